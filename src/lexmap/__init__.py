@@ -1,0 +1,1 @@
+"""Translate with required terms, and study how models search."""

@@ -1,0 +1,1 @@
+"""Typed settings, checked before any work starts."""

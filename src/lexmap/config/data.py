@@ -1,0 +1,110 @@
+"""Settings for corpora, filters, segmentation and test sets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from lexmap.config.base import Count, Name, Positive, Settings, Share
+
+
+class Download(Settings):
+    """A file fetched by URL. `bytes` only speeds up finding it in a mirror."""
+
+    url: Annotated[str, Field(pattern=r"^(https?|file)://.+")]
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    bytes: Positive | None = None
+
+
+class Synthetic(Settings):
+    """A file made by the built-in English-German grammar: a TSV corpus, or its dictionary."""
+
+    synthetic: Literal["corpus", "dictionary"]
+    rows: Positive = 10_000
+    seed: Count = 1
+
+
+def _kind_of_file(value: Any) -> str:
+    if isinstance(value, Synthetic) or (isinstance(value, Mapping) and "synthetic" in value):
+        return "[synthetic]"
+    return "[download]" if isinstance(value, Download | Mapping) else "[path]"
+
+
+File = Annotated[
+    Annotated[str, Tag("[path]")]
+    | Annotated[Download, Tag("[download]")]
+    | Annotated[Synthetic, Tag("[synthetic]")],
+    Discriminator(_kind_of_file),
+]
+
+
+class Corpus(Settings):
+    """Parallel text: two files with one sentence a line, or two columns of a TSV file.
+
+    `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
+    """
+
+    source: File | None = None
+    target: File | None = None
+    tsv: File | None = None
+    columns: tuple[Positive, Positive] | None = None
+    header: bool = False
+    share: tuple[Share, Share] = (0.0, 1.0)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = [key for key in ("source", "target", "tsv") if getattr(self, key) is not None]
+        if given not in (["source", "target"], ["tsv"]):
+            raise ValueError("give either source and target, or tsv")
+        if self.tsv is None and (self.columns or self.header):
+            raise ValueError("columns and header go with tsv")
+        if self.columns and self.columns[0] == self.columns[1]:
+            raise ValueError("columns must name two different columns")
+        if self.share[0] >= self.share[1]:
+            raise ValueError("share must be [from, to], with from below to")
+        return self
+
+    @property
+    def files(self) -> list[File]:
+        return [file for file in (self.source, self.target, self.tsv) if file is not None]
+
+
+class Filters(Settings):
+    """Lengths count words, and characters in scripts written without spaces."""
+
+    max_length: Positive = 250
+    max_ratio: Annotated[float, Field(ge=1)] = 3.0
+    duplicates: bool = True
+    identical: bool = True
+
+
+class Bpe(Settings):
+    merges: Count = 8000
+    joint: bool = True
+
+
+class Terms(Settings):
+    """How to find a test set's terms."""
+
+    dictionary: File
+    match: Literal["both", "reference"] = "both"
+    reverse: bool = False
+    skip_frequent: Count = 200
+
+
+class EvaluationSet(Settings):
+    """With `terms`, only sentences that have a term are kept. `sentences` keeps the first few."""
+
+    corpus: Corpus
+    terms: Terms | None = None
+    sentences: Positive | None = None
+
+
+class Pair(Settings):
+    """The data of one language pair."""
+
+    train: Annotated[list[Corpus], Field(min_length=1)]
+    valid: Corpus
+    held_out: list[Corpus] = []
+    validation_sets: dict[Name, EvaluationSet] = {}
+    test_sets: Annotated[dict[Name, EvaluationSet], Field(min_length=1)]

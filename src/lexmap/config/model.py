@@ -1,0 +1,100 @@
+"""Settings for the two architectures and for training them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lexmap.config.base import Count, Positive, Settings, Share
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+
+
+class Architecture(Settings):
+    """An encoder-decoder Transformer. The sizes default to Transformer-base."""
+
+    width: Positive = 512
+    heads: Positive = 8
+    feed_forward: Positive = 2048
+    encoder_layers: Positive = 6
+    decoder_layers: Positive = 6
+    norm: Literal["pre", "post"] = "pre"
+    activation: Literal["relu", "gelu"] = "relu"
+    positions: Literal["sinusoidal", "learned"] = "sinusoidal"
+    tie: Literal["none", "target", "all"] = "target"
+    dropout: Dropout = 0.1
+    attention_dropout: Dropout = 0.0
+    source_dropout: Dropout | None = None
+    max_source_length: Positive = 512
+
+    @model_validator(mode="after")
+    def _heads_fit(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError(f"width {self.width} must be even, and a multiple of heads")
+        return self
+
+
+class DatArchitecture(Architecture):
+    """A source of n pieces gets a graph of `upsample * n + extra_vertices` vertices."""
+
+    upsample: Positive = 8
+    extra_vertices: Annotated[int, Field(ge=1)] = 8
+    max_vertices: Annotated[int, Field(ge=3)] = 2048
+    link_heads: Positive = 8
+    copy_source: bool = False
+
+    @model_validator(mode="after")
+    def _link_heads_fit(self) -> Self:
+        if self.width % self.link_heads:
+            raise ValueError(f"width {self.width} must be a multiple of link_heads")
+        return self
+
+
+class Training(Settings):
+    """The recipe: everything here changes the trained weights."""
+
+    updates: Positive = 100_000
+    tokens_per_update: Positive = 4096
+    learning_rate: Annotated[float, Field(gt=0)] = 5e-4
+    warmup: Count = 4000
+    schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
+    betas: tuple[Dropout, Dropout] = (0.9, 0.98)
+    weight_decay: Annotated[float, Field(ge=0)] = 0.01
+    clip_norm: Annotated[float, Field(gt=0)] | None = 1.0
+    validate_every: Positive = 2000
+    average_best: Positive = 5
+
+
+class ArTraining(Training):
+    label_smoothing: Dropout = 0.1
+
+
+class DatTraining(Training):
+    """The glancing rate moves in a line from its first value to its second."""
+
+    glancing: tuple[Share, Share] = (0.5, 0.1)
+    glancing_updates: Positive | None = None
+
+
+class ArModel(Settings):
+    architecture: Architecture = Architecture()
+    training: ArTraining = ArTraining()
+
+
+class DatModel(Settings):
+    architecture: DatArchitecture = DatArchitecture()
+    training: DatTraining = DatTraining()
+
+
+class Models(Settings):
+    ar: ArModel = ArModel()
+    dat: DatModel = DatModel()
+
+
+class Compute(Settings):
+    """How the work is run. Changing it reruns nothing."""
+
+    device: Device = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    batch_tokens: Positive = 16_384
+    batch_size: Positive = 32

@@ -1,0 +1,127 @@
+"""A whole study's config, and the checks that span its sections."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from lexmap.config.analysis import Analysis, Plots
+from lexmap.config.base import Count, Name, Settings
+from lexmap.config.data import Bpe, EvaluationSet, File, Filters, Pair, Synthetic
+from lexmap.config.decoding import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep, System
+from lexmap.config.metrics import Metrics
+from lexmap.config.model import Compute, Models
+from lexmap.config.tracking import Tracking
+from lexmap.errors import LexmapError
+
+PairName = Annotated[str, Field(pattern=r"^[a-z]{2,3}-[a-z]{2,3}$")]
+
+
+class Study(Settings):
+    study: Name
+    description: str = ""
+    seeds: Annotated[list[Count], Field(min_length=1)] = [1]
+    pairs: Annotated[dict[PairName, Pair], Field(min_length=1)]
+    filters: Filters = Filters()
+    bpe: Bpe = Bpe()
+    models: Models = Models()
+    compute: Compute = Compute()
+    decoding: Decoding = Decoding()
+    systems: dict[Name, System] = {}
+    sweep: Sweep = Sweep()
+    metrics: Metrics = Metrics()
+    analysis: Analysis = Analysis()
+    plots: Plots = Plots()
+    wandb: Tracking = Tracking()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key, values in (("seeds", self.seeds), ("sweep.beams", self.sweep.beams)):
+            if len(set(values)) < len(values):
+                raise ValueError(f"{key}: a value is listed twice")
+        for name in self.systems.keys() & PAPER_SYSTEMS.keys():
+            raise ValueError(f"systems.{name}: this name belongs to one of the paper's systems")
+        for kind, model in self.models:
+            if model.architecture.tie == "all" and not self.bpe.joint:
+                raise ValueError(f"models.{kind}.architecture.tie: all needs bpe.joint")
+        names = [name for _, _, name, _ in self._sets()]
+        for pair, group, name, _ in self._sets():
+            if names.count(name) > 1:
+                raise ValueError(f"pairs.{pair}.{group}.{name}: another set has this name")
+        for name in self.sweep.sets or []:
+            if name not in names or self.sets[name].terms is None:
+                raise ValueError(f"sweep.sets: {name} is not a set with terms")
+        return self
+
+    def _sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
+        for pair, data in self.pairs.items():
+            for group in ("validation_sets", "test_sets"):
+                for name, settings in getattr(data, group).items():
+                    yield pair, group, name, settings
+
+    @property
+    def sets(self) -> dict[str, EvaluationSet]:
+        """Validation and test sets of all pairs, by name."""
+        return {name: settings for _, _, name, settings in self._sets()}
+
+    @property
+    def test_sets(self) -> list[str]:
+        return [name for pair in self.pairs.values() for name in pair.test_sets]
+
+    @property
+    def validation_sets(self) -> list[str]:
+        return [name for pair in self.pairs.values() for name in pair.validation_sets]
+
+    @property
+    def sweep_sets(self) -> list[str]:
+        if not self.sweep.beams:
+            return []
+        if self.sweep.sets is not None:
+            return self.sweep.sets
+        return [name for name in self.test_sets if self.sets[name].terms]
+
+    def pair_of(self, set_name: str) -> str:
+        return next(pair for pair, _, name, _ in self._sets() if name == set_name)
+
+    @property
+    def all_systems(self) -> dict[str, System]:
+        """The paper's four systems and then the config's own, with `decoding` filled in."""
+        systems = {}
+        for name, system in (PAPER_SYSTEMS | self.systems).items():
+            values = self.decoding.model_dump() | system.model_dump(exclude_unset=True)
+            if system.search not in BEAM_SEARCHES:
+                values["beam"] = 1
+            systems[name] = System(**values)
+        return systems
+
+    def systems_for(self, set_name: str) -> dict[str, System]:
+        """Systems that enforce terms are left out on a set that has none."""
+        has_terms = self.sets[set_name].terms is not None
+        return {name: s for name, s in self.all_systems.items() if has_terms or not s.terms}
+
+    def files(self) -> Iterator[tuple[str, File]]:
+        """Every data file that the study names, with its key."""
+        for pair, data in self.pairs.items():
+            corpora = {f"train.{i}": corpus for i, corpus in enumerate(data.train)}
+            corpora |= {f"held_out.{i}": corpus for i, corpus in enumerate(data.held_out)}
+            for key, corpus in (corpora | {"valid": data.valid}).items():
+                yield from ((f"pairs.{pair}.{key}", file) for file in corpus.files)
+        for pair, group, name, settings in self._sets():
+            key = f"pairs.{pair}.{group}.{name}"
+            yield from ((f"{key}.corpus", file) for file in settings.corpus.files)
+            if settings.terms:
+                yield f"{key}.terms.dictionary", settings.terms.dictionary
+
+    @property
+    def synthetic(self) -> bool:
+        return any(isinstance(file, Synthetic) for _, file in self.files())
+
+    def check_local_files(self) -> None:
+        missing = [
+            f"config: {key}: there is no file {file}"
+            for key, file in self.files()
+            if isinstance(file, str) and not Path(file).is_file()
+        ]
+        if missing:
+            raise LexmapError("\n".join(missing))

@@ -1,0 +1,7 @@
+"""Settings for logging to wandb."""
+
+from lexmap.config.base import Settings
+
+
+class Tracking(Settings):
+    pass

@@ -1,0 +1,128 @@
+"""What searches return and studies store: hypotheses, test sets and n-best lists."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath, check_version, read_jsonl, write_jsonl
+
+NBEST_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """One output.
+
+    `tokens` are its pieces, without the start and end tokens. `logprob` is in nats and includes
+    the end token. `score` is `logprob` over the number of tokens, counting the end token.
+    """
+
+    text: str
+    tokens: list[str]
+    logprob: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Term:
+    """A term of a test set. `source` is None where it was matched on the reference alone."""
+
+    source: str | None
+    target: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """One sentence of a test set. `line` is its line in the corpus it came from, from 1."""
+
+    line: int
+    source: str
+    reference: str
+    terms: list[Term]
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> "Example":
+        terms = [Term(term["source"], term["target"]) for term in row["terms"]]
+        return cls(row["line"], row["source"], row["reference"], terms)
+
+
+@dataclass(frozen=True)
+class NBest:
+    """A system's hypotheses for one example, best first.
+
+    `unwritable` lists the terms that were left out of the search because the model cannot write
+    them. With an `error` there are no hypotheses, and the output counts as empty.
+    """
+
+    example: Example
+    hypotheses: list[Hypothesis]
+    unwritable: list[str]
+    error: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.hypotheses[0].text if self.hypotheses else ""
+
+
+@dataclass(frozen=True)
+class RunKey:
+    """Which system decoded which test set. `pair` is like `en-de`."""
+
+    test_set: str
+    pair: str
+    system: str
+    beam: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """One n-best file: a system's lists for a test set, in the set's order."""
+
+    key: RunKey
+    lists: list[NBest]
+
+
+def write_examples(path: StrPath, examples: Iterable[Example]) -> None:
+    write_jsonl(path, map(asdict, examples))
+
+
+def read_examples(path: StrPath) -> list[Example]:
+    return [Example.from_json(row) for _, row in read_jsonl(path)]
+
+
+def write_run(path: StrPath, run: Run) -> None:
+    """Write one self-contained line per sentence, so that any slice of the file is a valid one."""
+    rows = (
+        {
+            "version": NBEST_VERSION,
+            **asdict(run.key),
+            **asdict(nbest.example),
+            "unwritable": nbest.unwritable,
+            "error": nbest.error,
+            "hypotheses": [vars(hypothesis) for hypothesis in nbest.hypotheses],
+        }
+        for nbest in run.lists
+    )
+    write_jsonl(path, rows)
+
+
+def read_run(path: StrPath) -> Run:
+    first: RunKey | None = None
+    lists = []
+    for number, row in read_jsonl(path):
+        where = f"{path}, line {number}"
+        check_version(row.get("version") if isinstance(row, dict) else None, NBEST_VERSION, where)
+        try:
+            key = RunKey(*(row[field.name] for field in fields(RunKey)))
+            hypotheses = [Hypothesis(**hypothesis) for hypothesis in row["hypotheses"]]
+            lists.append(NBest(Example.from_json(row), hypotheses, row["unwritable"], row["error"]))
+        except (KeyError, TypeError) as error:
+            raise LexmapError(f"{where}: not an n-best list (missing or wrong: {error})") from None
+        first = first or key
+        if key != first:
+            raise LexmapError(f"{where}: belongs to another run than line 1")
+    if first is None:
+        raise LexmapError(f"{path}: holds no n-best lists")
+    return Run(first, lists)

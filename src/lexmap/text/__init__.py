@@ -1,0 +1,1 @@
+"""Normalising text, cutting it into pieces, and putting pieces together."""

@@ -1,0 +1,67 @@
+"""Where a study's files go."""
+
+from urllib.parse import urlsplit
+
+from lexmap.config.data import Download, Synthetic
+from lexmap.revision import revision
+
+OUT = f"results/{STUDY.study}"
+SWEEP_SYSTEMS = ["gbs", "lexmap"]
+
+
+wildcard_constraints:
+    pair="[a-z]+-[a-z]+",
+    set="[A-Za-z0-9_-]+",
+    system="[A-Za-z0-9_-]+",
+    model=r"(ar|dat)(-seed\d+)?",
+    beam=r"\d+",
+    seed=r"\d+",
+
+
+def local_path(file):
+    """Where a file of the config is, or will be. Studies share their downloads."""
+    if isinstance(file, Download):
+        name = Path(urlsplit(file.url).path).name or "file"
+        return f"results/downloads/{file.sha256}/{name}"
+    if isinstance(file, Synthetic):
+        return f"{OUT}/data/synthetic/{file.synthetic}.rows{file.rows}.seed{file.seed}.tsv"
+    return file
+
+
+def model_name(kind, seed):
+    """The first seed's models are plain `ar` and `dat`."""
+    return kind if int(seed) == STUDY.seeds[0] else f"{kind}-seed{seed}"
+
+
+def model_folder(pair, kind, seed=STUDY.seeds[0]):
+    return f"{OUT}/models/{pair}/{model_name(kind, seed)}"
+
+
+def training_logs():
+    return [
+        f"{OUT}/training/{pair}/{model_name(kind, seed)}.jsonl"
+        for pair in STUDY.pairs
+        for kind in ("ar", "dat")
+        for seed in STUDY.seeds
+    ]
+
+
+def nbest_lists(sets):
+    """The n-best files behind the rows of a table, in the table's order."""
+    return [
+        f"{OUT}/nbest/{name}/{system}.beam{settings.beam}.seed{seed}.jsonl"
+        for name in sets
+        for system, settings in STUDY.systems_for(name).items()
+        for seed in STUDY.seeds
+    ]
+
+
+def sweep_lists(sets):
+    """The n-best files of the beam sweep, which uses the first seed's models."""
+    return [
+        f"{OUT}/sweep/{name}/{system}.beam{beam}.jsonl"
+        for name in sets
+        if name in STUDY.sweep_sets
+        for system in SWEEP_SYSTEMS
+        for beam in sorted(STUDY.sweep.beams)
+    ]
