@@ -1,0 +1,1 @@
+"""COMET, MetricX and perplexity. Reading their saved scores loads no model and no torch."""

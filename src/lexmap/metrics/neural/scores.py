@@ -1,0 +1,106 @@
+"""A neural metric's saved scores on one test set, and how they add up to a corpus score."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath, check_version, read_jsonl, write_jsonl
+
+SCORES_VERSION = 1
+HIGHER_IS_BETTER = {"comet": True, "comet_qe": True, "metricx": False, "perplexity": False}
+
+# A total and its weight: (score, 1), or for perplexity (negative log-probability in nats, tokens).
+Statistic = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`entries` is keyed by an example's `line` and a candidate's text.
+
+    `info` says what made the scores: `checkpoint`, `revision`, `package` and `package_version`,
+    then the metric's other settings.
+    """
+
+    metric: str
+    test_set: str
+    info: dict[str, Any]
+    entries: Mapping[tuple[int, str], Statistic]
+
+    @property
+    def higher_is_better(self) -> bool:
+        return HIGHER_IS_BETTER[self.metric]
+
+    def of(self, line: int, text: str) -> float:
+        """The score of one candidate."""
+        return self.corpus([(line, text)])
+
+    def corpus(self, pairs: Sequence[tuple[int, str]]) -> float:
+        """The mean score, or the perplexity of all the tokens together."""
+        if not pairs:
+            raise LexmapError(f"{self.metric} on {self.test_set}: no outputs to score")
+        return float(self.from_statistics(self.statistics(pairs).sum(axis=0)))
+
+    def statistics(self, pairs: Sequence[tuple[int, str]]) -> NDArray[np.float64]:
+        """[n, 2]. Any resample of its rows, summed, is an argument for `from_statistics`."""
+        try:
+            rows = [self.entries[line, text] for line, text in pairs]
+        except KeyError as error:
+            line, text = error.args[0]
+            raise LexmapError(
+                f"{self.metric} on {self.test_set}: no score for {text!r} at line {line}; "
+                "the scores were made from other n-best lists"
+            ) from None
+        return np.array(rows, dtype=np.float64).reshape(-1, 2)
+
+    def from_statistics(self, summed: ArrayLike) -> NDArray[np.float64]:
+        """[..., 2] to [...]."""
+        sums = np.asarray(summed, dtype=np.float64)
+        mean = sums[..., 0] / sums[..., 1]
+        return np.exp(mean) if self.metric == "perplexity" else mean
+
+
+def write_scores(path: StrPath, scores: Scores) -> None:
+    """Write a line that says what was measured, and then one line per candidate."""
+    header = {
+        "version": SCORES_VERSION,
+        "metric": scores.metric,
+        "test_set": scores.test_set,
+        "info": scores.info,
+        "candidates": len(scores.entries),
+    }
+    rows = (
+        {"line": line, "text": text, "total": total, "weight": weight}
+        for (line, text), (total, weight) in sorted(scores.entries.items())
+    )
+    write_jsonl(path, [header, *rows])
+
+
+def read_scores(path: StrPath) -> Scores:
+    rows = read_jsonl(path)
+    number, header = next(rows, (1, None))
+    version = header.get("version") if isinstance(header, dict) else None
+    check_version(version, SCORES_VERSION, str(path))
+    assert header is not None
+    entries: dict[tuple[int, str], Statistic] = {}
+    try:
+        scores = Scores(header["metric"], header["test_set"], header["info"], entries)
+        expected = header["candidates"]
+        if scores.metric not in HIGHER_IS_BETTER:
+            raise LexmapError(f"{path}: unknown metric {scores.metric}")
+        for number, row in rows:
+            total, weight = row["total"], row["weight"]
+            if not (math.isfinite(total) and 0 < weight < math.inf):
+                raise LexmapError(f"{path}, line {number}: not a finite score")
+            entries[row["line"], row["text"]] = (total, weight)
+    except (KeyError, TypeError) as error:
+        raise LexmapError(
+            f"{path}, line {number}: not a file of scores (missing or wrong: {error})"
+        ) from None
+    if len(entries) != expected:
+        raise LexmapError(f"{path}: holds {len(entries)} of its {expected} scores")
+    return scores
