@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from lexmap.config.tracking import Tracking
-from lexmap.files import read_json, write_json, write_jsonl
+from lexmap.files import read_json, write_jsonl, write_lines
 
 Row = dict[str, float]
 
@@ -76,11 +76,12 @@ class State(_Record):
     """How far wandb got. `last` is the last row that it took.
 
     `closed` means that its files are whole, and `complete` that they also hold all of a job that
-    ran to its end.
+    ran to its end. `refused` means that it was to go online and could not.
     """
 
     run_id: str | None = None
     online: bool = False
+    refused: bool = False
     url: str | None = None
     last: Row | None = None
     closed: bool = False
@@ -100,7 +101,7 @@ class Attempt:
         number = max((int(path.name[:6]) for path in _folders(runs)), default=0) + 1
         folder = runs / f"{number:06}-{secrets.token_hex(6)}"
         write_jsonl(folder / "rows.jsonl", rows)
-        write_json(folder / "plan.json", json.loads(plan.model_dump_json()))
+        _write(folder / "plan.json", plan)
         return cls(folder)
 
     @property
@@ -115,7 +116,12 @@ class Attempt:
             return State()
 
     def save(self, state: State) -> None:
-        write_json(self.folder / "state.json", state.model_dump())
+        _write(self.folder / "state.json", state)
+
+    def move_to(self, settings: Tracking) -> None:
+        """Note that the run now belongs to the project of `settings`."""
+        self.plan.settings = settings
+        _write(self.folder / "plan.json", self.plan)
 
     def rows(self) -> list[Row]:
         """The rows so far, without one that a kill has cut short."""
@@ -140,6 +146,10 @@ class Attempt:
             for other in attempts(self.folder.parents[1])
             if other.folder.name < self.folder.name and other.plan.same_run(self.plan)
         ]
+
+
+def _write(path: Path, record: _Record) -> None:
+    write_lines(path, [record.model_dump_json()])
 
 
 def _folders(runs: Path) -> list[Path]:

@@ -13,10 +13,11 @@ import shutil
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import wandb
 
@@ -82,7 +83,7 @@ def _uploaded_part(attempt: Attempt) -> State | None:
 class _Recorder:
     def __init__(self, attempt: Attempt) -> None:
         self._attempt, self._plan = attempt, attempt.plan
-        self._state = State()
+        self._state = State(warnings=attempt.state.warnings)
         self._faulty = False
 
     @contextmanager
@@ -105,30 +106,37 @@ class _Recorder:
             config=plan.config | {"synthetic": plan.synthetic},
             tags=[*settings.tags, *(["synthetic"] if plan.synthetic else [])],
             notes=SYNTHETIC_NOTE if plan.synthetic else None,
-            settings=wandb.Settings(init_timeout=min(_CONNECT_SECONDS, settings.timeout / 3)),
             **options,
         )
+
+    def _give_up(self, cause: str) -> NoReturn:
+        """wandb may still be trying to connect, so the job starts a new recorder, offline."""
+        warning = f"kept offline; the target wandb_sync uploads it ({cause})"
+        self._attempt.save(State(refused=True, warnings=[warning]))
+        os._exit(0)
 
     def _open(self) -> tuple[wandb.Run, float]:
         """The run, and the first step that is not logged yet."""
         part = _uploaded_part(self._attempt)
         self._state.last = part.last if part else None
         following = part.last[self._plan.axis] + 1 if part and part.last else 0
-        if os.environ["WANDB_MODE"] == "online":
-            try:
-                if part:
-                    run = self._init(mode="online", id=part.run_id, resume="allow")
-                else:
-                    run = self._init(mode="online", id=self._attempt.fresh_id)
-            except Exception as error:
-                self._state.warnings.append(
-                    f"kept offline; upload it with the target wandb_sync ({one_line(error)})"
-                )
+        if os.environ["WANDB_MODE"] != "online":
+            return self._init(mode="offline", id=self._attempt.fresh_id), following
+        # wandb's own time limit does not hold while it retries a server that is down.
+        seconds = min(_CONNECT_SECONDS, self._plan.settings.timeout / 4)
+        patience = threading.Timer(seconds, self._give_up, [f"no connection within {seconds:g} s"])
+        patience.start()
+        try:
+            if part:
+                run = self._init(mode="online", id=part.run_id, resume="allow")
             else:
-                self._state.online, self._state.url = True, run.url
-                # After a kill, only the server knows which rows reached it.
-                return run, run.step if part and not part.closed else following
-        return self._init(mode="offline", id=self._attempt.fresh_id), following
+                run = self._init(mode="online", id=self._attempt.fresh_id)
+        except Exception as error:
+            self._give_up(one_line(error))
+        patience.cancel()
+        self._state.online, self._state.url = True, run.url
+        # After a kill, only the server knows which rows reached it.
+        return run, run.step if part and not part.closed else following
 
     def _log_content(self, run: wandb.Run, content: Content) -> None:
         with self._trying("summary"):
@@ -190,4 +198,9 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    try:
+        main(Path(sys.argv[1]))
+    except Exception as fault:
+        traceback.print_exc()
+        print(one_line(fault), file=sys.stderr, flush=True)
+        os._exit(1)  # wandb's exit handlers would wait for the service that has just failed.

@@ -33,9 +33,7 @@ class Session:
                 anew = plan.first == 1 and earlier[-1].state.complete
                 plan.repeat = earlier[-1].plan.repeat + anew
             self._attempt = Attempt.create(directory, plan, [*kept, *rows])
-            folder = self._attempt.folder
-            arguments = ["lexmap.tracking.recorder", str(folder)]
-            self._child = Child(arguments, mode, folder, folder / "recorder.log")
+            self._child = _start_recorder(self._attempt, mode)
 
     def log(self, row: Row) -> None:
         if self._attempt is None or self._rows_lost:
@@ -47,18 +45,29 @@ class Session:
                 file.write(f"{line}\n")
             self._rows_lost = False
             self._pass_on_warnings()
-        if self._child and not self._child.running:
-            self.close(succeeded=False)
+            if self._child and not self._child.running and not self._retry_offline():
+                self.close(succeeded=False)
 
     def close(self, succeeded: bool) -> State:
-        child, self._child = self._child, None
-        timeout = self._plan.settings.timeout
+        timeout, message = self._plan.settings.timeout, SUCCEEDED
+        if not succeeded or self._rows_lost:
+            timeout, message = min(timeout, _WAIT_AFTER_FAILURE), b""
         with harmless(f"{self._plan.name} is not fully logged"):
-            if child and succeeded and not self._rows_lost:
-                child.finish(timeout, SUCCEEDED)
-            elif child:
-                child.finish(min(timeout, _WAIT_AFTER_FAILURE))
+            while self._child:
+                child, self._child = self._child, None
+                child.finish(timeout, message)
+                self._retry_offline()
         return self._pass_on_warnings()
+
+    def _retry_offline(self) -> bool:
+        """Once the recorder has ended because it could not go online, start one that stays off."""
+        if not self._attempt or not (state := self._attempt.state).refused:
+            return False
+        if self._child:
+            self._child.finish(self._plan.settings.timeout)
+        self._attempt.save(State(warnings=state.warnings))
+        self._child = _start_recorder(self._attempt, "offline")
+        return True
 
     def _pass_on_warnings(self) -> State:
         state = self._attempt.state if self._attempt else State()
@@ -67,6 +76,11 @@ class Session:
                 self._warned.add(warning)
                 logger.warning("wandb: %s: %s", self._plan.name, warning)
         return state
+
+
+def _start_recorder(attempt: Attempt, mode: str) -> Child:
+    folder = attempt.folder
+    return Child(["lexmap.tracking.recorder", str(folder)], mode, folder, folder / "recorder.log")
 
 
 def _number(value: float | None) -> float | None:
