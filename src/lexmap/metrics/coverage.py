@@ -1,0 +1,59 @@
+"""Term coverage, recounted on the final text.
+
+This is the check on the searches, so it shares no code with them: it has its own idea of a word.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+# U+30FC and U+FF70 lengthen a kana's vowel, but Unicode files them under no script.
+_WITHOUT_SPACES = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\u30fc\uff70"
+    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+)
+_LETTER_DIGIT_OR_MARK = regex.compile(r"[\p{L}\p{N}\p{M}]")
+
+
+def _glued(edge: str, neighbour: str) -> bool:
+    """Whether `neighbour` makes a term's first or last character part of a longer word."""
+    if _WITHOUT_SPACES.match(edge) or _WITHOUT_SPACES.match(neighbour):
+        return False
+    return _LETTER_DIGIT_OR_MARK.match(neighbour) is not None
+
+
+def spans(term: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where `term` stands in `text` as whole words, case-sensitive. Spans may overlap."""
+    start = text.find(term) if term else -1
+    while start >= 0:
+        end = start + len(term)
+        if not _glued(term[0], text[:start][-1:]) and not _glued(term[-1], text[end : end + 1]):
+            yield start, end
+        start = text.find(term, start + 1)
+
+
+def appears(term: str, text: str) -> bool:
+    return next(spans(term, text), None) is not None
+
+
+class Coverage:
+    """The percentage of listed terms that appear. A term listed twice counts twice."""
+
+    signature = "match:whole-words|case:mixed|unit:listed-term"
+
+    def statistics(
+        self, outputs: Sequence[str], terms: Sequence[Sequence[str]]
+    ) -> NDArray[np.float64]:
+        """(sentences, 2): the terms found, and the terms listed."""
+        rows = [
+            (sum(appears(term, output) for term in listed), len(listed))
+            for output, listed in zip(outputs, terms, strict=True)
+        ]
+        return np.array(rows, dtype=float).reshape(-1, 2)
+
+    def from_statistics(self, summed: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(..., 2) -> (...). With no terms there is no coverage, which is NaN."""
+        found, listed = summed[..., 0], summed[..., 1]
+        return 100 * found / np.where(listed > 0, listed, np.nan)
