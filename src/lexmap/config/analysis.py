@@ -1,11 +1,43 @@
 """Settings for the analyses and the figures."""
 
-from lexmap.config.base import Settings
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from lexmap.config.base import Count, Positive, Settings
+from lexmap.config.decoding import Beam
+
+
+class Bootstrap(Settings):
+    """Every interval and test resamples a set's sentences in this way."""
+
+    resamples: Annotated[int, Field(ge=100, le=100_000, strict=True)] = 1000
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
+    seed: Count = 1
+
+
+class Divergence(Settings):
+    """Figures 2 and 3."""
+
+    beam: Annotated[Beam, Field(ge=2)] = 30
+    bins: Annotated[int, Field(ge=2, le=100, strict=True)] = 10
+
+    def beam_among(self, beams: list[int]) -> int:
+        """The sweep's beam that is nearest to `beam`; the larger of two that are as near."""
+        return min(beams, key=lambda beam: (abs(beam - self.beam), -beam))
 
 
 class Analysis(Settings):
-    pass
+    bootstrap: Bootstrap = Bootstrap()
+    divergence: Divergence = Divergence()
+    examples: Count = 6
 
 
 class Plots(Settings):
-    pass
+    """How figures look. Changing it redraws them and the report, and nothing else."""
+
+    width: Annotated[float, Field(ge=4, le=30)] = 6.3
+    font_size: Annotated[float, Field(ge=5, le=24)] = 8.0
+    font: Literal["sans", "serif"] = "sans"
+    dpi: Annotated[int, Field(ge=50, le=1200, strict=True)] = 200
+    graph_vertices: Positive = 40

@@ -1,0 +1,35 @@
+"""What the analyses ask of n-best files before they compare them."""
+
+from collections.abc import Iterable, Iterator
+
+from lexmap.errors import LexmapError
+from lexmap.records import Example, Run, RunKey
+
+
+def target_language(pair: str) -> str:
+    return pair.split("-")[1]
+
+
+def describe(key: RunKey) -> str:
+    return f"{key.system} on {key.test_set} (beam {key.beam}, seed {key.seed})"
+
+
+def aligned(runs: Iterable[Run]) -> Iterator[Run]:
+    """The same runs, one at a time. Those of one set must hold the same sentences and terms."""
+    first: dict[str, tuple[RunKey, list[Example]]] = {}
+    seen: set[RunKey] = set()
+    for run in runs:
+        if run.key in seen:
+            raise LexmapError(f"{describe(run.key)} is given twice")
+        seen.add(run.key)
+        examples = [nbest.example for nbest in run.lists]
+        key, expected = first.setdefault(run.key.test_set, (run.key, examples))
+        if examples != expected:
+            raise LexmapError(
+                f"{describe(run.key)} holds other sentences than {describe(key)}; decode them again"
+            )
+        yield run
+
+
+def terms_of(example: Example) -> list[str]:
+    return [term.target for term in example.terms]

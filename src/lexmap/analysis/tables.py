@@ -1,0 +1,73 @@
+"""Tables as CSV files, which give back exactly the text that was put in."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath, replacing
+
+# CSV has no types. These columns hold text, even a set called 2016 or the German word "null".
+TEXT_COLUMNS = frozenset(
+    {
+        *("test_set", "pair", "system", "baseline", "model", "metric", "selection", "signature"),
+        *("source", "reference", "text", "term", "terms_json", "token", "term_order", "step"),
+        *("quantity", "finding", "verdict", "reason", "device", "hardware"),
+    }
+)
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+
+
+def table(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
+    """A table with the space-separated `columns`, even if it has no rows."""
+    return pd.DataFrame(list(rows), columns=columns.split())
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows, as plain values by column name."""
+    return [{str(key): value for key, value in row.items()} for row in frame.to_dict("records")]
+
+
+def write_table(path: StrPath, frame: pd.DataFrame) -> None:
+    guarded = frame.copy()
+    for column in frame.columns:
+        if column in TEXT_COLUMNS:
+            guarded[column] = [_FORMULA.sub("'", cell) for cell in frame[column].fillna("")]
+        elif any(isinstance(cell, str) for cell in frame[column]):
+            raise TypeError(f"the column {column} holds text, so it belongs in TEXT_COLUMNS")
+    with replacing(path) as scratch:
+        # Python's CSV writer quotes a lone CR only if CR is part of the line ending.
+        has_return = any("\r" in "".join(guarded[name]) for name in TEXT_COLUMNS & set(guarded))
+        ending = "\r\n" if has_return else "\n"
+        guarded.to_csv(scratch, index=False, float_format="%.10g", lineterminator=ending)
+
+
+def read_table(path: StrPath) -> pd.DataFrame:
+    """An empty cell is NaN in a column of numbers, and the empty string in one of text."""
+    try:
+        columns = list(pd.read_csv(path, nrows=0).columns)
+        text = [column for column in columns if column in TEXT_COLUMNS]
+        frame = pd.read_csv(
+            path,
+            dtype=dict.fromkeys(text, str),
+            keep_default_na=False,
+            na_values={column: [""] for column in columns if column not in text},
+        )
+    except OSError as error:
+        raise LexmapError(f"{path}: {error.strerror}") from None
+    except ValueError as error:
+        raise LexmapError(f"{path}: not a CSV table ({str(error).strip()})") from None
+    for column in text:
+        frame[column] = pd.Series([_GUARD.sub("", cell) for cell in frame[column]], dtype=str)
+    return frame
+
+
+def read_tables(paths: Iterable[StrPath]) -> dict[str, pd.DataFrame]:
+    """Tables by the name of their file, without `.csv`."""
+    return {Path(path).stem: read_table(path) for path in paths}

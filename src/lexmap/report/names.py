@@ -1,0 +1,62 @@
+"""What systems and metrics are called, and how their numbers are written."""
+
+import math
+from dataclasses import dataclass
+
+SYNTHETIC = "Synthetic data: these numbers say nothing about real translation."
+NO_VALUE = "–"
+
+_SYSTEMS = {"transformer": "Transformer", "gbs": "GBS", "dat": "DAT", "lexmap": "LexMAP"}
+MODELS = {"ar": "Transformer", "dat": "DAT"}
+SELECTIONS = {
+    "top1": "Top-1",
+    "comet_qe": "COMET-QE",
+    "consensus": "chrF consensus",
+    "transformer": "Transformer score",
+    "oracle": "Oracle (upper bound)",
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    digits: int
+    higher_is_better: bool = True
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
+
+
+METRICS = {
+    "coverage": Metric("Coverage (%)", 1),
+    "bleu": Metric("BLEU", 2),
+    "chrf": Metric("chrF", 2),
+    "comet": Metric("COMET", 4),
+    "metricx": Metric("MetricX", 3, higher_is_better=False),
+    "perplexity": Metric("PPL", 1, higher_is_better=False),
+}
+
+
+def system_name(system: str) -> str:
+    return _SYSTEMS.get(system, system)
+
+
+def number(value: float, digits: int, signed: bool = False) -> str:
+    if math.isnan(value):
+        return NO_VALUE
+    rounded = round(value, digits) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+    return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}".replace("-", "−")
+
+
+def score(value: float, metric: str) -> str:
+    """A metric's value. Coverage reads 100.0 only if no term at all is missed."""
+    if metric == "coverage" and 99.9 < value < 100:
+        value = 99.9
+    return number(value, METRICS[metric].digits)
+
+
+def interval(low: float, high: float, digits: int, signed: bool = False) -> str:
+    if math.isnan(low):
+        return ""
+    return f"[{number(low, digits, signed)}, {number(high, digits, signed)}]"

@@ -1,0 +1,36 @@
+"""Short ways to write n-best lists by hand."""
+
+import math
+
+from lexmap.config.analysis import Bootstrap
+from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term
+
+BOOTSTRAP = Bootstrap(resamples=400)
+
+
+def hypothesis(text, probability=0.1):
+    """One token a word."""
+    tokens = [f"▁{word}" for word in text.split()]
+    logprob = math.log(probability)
+    return Hypothesis(text, tokens, logprob, logprob / (len(tokens) + 1))
+
+
+def sentence(reference, *outputs, terms=(), unwritable=(), error=None, source="source"):
+    """Each output is a text, or a text and its probability."""
+    hypotheses = [hypothesis(*o) if isinstance(o, tuple) else hypothesis(o) for o in outputs]
+    return source, reference, terms, hypotheses, list(unwritable), error
+
+
+def run(system, sentences, beam=5, seed=1, test_set="test", pair="en-de"):
+    """Lines are 10, 20, ..., so that no test passes by taking a line for an index."""
+    lists = [
+        NBest(Example(10 * i, source, reference, [Term(None, term) for term in terms]), *rest)
+        for i, (source, reference, terms, *rest) in enumerate(sentences, 1)
+    ]
+    return Run(RunKey(test_set, pair, system, beam, seed), lists)
+
+
+def row(table, **where):
+    """The one row of a table that has these values."""
+    (found,) = [r for r in table.to_dict("records") if all(r[k] == v for k, v in where.items())]
+    return found

@@ -1,0 +1,73 @@
+# Score each system's best outputs: the paper's Tables 1 and 2.
+
+SPLITS = {"main": STUDY.test_sets, "validation": STUDY.validation_sets}
+BOOTSTRAP = STUDY.analysis.bootstrap.plain()
+
+
+wildcard_constraints:
+    split="main|validation",
+
+
+def table_file(name):
+    return f"{OUT}/tables/{name}.csv"
+
+
+def analysis_revision(*modules):
+    """The fingerprint of an analysis, with the code that all analyses share."""
+    shared = ["bootstrap", "runs", "tables"]
+    files = [f"analysis/{module}.py" for module in [*shared, *modules]]
+    return revision(*files, "metrics/surface.py", "metrics/coverage.py", "metrics/neural/scores.py")
+
+
+def scores_of(metrics, sets):
+    return [path for path in metric_scores(sets) if Path(path).parent.name in metrics]
+
+
+def table_scores(wildcards):
+    return scores_of(["comet", "metricx", "perplexity"], SPLITS[wildcards.split])
+
+
+rule score_table:
+    """Coverage, BLEU, chrF and the neural metrics of each system, with signatures."""
+    input:
+        lists=lambda wildcards: nbest_lists(SPLITS[wildcards.split]),
+        scores=table_scores,
+    output:
+        table=table_file("{split}"),
+        seeds=table_file("{split}_seeds"),
+        signatures=table_file("{split}_signatures"),
+    params:
+        code=analysis_revision("scores"),
+    script:
+        "../scripts/score_table.py"
+
+
+rule significance:
+    """Confidence intervals, and paired bootstrap tests between systems."""
+    input:
+        lists=lambda wildcards: nbest_lists(SPLITS[wildcards.split]),
+        scores=table_scores,
+    output:
+        intervals=table_file("{split}_intervals"),
+        tests=table_file("{split}_significance"),
+    params:
+        bootstrap=BOOTSTRAP,
+        code=analysis_revision("scores"),
+    script:
+        "../scripts/significance.py"
+
+
+rule system_outputs:
+    """Outputs as plain text, the terms and sentences that were missed, and examples."""
+    input:
+        lists=nbest_lists(STUDY.test_sets),
+    output:
+        texts=directory(f"{OUT}/outputs"),
+        missed=table_file("missed_terms"),
+        failures=table_file("failures"),
+        examples=table_file("examples"),
+    params:
+        examples=STUDY.analysis.examples,
+        code=analysis_revision("outputs"),
+    script:
+        "../scripts/system_outputs.py"
