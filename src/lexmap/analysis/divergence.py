@@ -1,0 +1,62 @@
+"""Figures 2 and 3: where two candidates of a beam first differ, as a share of their length."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lexmap.analysis.bootstrap import estimate, ratio
+from lexmap.analysis.contrasts import Quantity, contrast_table
+from lexmap.analysis.runs import aligned
+from lexmap.analysis.tables import table
+from lexmap.config.analysis import Bootstrap
+from lexmap.records import Run
+
+Integers = NDArray[np.int64]
+
+
+def shared_prefixes(candidates: Sequence[Sequence[str]]) -> tuple[Integers, Integers]:
+    """For each pair of candidates: the tokens that they share at the start, and the shorter length.
+
+    Their ratio is the pair's position: 0 if the first tokens differ, and 1 if one candidate is a
+    prefix of the other.
+    """
+    lengths = np.array([len(tokens) for tokens in candidates], dtype=np.int64)
+    ids: dict[str, int] = {}
+    # Each row has its own padding, and at least one, so any two rows differ somewhere.
+    padding = -1 - np.arange(len(candidates))
+    padded = np.repeat(padding[:, None], lengths.max(initial=0) + 1, axis=1)
+    for row, tokens in zip(padded, candidates, strict=True):
+        row[: len(tokens)] = [ids.setdefault(token, len(ids)) for token in tokens]
+    first, second = np.triu_indices(len(candidates), 1)
+    shared = (padded[first] != padded[second]).argmax(1)
+    return shared, np.minimum(lengths[first], lengths[second]).clip(min=1)
+
+
+def divergence_tables(
+    runs: Iterable[Run], bins: int, settings: Bootstrap
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A histogram of positions over all pairs of all sentences, and the contrasts."""
+    rows, contrasts = [], []
+    for run in aligned(runs):
+        histograms, positions, late = [], [], []
+        for nbest in run.lists:
+            shared, length = shared_prefixes([hypothesis.tokens for hypothesis in nbest.hypotheses])
+            # In integers, so that a position on a bin's edge always falls into the upper bin.
+            which = np.minimum(shared * bins // length, bins - 1)
+            histograms.append(np.bincount(which, minlength=bins))
+            positions.append((shared / length).sum())
+            late.append((3 * shared >= 2 * length).sum())
+        counts = np.array(histograms, dtype=float)  # (sentences, bins)
+        pairs = counts.sum(1)
+        for i in range(bins):
+            share = estimate(np.column_stack([counts[:, i], pairs]), ratio, settings)
+            edges = {"start": i / bins, "end": (i + 1) / bins, "pairs": int(counts[:, i].sum())}
+            rows.append(vars(run.key) | edges | share.columns("share"))
+        for name, sums in (("position", positions), ("last_third", late)):
+            quantity = Quantity(run.key.test_set, name, run.key.beam, len(run.lists))
+            mean = estimate(np.column_stack([sums, pairs]), ratio, settings)
+            contrasts.append((quantity, run.key.system, mean))
+    columns = "test_set pair system beam start end pairs share low high"
+    return table(rows, columns), contrast_table(contrasts)

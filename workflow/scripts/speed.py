@@ -1,0 +1,15 @@
+"""Decoding time against beam size."""
+
+from typing import TYPE_CHECKING
+
+from lexmap.analysis.speed import read_timing, speed_tables
+from lexmap.analysis.tables import write_table
+from lexmap.config.analysis import Bootstrap
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+timings = map(read_timing, snakemake.input.times, snakemake.input.machines)
+table, contrasts = speed_tables(timings, Bootstrap.parse(snakemake.params.bootstrap))
+write_table(snakemake.output.table, table)
+write_table(snakemake.output.contrasts, contrasts)
