@@ -1,1 +1,46 @@
-"""Translate with required terms, and study how models search."""
+"""Translate with required terms, and study how models search.
+
+The names in `__all__` are the public interface. Submodules may change between releases.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexmap.constraints.terms import Constraints
+    from lexmap.errors import Infeasible, LexmapError
+    from lexmap.lattice.graph import Lattice
+    from lexmap.records import Hypothesis
+    from lexmap.search.decode import decode
+    from lexmap.translate.translator import Translator
+
+__all__ = [
+    "Constraints",
+    "Hypothesis",
+    "Infeasible",
+    "Lattice",
+    "LexmapError",
+    "Translator",
+    "decode",
+]
+
+# Each is imported when first used, since torch and Numba take seconds to load.
+_MODULES = {
+    "Constraints": "constraints.terms",
+    "Hypothesis": "records",
+    "Infeasible": "errors",
+    "Lattice": "lattice.graph",
+    "LexmapError": "errors",
+    "Translator": "translate.translator",
+    "decode": "search.decode",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'lexmap' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"lexmap.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

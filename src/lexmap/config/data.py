@@ -93,7 +93,7 @@ class Terms(Settings):
 
 
 class EvaluationSet(Settings):
-    """With `terms`, only sentences that have a term are kept. `sentences` keeps the first few."""
+    """With `terms`, only sentences that have a term are kept. `sentences` takes an even sample."""
 
     corpus: Corpus
     terms: Terms | None = None

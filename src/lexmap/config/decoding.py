@@ -1,12 +1,13 @@
 """Settings for searches, and for the systems that a study compares."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lexmap.config.base import Name, Positive, Settings
+from lexmap.errors import LexmapError
 
-MAX_BEAM = 100_000
+MAX_BEAM = 1_000_000
 
 ModelKind = Literal["ar", "dat"]
 SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs"]
@@ -20,23 +21,37 @@ CONSTRAINED_SEARCHES = ("gbs", "lexmap")
 BEAM_SEARCHES = ("gbs", "beam", "lexmap")
 
 
-class Search(Settings):
-    """Without a `search`, a model gets its constrained one."""
-
-    search: SearchName | None = None
+class _Options(Settings):
     beam: Beam = 5
     top_words: Positive = 5
     length_exponent: Annotated[float, Field(ge=0, le=10)] = 1.0
     prune: bool = True
 
 
-class Decoding(Settings):
+class Search(_Options):
+    search: SearchName
+
+    @classmethod
+    def of(cls, model: ModelKind, search: str | None = None, **options: Any) -> Self:
+        """Checked arguments of a call. Without a `search`, a model gets its constrained one."""
+        if search is not None and search not in SEARCHES[model]:
+            raise LexmapError(_wrong_search(search, model))
+        plain = {k: v.item() if hasattr(v, "item") else v for k, v in options.items()}  # NumPy's.
+        return cls.parse({"search": search or SEARCHES[model][0], **plain}, "search settings")
+
+    @property
+    def enforces_terms(self) -> bool:
+        return self.search in CONSTRAINED_SEARCHES
+
+
+def _wrong_search(search: str, model: ModelKind) -> str:
+    name = "a DAT" if model == "dat" else "a Transformer"
+    return f"{search} is no search for {name}; choose from {', '.join(SEARCHES[model])}"
+
+
+class Decoding(_Options):
     """What all of a study's systems share, unless one says otherwise."""
 
-    beam: Beam = 5
-    top_words: Positive = 5
-    length_exponent: Annotated[float, Field(ge=0, le=10)] = 1.0
-    prune: bool = True
     ordered: bool = True
 
 
@@ -50,7 +65,7 @@ class System(Decoding):
     @model_validator(mode="after")
     def _search_fits(self) -> Self:
         if self.search not in SEARCHES[self.model]:
-            raise ValueError(f"the searches of {self.model} are {', '.join(SEARCHES[self.model])}")
+            raise ValueError(_wrong_search(self.search, self.model))
         if self.terms and self.search not in CONSTRAINED_SEARCHES:
             raise ValueError(f"{self.search} cannot enforce terms; use {SEARCHES[self.model][0]}")
         return self

@@ -26,6 +26,7 @@ class Architecture(Settings):
     attention_dropout: Dropout = 0.0
     source_dropout: Dropout | None = None
     max_source_length: Positive = 512
+    max_target_length: Annotated[int, Field(ge=3)] = 1024
 
     @model_validator(mode="after")
     def _heads_fit(self) -> Self:
@@ -35,11 +36,10 @@ class Architecture(Settings):
 
 
 class DatArchitecture(Architecture):
-    """A source of n pieces gets a graph of `upsample * n + extra_vertices` vertices."""
+    """A source of n pieces gets `upsample * n + extra_vertices` vertices, within the length limit."""
 
     upsample: Positive = 8
     extra_vertices: Annotated[int, Field(ge=1)] = 8
-    max_vertices: Annotated[int, Field(ge=3)] = 2048
     link_heads: Positive = 8
     copy_source: bool = False
 
@@ -55,6 +55,7 @@ class Training(Settings):
 
     updates: Positive = 100_000
     tokens_per_update: Positive = 4096
+    optimizer: Literal["adam", "muon"] = "adam"
     learning_rate: Annotated[float, Field(gt=0)] = 5e-4
     warmup: Count = 4000
     schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
@@ -95,6 +96,7 @@ class Compute(Settings):
     """How the work is run. Changing it reruns nothing."""
 
     device: Device = "auto"
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    checkpoint_minutes: Annotated[float, Field(ge=0)] = 10.0
     batch_tokens: Positive = 16_384
     batch_size: Positive = 32

@@ -1,0 +1,1 @@
+"""Required and forbidden terms, and the one automaton that every search follows."""

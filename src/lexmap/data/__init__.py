@@ -1,0 +1,1 @@
+"""From raw corpora to training data and test sets."""

@@ -1,0 +1,1 @@
+"""A DAT's output as arrays, and dynamic programs over it."""

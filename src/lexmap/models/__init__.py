@@ -1,0 +1,1 @@
+"""The two models. They only produce scores; searching is done elsewhere."""

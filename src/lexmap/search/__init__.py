@@ -1,0 +1,1 @@
+"""The searches. Each sees a lattice or a step function, and never a model."""

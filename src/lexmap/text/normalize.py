@@ -12,7 +12,7 @@ UNSPACED = (
 # A letter or digit of a script with spaces. Combining marks belong to their letter.
 WORD_CHARACTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}\p{{M}}])"
 
-_INVISIBLE = regex.compile(r"[\u00ad\u200b\u2060\ufeff]")
+_INVISIBLE = regex.compile(r"[\u00ad\u200b\u2060\ufeff\ufdd0\p{Cs}]")
 _BLANK = regex.compile(r"[\s\p{Cc}]+")
 _UNIT = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 

@@ -1,0 +1,167 @@
+"""The deterministic automaton that constraints compile to. States are made as searches meet them.
+
+A search knows only this much: `advance` a state by a token's class, try the state's `offers`,
+keep a beam for each lane, drop what owes more tokens than there is room for, and stop only where
+nothing is owed. Order, phrases, alternatives and bans are all behind that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import typed, types
+from numpy.typing import NDArray
+
+from lexmap.constraints import ways
+from lexmap.constraints.phrases import Ints, Phrases, lay_out
+from lexmap.constraints.spelling import NEVER, SPACE, Letters, speller_of
+from lexmap.constraints.terms import Constraints
+from lexmap.jit import compiled
+from lexmap.text.vocabulary import Vocabulary
+
+DEAD, START = 0, 1
+UNSEEN = -1
+# What needs every state, rather than those that a search meets, gives up past this many.
+# That is about 10 unordered terms; ordered terms need only a few states each.
+STATE_BUDGET = 50_000
+
+Moves = NDArray[np.int32]
+
+_STATE, _FACTS = types.int64[:, ::1], types.UniTuple(types.int64, 2)
+_MOVES, _OFFERS = types.int32[::1], types.int64[::1]
+
+
+class Automaton(NamedTuple):
+    phrases: Phrases
+    letters: Letters
+    states: list[Ints]
+    facts: list[tuple[int, int]]  # Each state's lane, and the tokens that it owes.
+    by_hash: dict[int, int]
+    moves: dict[int, Moves]  # For states that a search has left: the next state for each class.
+    offers: dict[int, Ints]
+
+
+def build(constraints: Constraints, vocabulary: Vocabulary) -> Automaton:
+    speller = speller_of(vocabulary)
+    return _new(lay_out(constraints, speller), speller.letters)
+
+
+@compiled
+def _new(phrases: Phrases, letters: Letters) -> Automaton:
+    automaton = Automaton(
+        phrases,
+        letters,
+        typed.List.empty_list(_STATE),
+        typed.List.empty_list(_FACTS),
+        typed.Dict.empty(types.int64, types.int64),
+        typed.Dict.empty(types.int64, _MOVES),
+        typed.Dict.empty(types.int64, _OFFERS),
+    )
+    automaton.states.append(np.empty((0, 2), np.int64))
+    automaton.facts.append((0, NEVER))
+    _number(automaton, np.array([[SPACE, 0], [0, ways.FREE]]))
+    return automaton
+
+
+@compiled
+def _number(automaton: Automaton, state: Ints) -> int:
+    """The state's number, which is new if the state is."""
+    if not len(state):
+        return DEAD
+    key = 0
+    for value in state.flat:
+        key = (key ^ key >> 29 ^ value) * 0x2545F4914F6CDD1D + 1
+    while key in automaton.by_hash:
+        known = automaton.states[automaton.by_hash[key]]
+        same = len(known) == len(state)
+        for i in range(len(state) if same else 0):
+            same &= known[i, 0] == state[i, 0] and known[i, 1] == state[i, 1]
+        if same:
+            return automaton.by_hash[key]
+        key += 1
+    automaton.by_hash[key] = len(automaton.states)
+    automaton.states.append(state)
+    automaton.facts.append(ways.describe(automaton.phrases, state))
+    return len(automaton.states) - 1
+
+
+@compiled
+def moves(automaton: Automaton, state: int) -> Moves:
+    """The next state for each class. Where it says UNSEEN, ask `advance`."""
+    if state not in automaton.moves:
+        automaton.moves[state] = np.full(len(automaton.phrases.example), UNSEEN, np.int32)
+    return automaton.moves[state]
+
+
+@compiled
+def advance(automaton: Automaton, state: int, token_class: int) -> int:
+    row = moves(automaton, state)
+    if row[token_class] == UNSEEN:
+        phrases = automaton.phrases
+        token = phrases.example[token_class]
+        after = ways.write_token(phrases, automaton.letters, automaton.states[state], token)
+        row[token_class] = _number(automaton, after)
+    return int(row[token_class])
+
+
+@compiled
+def offers(automaton: Automaton, state: int) -> Ints:
+    """The classes to try from this state, besides the model's top words."""
+    if state not in automaton.offers:
+        automaton.offers[state] = ways.offered_classes(automaton.phrases, automaton.states[state])
+    return automaton.offers[state]
+
+
+@compiled
+def lane_count(automaton: Automaton) -> int:
+    return 2 * int(automaton.phrases.term_credit.sum()) + 2
+
+
+@compiled
+def owed_at_start(automaton: Automaton) -> int:
+    return automaton.facts[START][1]
+
+
+@compiled
+def explore(automaton: Automaton, classes: Ints, budget: int) -> tuple[Moves, Ints]:
+    """The whole table [states, classes] over `classes`, and what each state owes.
+
+    Both are empty if there are more states than `budget`.
+    """
+    state = START
+    while state < len(automaton.states) <= budget:
+        for token_class in classes:
+            advance(automaton, state, token_class)
+        state += 1
+    count = state if state == len(automaton.states) else 0
+    table = np.full((count, len(automaton.phrases.example)), DEAD, np.int32)
+    owed = np.full(count, NEVER)
+    for state in range(START, count):
+        row = moves(automaton, state)
+        for token_class in classes:
+            table[state, token_class] = row[token_class]
+        owed[state] = automaton.facts[state][1]
+    return table, owed
+
+
+def make_exact(automaton: Automaton) -> bool:
+    """Replace the bound on what states owe by the truth, and offer every token that pays it off.
+
+    The bound knows nothing of bans, or of what must stand between two terms. After this, a beam
+    of 1 finds an output whenever there is one. Returns False if there are too many states.
+    """
+    classes = np.arange(len(automaton.phrases.example))
+    table, bound = explore(automaton, classes, STATE_BUDGET)
+    if not len(table):
+        return False
+    owed = np.where(bound == 0, 0, NEVER)
+    while (owed != (nearer := np.minimum(owed, 1 + owed[table].min(1)))).any():
+        owed = nearer
+    _set_owed(automaton, owed, owed[table] < owed[:, None])
+    return True
+
+
+@compiled
+def _set_owed(automaton: Automaton, owed: Ints, pays: NDArray[np.bool_]) -> None:
+    for state in range(START, len(owed)):
+        automaton.facts[state] = (automaton.facts[state][0], owed[state])
+        automaton.offers[state] = np.flatnonzero(pays[state])

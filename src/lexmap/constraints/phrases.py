@@ -1,0 +1,136 @@
+"""One sentence's constraints, laid out as the arrays that the automaton reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexmap.constraints.spelling import Speller, is_loose, occurs
+from lexmap.constraints.terms import Constraints
+from lexmap.errors import Infeasible
+
+Ints = NDArray[np.int64]
+
+END = -1  # The character that a finished phrase waits for.
+BAN = -1  # The term that a forbidden phrase belongs to.
+
+
+class Phrases(NamedTuple):
+    """A phrase of n characters has n + 1 consecutive nodes, one for each number written."""
+
+    first_nodes: Ints
+    # For each node:
+    character: Ints
+    term: Ints
+    loose: Ints  # At a phrase's two ends: whether a letter may touch it there.
+    cost: Ints
+    credit: Ints
+    offer_starts: Ints
+    offers: Ints  # Classes of tokens.
+    # For each required term:
+    waits_for: Ints  # The terms that must come before it, as bits.
+    term_cost: Ints  # A lower bound on the tokens it takes.
+    term_credit: Ints
+    # Tokens of one class move every state alike. Class 0 is the special tokens.
+    class_of: NDArray[np.int32]
+    example: Ints
+
+
+def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
+    """Raises `Infeasible` for a term that cannot be written, or that holds a forbidden one."""
+    bans = [ban for ban in dict.fromkeys(constraints.forbid) if speller.fault(ban) is None]
+    terms = [
+        _usable([item] if isinstance(item, str) else list(item), bans, speller)
+        for item in constraints.require
+    ]
+    phrases = [(index, phrase) for index, term in enumerate(terms) for phrase in term]
+    class_of, example = _classes([*(phrase for _, phrase in phrases), *bans], speller)
+
+    term_credit = [max(speller.spelling(phrase).credit[-1] for phrase in term) for term in terms]
+    first_nodes, offer_starts = [], [0]
+    nodes: list[tuple[int, int, int, int, int]] = []
+    offers: list[int] = []
+    for index, phrase in [*phrases, *((BAN, ban) for ban in bans)]:
+        spelling = speller.spelling(phrase)
+        first_nodes.append(len(nodes))
+        for i, character in enumerate(phrase):
+            loose = i == 0 and is_loose(character)
+            nodes.append((ord(character), index, loose, spelling.cost[i], spelling.credit[i]))
+        nodes.append((END, index, is_loose(phrase[-1]), 0, 0 if index == BAN else term_credit[index]))
+        for tokens in spelling.offers:
+            offers += [] if index == BAN else [class_of[token] for token in tokens]
+            offer_starts.append(len(offers))
+
+    def ints(values: object) -> Ints:
+        return np.array(values, np.int64)
+
+    character, term, loose_ends, cost, credit = ints(nodes).reshape(-1, 5).T.copy()
+    return Phrases(
+        ints(first_nodes),
+        character,
+        term,
+        loose_ends,
+        cost,
+        credit,
+        ints(offer_starts),
+        ints(offers),
+        ints(_precedence(terms, constraints.ordered)),
+        ints(_term_costs(terms, speller)),
+        ints(term_credit),
+        class_of,
+        ints(example),
+    )
+
+
+def _usable(alternatives: list[str], bans: list[str], speller: Speller) -> list[str]:
+    faults = {phrase: speller.fault(phrase) or _clash(phrase, bans) for phrase in alternatives}
+    usable = [phrase for phrase, fault in faults.items() if fault is None]
+    if not usable:
+        raise Infeasible("; ".join(map(str, faults.values())))
+    return usable
+
+
+def _clash(phrase: str, bans: list[str]) -> str | None:
+    for ban in bans:
+        if ban == phrase:
+            return f"{phrase!r} is both required and forbidden"
+        if occurs(ban, phrase):
+            return f"the required {phrase!r} holds the forbidden {ban!r}"
+    return None
+
+
+def _classes(phrases: list[str], speller: Speller) -> tuple[NDArray[np.int32], list[int]]:
+    """Each token that can touch a phrase is a class of its own; the others go by their shape."""
+    touching = set()
+    for spelling in map(speller.spelling, phrases):
+        touching.update(edge.token for edge in spelling.edges)
+        touching.update(spelling.offers[0])
+    own = sorted(touching)
+    class_of = speller.shape_of.copy()
+    class_of[own] = np.arange(len(own)) + len(speller.shapes)
+    # A shape that has lost all its tokens gets a special one, which no state accepts.
+    plain = [
+        next((token for token in shape if token not in touching), speller.vocabulary.eos)
+        for shape in speller.shapes
+    ]
+    return class_of, plain + own
+
+
+def _precedence(terms: list[list[str]], ordered: bool) -> list[int]:
+    """Equal terms are met in their listed order too, since swapping them changes nothing."""
+    return [
+        sum(1 << j for j in range(i) if ordered or set(terms[j]) == set(term))
+        for i, term in enumerate(terms)
+    ]
+
+
+def _term_costs(terms: list[list[str]], speller: Speller) -> list[int]:
+    """A token that may end one term and start another is charged to the first alone."""
+    endings = {phrase[-1] for term in terms for phrase in term} if len(terms) > 1 else set()
+
+    def cost(phrase: str) -> int:
+        spelling = speller.spelling(phrase)
+        shared = (edge for edge in spelling.edges if not endings.isdisjoint(edge.before))
+        return min([spelling.cost[0], *(spelling.cost[edge.end] for edge in shared)])
+
+    return [min(map(cost, term)) for term in terms]

@@ -1,0 +1,63 @@
+"""What the user asks for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from lexmap.errors import LexmapError
+from lexmap.text.normalize import normalize
+
+MAX_TERMS = 63  # The automaton keeps one bit for each required term.
+MAX_TERM_LENGTH = 250
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Terms, as raw text, that an output must and must not hold as whole words.
+
+    Each item of `require` takes a span of its own, and a nested list offers alternatives. With
+    `ordered`, they come as listed.
+    """
+
+    require: Sequence[str | Sequence[str]] = ()
+    forbid: Sequence[str] = ()
+    ordered: bool = False
+
+    def __post_init__(self) -> None:
+        require = tuple(
+            _term(item, "require") if isinstance(item, str) else _alternatives(item)
+            for item in _items(self.require, "require")
+        )
+        if len(require) > MAX_TERMS:
+            raise LexmapError(f"{len(require)} required terms; the limit is {MAX_TERMS} a sentence")
+        if not isinstance(self.ordered, bool):
+            raise LexmapError(f"ordered must be true or false, not {self.ordered!r}")
+        forbid = tuple(_term(item, "forbid") for item in _items(self.forbid, "forbid"))
+        object.__setattr__(self, "require", require)
+        object.__setattr__(self, "forbid", forbid)
+
+    def __bool__(self) -> bool:
+        return bool(self.require or self.forbid)
+
+
+def _items(value: object, key: str) -> list[object]:
+    if isinstance(value, str | bytes | dict) or not isinstance(value, Iterable):
+        raise LexmapError(f"{key} must be a list of terms, not {value!r}")
+    return list(value)
+
+
+def _alternatives(value: object) -> tuple[str, ...]:
+    terms = tuple(dict.fromkeys(_term(item, "require") for item in _items(value, "require")))
+    if not terms:
+        raise LexmapError("require holds an empty list of alternatives")
+    return terms
+
+
+def _term(value: object, key: str) -> str:
+    if not isinstance(value, str):
+        raise LexmapError(f"a term in {key} must be text, not {value!r}")
+    term = normalize(value)
+    if not term:
+        raise LexmapError(f"the term {value!r} in {key} is empty or only spaces")
+    if len(term) > MAX_TERM_LENGTH:
+        raise LexmapError(f"a term has {len(term)} characters; the limit is {MAX_TERM_LENGTH}")
+    return term

@@ -1,0 +1,164 @@
+"""How one token changes a state of the automaton, and what a state means.
+
+Greedy matching fails on `New York` with `York`, so a state holds every *way* to give terms their
+spans that no other way beats. A way is (done, node): the finished terms as bits, and the node
+of the phrase being written, or FREE. Forbidden phrases being written are ways too.
+
+A state is stored as an array of rows: first (kind of the last character, whether the output may
+end here), then its ways in order.
+"""
+
+import numpy as np
+
+from lexmap.constraints.phrases import BAN, END, Ints, Phrases
+from lexmap.constraints.spelling import LETTER, NEVER, SPACE, Letters
+from lexmap.jit import compiled
+
+FREE = -1
+# The most sets of finished terms that a state keeps. Only terms that overlap need more than one.
+# Past the cap an output that meets the constraints may be missed, but no wrong one is accepted.
+MAX_ASSIGNMENTS = 64
+
+Way = tuple[int, int]
+
+
+@compiled
+def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> Ints:
+    """The state after `token`. It has no rows if the token is special or completes a ban."""
+    start, stop = letters.starts[token], letters.starts[token + 1]
+    ways = [(state[i, 0], state[i, 1]) for i in range(1, len(state))]
+    last = state[0, 0]
+    for i in range(start, stop):
+        if letters.kinds[i] != SPACE or last != SPACE:
+            ways = _write_character(phrases, ways, last, letters.codes[i], letters.kinds[i])
+            last = letters.kinds[i]
+        if not ways:
+            break
+    if start == stop or not ways:
+        return np.empty((0, 2), np.int64)
+
+    ways = _unbeaten(phrases, ways)
+    after = np.empty((1 + len(ways), 2), np.int64)
+    after[0, 0] = last if len(phrases.first_nodes) else SPACE
+    after[0, 1] = not letters.unfinished[token]
+    for i, way in enumerate(ways):
+        after[i + 1, 0], after[i + 1, 1] = way
+    return after
+
+
+@compiled
+def _write_character(
+    phrases: Phrases, ways: list[Way], last: int, character: int, kind: int
+) -> list[Way]:
+    moved = ways[:0]
+    for done, node in ways:
+        if node == FREE:
+            moved.append((done, FREE))
+        elif phrases.character[node] == character:
+            moved.append((done, node + 1))
+        elif phrases.character[node] == END and (kind != LETTER or phrases.loose[node]):
+            if phrases.term[node] == BAN:
+                return ways[:0]
+            moved.append((done | 1 << phrases.term[node], FREE))
+
+    carried = len(moved)
+    for node in phrases.first_nodes:
+        if phrases.character[node] == character and (last != LETTER or phrases.loose[node]):
+            if phrases.term[node] == BAN:
+                moved.append((0, node + 1))
+                continue
+            for i in range(carried):
+                if moved[i][1] == FREE and _is_next(phrases, moved[i][0], phrases.term[node]):
+                    moved.append((moved[i][0], node + 1))
+    return moved if len(moved) <= MAX_ASSIGNMENTS else _unbeaten(phrases, moved)
+
+
+@compiled
+def _is_next(phrases: Phrases, done: int, term: int) -> bool:
+    return not done >> term & 1 and phrases.waits_for[term] & ~done == 0
+
+
+@compiled
+def _unbeaten(phrases: Phrases, ways: list[Way]) -> list[Way]:
+    """The ways that no other can stand in for, sorted, and capped."""
+    kept = ways[:0]
+    for done, node in ways:
+        is_term = node != FREE and phrases.term[node] != BAN
+        goal = done | 1 << phrases.term[node] if is_term else -1
+        beaten = (done, node) in kept
+        for other_done, other_node in ways:
+            beaten |= other_node == node and other_done != done and done & ~other_done == 0
+            beaten |= other_node == FREE and goal & ~other_done == 0
+        if not beaten:
+            place = 0
+            while place < len(kept) and kept[place] < (done, node):
+                place += 1
+            kept.insert(place, (done, node))
+
+    free = [way for way in kept if way[1] == FREE]
+    while len(free) > MAX_ASSIGNMENTS:
+        worst = np.argmin(np.array([_total(phrases.term_credit, way[0]) for way in free]))
+        kept.remove(free.pop(worst))
+    return kept
+
+
+@compiled
+def _total(values: Ints, terms: int) -> int:
+    total = 0
+    for term in range(len(values)):
+        total += values[term] * (terms >> term & 1)
+    return total
+
+
+@compiled
+def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
+    """A state's lane, and the fewest tokens that it may still owe; 0 means that it accepts.
+
+    Searches keep a beam for each lane. The lane is twice the progress, counted in the terms' usual
+    pieces, plus 1. A state that only the next token can save does not get the 1, so that it cannot
+    push a sound one out of the beam.
+    """
+    everything = ~(-1 << len(phrases.term_cost))
+    last, may_end = state[0, 0], state[0, 1]
+    progress, owed, complete, doubtful = 0, NEVER, False, False
+    for i in range(1, len(state)):
+        done, node = state[i, 0], state[i, 1]
+        credit, cost = _total(phrases.term_credit, done), 0
+        if node == FREE:
+            complete |= done == everything
+            if last == SPACE:  # Some phrases' first piece is a lone space.
+                for first in phrases.first_nodes:
+                    if phrases.term[first] != BAN and _is_next(phrases, done, phrases.term[first]):
+                        progress = max(progress, credit + phrases.credit[first])
+        elif phrases.term[node] == BAN:
+            doubtful |= phrases.character[node] == END
+            continue
+        else:
+            done |= 1 << phrases.term[node]
+            credit, cost = credit + phrases.credit[node], phrases.cost[node]
+            if phrases.character[node] == END:
+                complete |= done == everything
+                doubtful |= not may_end and last != SPACE
+        progress = max(progress, credit)
+        owed = min(owed, cost + _total(phrases.term_cost, ~done))
+    accepts = complete and may_end and not doubtful
+    return 2 * progress + (not doubtful), 0 if accepts else max(owed, 1)
+
+
+@compiled
+def offered_classes(phrases: Phrases, state: Ints) -> Ints:
+    """The classes whose tokens start or continue a term that is due."""
+    wanted = np.zeros(len(phrases.example), np.bool_)
+    for i in range(1, len(state)):
+        done, node = state[i, 0], state[i, 1]
+        nodes = [node]
+        if node == FREE:
+            nodes = [
+                first
+                for first in phrases.first_nodes
+                if phrases.term[first] != BAN and _is_next(phrases, done, phrases.term[first])
+            ]
+        for origin in nodes:
+            for j in range(phrases.offer_starts[origin], phrases.offer_starts[origin + 1]):
+                wanted[phrases.offers[j]] = True
+    return np.flatnonzero(wanted)

@@ -1,0 +1,101 @@
+"""A DAT's output for one sentence."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lexmap.errors import LexmapError
+from lexmap.jit import compiled
+from lexmap.lattice.sums import Floats, Ints, best_path, path_sum
+from lexmap.text.vocabulary import Vocabulary
+
+_ROUNDING = 1e-3  # How far above 0 a log-probability may lie.
+
+
+class Lattice:
+    """A graph of S vertices, whose paths run from the first vertex to the last.
+
+    `word_logprobs` is [S, tokens] and `link_logprobs` is [S, S], in nats; only links to later
+    vertices count. The first vertex writes `<s>` and the last `</s>`. `tokens` mark either joins
+    (`Haus@@`) or spaces (`▁Haus`).
+    """
+
+    def __init__(
+        self, tokens: Sequence[str] | Vocabulary, word_logprobs: ArrayLike, link_logprobs: ArrayLike
+    ) -> None:
+        self.vocabulary = tokens if isinstance(tokens, Vocabulary) else _vocabulary(tuple(tokens))
+        words, links = _matrix(word_logprobs, "word_logprobs"), _matrix(link_logprobs, "link_logprobs")
+        size = len(words)
+        if words.shape[1] != len(self.vocabulary) or links.shape != (size, size) or size < 2:
+            raise LexmapError(
+                f"with {len(self.vocabulary)} tokens, word_logprobs must be "
+                f"[S, {len(self.vocabulary)}] and link_logprobs [S, S], for S of 2 or more; "
+                f"they are {list(words.shape)} and {list(links.shape)}"
+            )
+        self.word_logprobs = words
+        self.link_logprobs: Floats = np.where(np.tri(size, dtype=bool), -np.inf, links.astype(float))
+
+    @property
+    def tokens(self) -> list[str]:
+        return self.vocabulary.tokens
+
+    def __len__(self) -> int:
+        return len(self.word_logprobs)
+
+
+@functools.lru_cache(maxsize=8)
+def _vocabulary(tokens: tuple[str, ...]) -> Vocabulary:
+    if not all(isinstance(token, str) for token in tokens):
+        raise LexmapError("tokens must be a list of strings")
+    return Vocabulary(tokens)
+
+
+def _matrix(values: ArrayLike, name: str) -> NDArray[np.floating]:
+    try:
+        matrix = np.asarray(values)
+        matrix = np.require(matrix, np.float32 if matrix.dtype == np.float32 else float, "CW")
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise LexmapError(f"{name} must be a matrix of numbers ({error})") from None
+    if matrix.ndim != 2 or not matrix.size:
+        raise LexmapError(f"{name} must be a matrix, but its shape is {list(matrix.shape)}")
+    if not matrix.max() <= _ROUNDING:  # The maximum is NaN if any value is.
+        row, column = np.unravel_index(matrix.argmax(), matrix.shape)
+        raise LexmapError(
+            f"{name}[{row}, {column}] is {matrix[row, column]:g}, which is not a log-probability"
+        )
+    return matrix
+
+
+def _emissions(lattice: Lattice, ids: Sequence[int]) -> Floats:
+    target = [lattice.vocabulary.bos, *ids, lattice.vocabulary.eos]
+    return np.ascontiguousarray(lattice.word_logprobs[:, target].T, np.float64)
+
+
+def sequence_logprob(lattice: Lattice, ids: Sequence[int]) -> float:
+    """Eq. 1: the log-probability of these tokens, between `<s>` and `</s>`, over all paths."""
+    return path_sum(_emissions(lattice, ids), lattice.link_logprobs)[0]
+
+
+def sequence_path(lattice: Lattice, ids: Sequence[int]) -> list[int]:
+    """The likeliest vertices for `<s>`, these tokens and `</s>`."""
+    return best_path(_emissions(lattice, ids), lattice.link_logprobs).tolist()
+
+
+@compiled
+def top_words(words: NDArray[np.floating], allowed: NDArray[np.bool_], count: int) -> tuple[Ints, Floats]:
+    """Each vertex's `count` best allowed tokens and their log-probabilities, best first."""
+    ids = np.zeros((len(words), count), np.int64)
+    logprobs = np.full((len(words), count), -np.inf)
+    for s in range(len(words)):
+        worst = -np.inf
+        for token in range(words.shape[1]):
+            if words[s, token] > worst and allowed[token]:
+                k = count - 1
+                while k and logprobs[s, k - 1] < words[s, token]:
+                    ids[s, k], logprobs[s, k] = ids[s, k - 1], logprobs[s, k - 1]
+                    k -= 1
+                ids[s, k], logprobs[s, k] = token, words[s, token]
+                worst = logprobs[s, count - 1]
+    return ids, logprobs

@@ -1,0 +1,126 @@
+"""The Directed Acyclic Transformer (Huang et al. 2022). S is the number of vertices."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from lexmap.config.model import DatArchitecture
+from lexmap.models.emissions import emissions, emissions_and_top
+from lexmap.models.layers import EncoderDecoder, Positions, key_mask, linear
+from lexmap.models.paths import best_paths, path_logprobs
+from lexmap.text.vocabulary import BOS, EOS, PAD, UNK
+
+
+class LinkPredictor(nn.Module):
+    """Each head is a softmax over the later vertices, and a gate mixes the heads."""
+
+    def __init__(self, settings: DatArchitecture) -> None:
+        super().__init__()
+        width, self.heads = settings.width, settings.link_heads
+        self.positions = Positions(settings, settings.max_target_length)
+        self.query = linear(2 * width, width, 0.5)
+        self.key = linear(2 * width, width, 0.5)
+        self.gate = linear(2 * width, self.heads, 0.5) if self.heads > 1 else None
+
+    def forward(self, states: Tensor, sizes: Tensor) -> Tensor:
+        """[B, S, D] to log-probabilities [B, S, S], which are -inf where there is no link."""
+        size = states.shape[1]
+        features = torch.cat([states, self.positions(size).expand_as(states)], 2)
+        queries = self.query(features).unflatten(2, (self.heads, -1)).transpose(1, 2).float()
+        keys = self.key(features).unflatten(2, (self.heads, -1)).transpose(1, 2).float()
+        with torch.autocast(states.device.type, enabled=False):
+            scores = (queries / math.sqrt(queries.shape[3])) @ keys.mT  # [B, heads, S, S]
+        vertices = torch.arange(size, device=states.device)
+        absent = (vertices <= vertices[:, None]) | (vertices >= sizes[:, None, None])
+        # The last vertex has no links at all, and a softmax over nothing but -inf is NaN.
+        lowest = torch.finfo(scores.dtype).min / 2
+        links = scores.masked_fill(absent[:, None], lowest).log_softmax(3)
+        if self.gate is not None:
+            gates = self.gate(features).log_softmax(2, dtype=torch.float32)  # [B, S, heads]
+            links = (links + gates.transpose(1, 2)[..., None]).logsumexp(1, keepdim=True)
+        return links[:, 0].masked_fill(absent, -torch.inf)
+
+
+class DAT(EncoderDecoder):
+    settings: DatArchitecture
+
+    def __init__(self, settings: DatArchitecture, source_tokens: int, target_tokens: int) -> None:
+        super().__init__(settings, source_tokens, target_tokens)
+        self.links = LinkPredictor(settings)
+
+    def graph_sizes(self, source_lengths: Tensor) -> Tensor:
+        """The number of vertices for sources of so many pieces."""
+        sizes = self.settings.upsample * source_lengths + self.settings.extra_vertices
+        return sizes.clamp(3, self.settings.max_target_length)
+
+    def forward(self, source: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
+        """The graph: its vertices' states [B, S, D], for `word_logprobs`, and its links."""
+        return self._graph(source, self.encode(source), _blank(sizes), sizes)
+
+    def loss(self, source: Tensor, target: Tensor, glancing: float = 0.0) -> Tensor:
+        """-log P(y) / T, summed over sentences. Every target must fit in its graph."""
+        sizes = self.graph_sizes((source != PAD).sum(1) - 1)
+        lengths = (target != PAD).sum(1)
+        memory, inputs = self.encode(source), _blank(sizes)
+        if glancing:
+            inputs, barred = self._glance(source, memory, inputs, sizes, target, glancing)
+        states, links = self._graph(source, memory, inputs, sizes)
+        words = emissions(states, self.output.weight, target)
+        if glancing:
+            words = words.masked_fill(barred, -torch.inf)
+        return -(path_logprobs(words, links, lengths, sizes) / lengths).sum()
+
+    def _graph(
+        self, source: Tensor, memory: Tensor, inputs: Tensor, sizes: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        x = self.decoder.embed(inputs)
+        if self.settings.copy_source:
+            # Each vertex starts from the encoder state at the same relative position.
+            lengths = (source != PAD).sum(1, keepdim=True)
+            vertices = torch.arange(inputs.shape[1], device=inputs.device)
+            nearest = (vertices * lengths // sizes[:, None]).minimum(lengths - 1)
+            x = x + memory.gather(1, nearest[..., None].expand_as(x))
+        states = self.decoder(x, key_mask(inputs), False, memory, key_mask(source))
+        return states, self.links(states, sizes)
+
+    @torch.no_grad()
+    def _glance(
+        self,
+        source: Tensor,
+        memory: Tensor,
+        blank: Tensor,
+        sizes: Tensor,
+        target: Tensor,
+        rate: float,
+    ) -> tuple[Tensor, Tensor]:
+        """Reveal some of the target, more of it the more the model gets wrong.
+
+        Returns the decoder's input [B, S], and where each token may not stand [B, T, S], which
+        ties a revealed token to its vertex.
+        """
+        real = target != PAD
+        lengths = real.sum(1)
+        # Autocast would keep these casts of the weights, without gradients, for the second pass.
+        device = source.device.type
+        with torch.autocast(device, torch.get_autocast_dtype(device), torch.is_autocast_enabled(device), False):
+            states, links = self._graph(source, memory, blank, sizes)
+            words, is_top = emissions_and_top(states, self.output.weight, target)
+        path = best_paths(words, links, lengths, sizes)  # [B, T]
+        correct = (is_top.gather(2, path[..., None])[..., 0] & real).sum(1)
+        counts = (rate * (lengths - correct) + 0.5).long()
+        ranks = torch.rand(target.shape, device=target.device).masked_fill(~real, 2).argsort(1).argsort(1)
+        revealed = ranks < counts[:, None]
+
+        on_path = path[..., None] == torch.arange(blank.shape[1], device=blank.device)
+        shown = on_path & revealed[..., None]  # [B, T, S]
+        inputs = torch.where(shown.any(1), (shown * target[..., None]).sum(1), blank)
+        return inputs, revealed[..., None] & ~on_path
+
+
+def _blank(sizes: Tensor) -> Tensor:
+    """[B, S]: `<s>`, then `<unk>` at every inner vertex, then `</s>` and padding."""
+    vertices, last = torch.arange(int(sizes.max()), device=sizes.device), sizes[:, None] - 1
+    ids = torch.where(vertices < last, UNK, torch.where(vertices == last, EOS, PAD))
+    ids[:, 0] = BOS
+    return ids

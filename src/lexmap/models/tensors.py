@@ -1,0 +1,49 @@
+"""Choosing a device, and putting sentences on it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from lexmap.errors import LexmapError
+from lexmap.text.vocabulary import BOS, EOS, PAD
+
+Sentences = Sequence[Sequence[int]] | Sequence[np.ndarray]
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise LexmapError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N") from None
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise LexmapError(f"device {name}: PyTorch sees {torch.cuda.device_count()} CUDA devices")
+    return device
+
+
+def source_tensor(sentences: Sentences, device: torch.device) -> Tensor:
+    """[B, N]: pieces, `</s>`, padding."""
+    return _padded(sentences, [], device)
+
+
+def target_tensor(sentences: Sentences, device: torch.device) -> Tensor:
+    """[B, T]: `<s>`, pieces, `</s>`, padding."""
+    return _padded(sentences, [BOS], device)
+
+
+def _padded(sentences: Sentences, start: list[int], device: torch.device) -> Tensor:
+    first = len(start)
+    batch = np.full((len(sentences), first + max(map(len, sentences)) + 1), PAD, np.int64)
+    batch[:, :first] = start
+    for row, ids in zip(batch, sentences, strict=True):
+        row[first : first + len(ids)] = ids
+        row[first + len(ids)] = EOS
+    return torch.from_numpy(batch).to(device)
+
+
+def index_tensor(values: ArrayLike, device: torch.device) -> Tensor:
+    return torch.as_tensor(np.asarray(values, np.int64), device=device)

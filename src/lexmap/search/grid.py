@@ -1,0 +1,159 @@
+"""Left-to-right searches: Grid Beam Search (Hokamp and Liu 2017), beam search and greedy search.
+
+The grid keeps K prefixes for each length and lane. With no terms there is one lane, and that is
+plain beam search.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexmap.config.decoding import Search
+from lexmap.constraints.automaton import DEAD, START, UNSEEN, Automaton, advance, lane_count, moves, offers
+from lexmap.jit import compiled
+from lexmap.lattice.sums import Floats, Ints
+from lexmap.records import Hypothesis
+from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
+from lexmap.text.vocabulary import Vocabulary
+
+# A prefix's top words may be special or forbidden, so ask for a few more than the beam holds.
+_SPARE_WORDS = 4
+
+
+class Step(Protocol):
+    def __call__(
+        self, parents: Ints, tokens: Ints, asked: Ints, top: int
+    ) -> tuple[Ints, NDArray[np.floating]]:
+        """Extend prefixes, and score their next token.
+
+        Row r is row `parents[r]` of the last call with `tokens[r]` added; the first call's
+        parents are the sentences. A sentence's rows are adjacent. Returns tokens and their
+        log-probabilities for each row: those in `asked[r]`, then the `top` best others.
+        """
+
+
+def grid_search(
+    step: Step,
+    vocabulary: Vocabulary,
+    automata: Sequence[Automaton],
+    limits: Sequence[int],
+    settings: Search,
+) -> list[list[Hypothesis]]:
+    """Each sentence's outputs of up to `limits` tokens, best first; none if the search found none.
+
+    There is one call of `step` for each length, for all lanes of all sentences.
+    """
+    grids = [_Grid(a, limit, vocabulary.eos, settings) for a, limit in zip(automata, limits, strict=True)]
+    active, parents, tokens = grids, np.arange(len(grids)), np.full(len(grids), vocabulary.bos)
+    while active:
+        ends = np.cumsum([len(grid.asked) for grid in active])
+        rows = [slice(end - len(grid.asked), end) for grid, end in zip(active, ends, strict=True)]
+        asked = np.full((len(tokens), max(grid.asked.shape[1] for grid in active)), vocabulary.eos)
+        for grid, own in zip(active, rows, strict=True):
+            asked[own, : grid.asked.shape[1]] = grid.asked
+        words, logprobs = step(parents, tokens, asked, grids[0].width + _SPARE_WORDS)
+        words, logprobs = np.ascontiguousarray(words), np.ascontiguousarray(logprobs, np.float64)
+
+        grown = [grid.grow(words[own], logprobs[own]) for grid, own in zip(active, rows, strict=True)]
+        parents = np.concatenate([new[0] + own.start for new, own in zip(grown, rows, strict=True)])
+        tokens = np.concatenate([new[1] for new in grown])
+        active = [grid for grid in active if len(grid.asked)]
+    return [grid.hypotheses(vocabulary) for grid in grids]
+
+
+class _Grid:
+    """One sentence's search."""
+
+    def __init__(self, automaton: Automaton, limit: int, eos: int, settings: Search) -> None:
+        self.automaton, self.limit, self.eos = automaton, limit, eos
+        self.greedy, self.exponent = settings.search == "greedy", settings.length_exponent
+        self.width = 1 if self.greedy else settings.beam
+        self.finished = new_beams(1, self.width)
+        self.prefixes = np.array([[0], [0], [START]])  # Rows: parents, tokens, states.
+        self.logprobs = np.zeros(1)
+        self.asked = _asked(automaton, self.prefixes[2], eos)
+        self.history: list[tuple[Ints, Floats]] = []
+
+    def grow(self, words: Ints, logprobs: Floats) -> Ints:
+        """Go from the present prefixes to those one token longer, of which there may be none."""
+        length, totals = len(self.history), self.logprobs[:, None] + logprobs
+        self.history.append((self.prefixes, totals[:, 0]))
+        self.prefixes, self.logprobs, self.asked = _grow(
+            self.automaton, self.prefixes[2], words, totals, self.finished,
+            length, self.limit, self.exponent, self.greedy,
+        )  # fmt: skip
+        return self.prefixes
+
+    def hypotheses(self, vocabulary: Vocabulary) -> list[Hypothesis]:
+        found = []
+        for row, length, _ in self.finished.entries[0, : self.finished.sizes[0]].tolist():
+            logprob, ids = self.history[length][1][row], []
+            for prefixes, _ in self.history[length:0:-1]:
+                ids.append(prefixes[1, row])
+                row = prefixes[0, row]
+            found.append(hypothesis(vocabulary, ids[::-1], logprob, self.exponent))
+        return ranked(found)
+
+
+@compiled
+def _grow(
+    automaton: Automaton,
+    states: Ints,
+    words: Ints,
+    totals: Floats,
+    finished: Beams,
+    length: int,
+    limit: int,
+    exponent: float,
+    greedy: bool,
+) -> tuple[Ints, Floats, Ints]:
+    """`totals[r, k]` is prefix r with `words[r, k]` added. Column 0 is the end token."""
+    class_of, facts, width = automaton.phrases.class_of, automaton.facts, finished.scores.shape[1]
+    beams = new_beams(lane_count(automaton), width)
+    best, promise = -np.inf, -np.inf
+    for row, state in enumerate(states):
+        table = moves(automaton, state)
+        for k in range(1, words.shape[1]):
+            if totals[row, k] > -np.inf:
+                token_class = class_of[words[row, k]]
+                after = table[token_class]
+                if after == UNSEEN:
+                    after = advance(automaton, state, token_class)
+                lane, owed = facts[after]
+                fits = after != DEAD and length + 1 + owed <= limit
+                if fits and (beams.sizes[lane] < width or totals[row, k] > beams.scores[lane, 0]):
+                    offer(beams, lane, totals[row, k], row, words[row, k], after)
+                    best = max(best, totals[row, k])
+                    promise = max(promise, totals[row, k] / (length + 2 + owed) ** exponent)
+    for row, state in enumerate(states):
+        if facts[state][1] == 0 and totals[row, 0] > (best if greedy else -np.inf):
+            offer(finished, 0, totals[row, 0] / (length + 1) ** exponent, row, length, 0)
+
+    # Stop once no prefix would make the list even if all that it owes, and its end, were certain.
+    # A longer ending could still raise a score a little; with exponent 0 it cannot.
+    full = finished.sizes[0] == width
+    count = 0 if full and (greedy or promise <= finished.scores[0, 0]) else beams.sizes.sum()
+    prefixes, logprobs = np.empty((3, count), np.int64), np.empty(count)
+    i = 0
+    for lane in range(len(beams.sizes) if count else 0):
+        for k in range(beams.sizes[lane]):
+            logprobs[i] = beams.scores[lane, k]
+            for field in range(3):
+                prefixes[field, i] = beams.entries[lane, k, field]
+            i += 1
+    return prefixes, logprobs, _asked(automaton, prefixes[2], words[0, 0])
+
+
+@compiled
+def _asked(automaton: Automaton, states: Ints, eos: int) -> Ints:
+    """For each state: the end token, the tokens that the state offers, and more ends as padding."""
+    most = 0
+    for state in states:
+        most = max(most, len(offers(automaton, state)))
+    asked = np.full((len(states), 1 + most), eos)
+    for row, state in enumerate(states):
+        for k, token_class in enumerate(offers(automaton, state)):
+            asked[row, 1 + k] = automaton.phrases.example[token_class]
+    return asked

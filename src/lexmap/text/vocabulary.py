@@ -1,0 +1,63 @@
+"""A model's tokens, and the text that each one writes."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from lexmap.errors import LexmapError
+
+BOS, PAD, EOS, UNK = range(4)
+SPECIAL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
+
+SPACE_MARK = "▁"
+# Stands in tokens for a literal "▁". It is a Unicode noncharacter, which normal text never holds.
+ESCAPED_MARK = "\ufdd0"
+JOIN_MARK = "@@"
+
+_UNMARK = str.maketrans({SPACE_MARK: " ", ESCAPED_MARK: SPACE_MARK})
+
+
+class Vocabulary:
+    """Tokens in one of two styles: `▁Haus tür` marks spaces, and `Haus@@ tür` marks joins.
+
+    `texts[i]` is what token i writes, with its spaces, so an output is its tokens' texts put
+    together. `unfinished[i]` says that an output cannot end with it. `usual_pieces` cuts text as
+    the model's training data was cut, where that is known.
+    """
+
+    def __init__(
+        self, tokens: Sequence[str], usual_pieces: Callable[[str], list[int]] | None = None
+    ) -> None:
+        self.tokens = list(tokens)
+        self.usual_pieces = usual_pieces
+        self.ids = {token: i for i, token in enumerate(self.tokens)}
+        if len(self.ids) < len(self.tokens):
+            twice = next(token for i, token in enumerate(self.tokens) if self.ids[token] != i)
+            raise LexmapError(f"the token {twice!r} is listed twice")
+        for token in ("<s>", "</s>"):
+            if token not in self.ids:
+                raise LexmapError(f"the tokens must include {token}")
+        self.bos, self.eos = self.ids["<s>"], self.ids["</s>"]
+        self.special = sorted(self.ids[t] for t in (*SPECIAL_TOKENS, "") if t in self.ids)
+
+        joins = any(token.endswith(JOIN_MARK) for token in self.tokens)
+        spaces = sum(token.startswith(SPACE_MARK) for token in self.tokens)
+        # A corpus cut with join marks may hold "▁" as a character, but not as the start of many.
+        self.marks_spaces = spaces > (2 if joins else 0)
+        if self.marks_spaces:
+            self.texts = [token.translate(_UNMARK) for token in self.tokens]
+            self.unfinished = np.array([not text.strip() for text in self.texts])
+        else:
+            self.unfinished = np.array([token.endswith(JOIN_MARK) for token in self.tokens])
+            self.texts = [
+                token.removesuffix(JOIN_MARK) if joined else f"{token} "
+                for token, joined in zip(self.tokens, self.unfinished, strict=True)
+            ]
+        for i in self.special:
+            self.texts[i] = ""
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def text(self, ids: Iterable[int]) -> str:
+        return " ".join("".join(self.texts[i] for i in ids).split())

@@ -1,0 +1,90 @@
+"""The processes that train one model together, and the hardware of this one."""
+
+import contextlib
+import ctypes
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from lexmap.config.model import Compute
+from lexmap.errors import LexmapError
+from lexmap.models.tensors import choose_device
+
+# The others wait this long while the first process validates and saves.
+_PATIENCE = timedelta(hours=2)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+@dataclass(frozen=True)
+class World:
+    device: torch.device
+    dtype: torch.dtype
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Only the first process validates, logs and writes."""
+        return self.rank == 0
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, self.dtype, self.dtype != torch.float32)
+
+    def add_up(self, tensors: Sequence[Tensor]) -> None:
+        """Replace each tensor by its sum over all processes."""
+        if self.size > 1:
+            flat = torch.cat([tensor.flatten() for tensor in tensors])
+            dist.all_reduce(flat)
+            for tensor, part in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
+                tensor.copy_(part.view_as(tensor))
+
+
+@contextlib.contextmanager
+def join_world(compute: Compute) -> Iterator[World]:
+    """This process alone, or its place among those that `torchrun` started."""
+    rank, size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
+    device = choose_device(compute.device)
+    if device.type == "cuda":
+        if size > 1 or device.index is None:
+            device = choose_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
+        torch.cuda.set_device(device)
+    else:
+        _keep_freed_memory()
+    world = World(device, _precision(compute.precision, device), rank, size)
+    if size > 1:
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+    # Tiny gradients become denormal numbers, on which a CPU is many times slower.
+    torch.set_flush_denormal(True)
+    try:
+        yield world
+    finally:
+        torch.set_flush_denormal(False)
+        if size > 1:
+            dist.destroy_process_group()
+
+
+def _precision(name: str, device: torch.device) -> torch.dtype:
+    if name == "auto":
+        if device.type == "cuda":
+            name = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+        else:
+            native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+            name = "bf16" if native else "fp32"
+    if name == "bf16" and device.type == "cuda" and not torch.cuda.is_bf16_supported():
+        raise LexmapError("compute.precision: this GPU has no bf16; use fp16")
+    return {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}[name]
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each large tensor to the system and faulting it in again."""
+    if sys.platform == "linux":
+        with contextlib.suppress(AttributeError):  # Other C libraries have no mallopt.
+            mallopt = ctypes.CDLL(None).mallopt
+            mallopt(_M_MMAP_THRESHOLD, 2**25)
+            mallopt(_M_TRIM_THRESHOLD, 2**30)

@@ -1,0 +1,90 @@
+"""Slow and plain answers, by enumeration. Nothing here imports lexmap."""
+
+import itertools
+import math
+from collections import defaultdict
+
+SPECIAL = {"<s>", "<pad>", "</s>", "<unk>"}
+
+
+def text_of(tokens, marks_spaces=False):
+    if marks_spaces:
+        return " ".join("".join(tokens).replace("▁", " ").split())
+    return " ".join(tokens).replace("@@ ", "")
+
+
+def is_output(tokens):
+    return bool(tokens) and not tokens[-1].endswith("@@") and tokens[-1] != "▁"
+
+
+def is_chinese(character):
+    return "一" <= character <= "鿿"
+
+
+def spans(term, text):
+    """Where `term` stands in `text` as whole words."""
+
+    def touches(neighbour, edge):
+        return neighbour.isalnum() and not is_chinese(neighbour) and not is_chinese(edge)
+
+    padded = f" {text} "
+    return [
+        (i, i + len(term))
+        for i in range(1, len(text) + 1)
+        if padded.startswith(term, i)
+        and not touches(padded[i - 1], term[0])
+        and not touches(padded[i + len(term)], term[-1])
+    ]
+
+
+def satisfies(text, require=(), forbid=(), ordered=False):
+    if any(spans(term, text) for term in forbid):
+        return False
+    options = [
+        [span for term in ([item] if isinstance(item, str) else item) for span in spans(term, text)]
+        for item in require
+    ]
+    return any(
+        all(a[1] <= b[0] for a, b in itertools.pairwise(choice if ordered else sorted(choice)))
+        for choice in itertools.product(*options)
+    )
+
+
+def paths(size, length=None):
+    """Every path from the first vertex to the last; with `length`, those of so many vertices."""
+    for inner in range(size - 1) if length is None else [length - 2]:
+        for middle in itertools.combinations(range(1, size - 1), inner):
+            yield (0, *middle, size - 1)
+
+
+def lattice_walks(tokens, words, links):
+    """Every (output, probability) along a single path, given probabilities."""
+    ordinary = [i for i, token in enumerate(tokens) if token not in SPECIAL]
+    ends = words[0][tokens.index("<s>")] * words[-1][tokens.index("</s>")]
+    for path in paths(len(words)):
+        walk = ends * math.prod(links[i][j] for i, j in itertools.pairwise(path))
+        for ids in itertools.product(ordinary, repeat=len(path) - 2):
+            probability = walk * math.prod(words[s][i] for s, i in zip(path[1:], ids, strict=False))
+            output = tuple(tokens[i] for i in ids)
+            if probability > 0 and is_output(output):
+                yield output, probability
+
+
+def lattice_sequences(tokens, words, links):
+    """Each output's probability, summed over its paths."""
+    sums = defaultdict(float)
+    for output, probability in lattice_walks(tokens, words, links):
+        sums[output] += probability
+    return dict(sums)
+
+
+def chain_sequences(tokens, next_probs, limit):
+    """Each output's probability under a left-to-right model, up to `limit` tokens."""
+    ordinary = [i for i, token in enumerate(tokens) if token not in SPECIAL]
+    found = {}
+    for length in range(1, limit + 1):
+        for ids in itertools.product(ordinary, repeat=length):
+            output, ended = tuple(tokens[i] for i in ids), (*ids, tokens.index("</s>"))
+            if is_output(output):
+                found[output] = math.prod(next_probs(ids[:t])[i] for t, i in enumerate(ended))
+    return found
