@@ -25,7 +25,7 @@ rule sweep_quality:
         rescored=rescored_lists(SWEPT),
         quality=scores_of(["comet_qe"], SWEPT),
     output:
-        table=table_file("sweep"),
+        table=reported(table_file("sweep"), "reranking", "BLEU against beam size"),
         contrasts=table_file("sweep_contrasts"),
     params:
         bootstrap=BOOTSTRAP,
@@ -53,7 +53,7 @@ rule mass:
     input:
         lists=sweep_lists(SWEPT),
     output:
-        table=table_file("mass"),
+        table=reported(table_file("mass"), "mass", "Probability held by the beam"),
         contrasts=table_file("mass_contrasts"),
     params:
         bootstrap=BOOTSTRAP,
@@ -68,7 +68,7 @@ rule speed:
         times=[f"{OUT}/timing/{name}.jsonl" for name in SWEPT],
         machines=[f"{OUT}/timing/{name}.json" for name in SWEPT],
     output:
-        table=table_file("speed"),
+        table=reported(table_file("speed"), "speed", "Table 3: decoding time"),
         contrasts=table_file("speed_contrasts"),
     params:
         bootstrap=BOOTSTRAP,
@@ -82,7 +82,7 @@ rule findings:
     input:
         contrasts=[table_file(f"{name}_contrasts") for name in SWEEP_ANALYSES],
     output:
-        table=table_file("findings"),
+        table=reported(table_file("findings"), "findings", "Verdicts on the findings"),
     params:
         code=analysis_revision("findings", "contrasts"),
     script:
@@ -113,7 +113,7 @@ rule overview:
         logs=training_logs(),
     output:
         sets=table_file("sets"),
-        filters=table_file("filters"),
+        filters=reported(table_file("filters"), "filters", "What the filters dropped"),
         models=table_file("models"),
         training=table_file("training"),
     params:

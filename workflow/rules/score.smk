@@ -12,6 +12,13 @@ def table_file(name):
     return f"{OUT}/tables/{name}.csv"
 
 
+def reported(path, caption, label, category="Tables"):
+    """An output that `snakemake --report` shows, with workflow/report/<caption>.rst."""
+    category += " (synthetic data)" if STUDY.synthetic else ""
+    caption = f"../report/{caption}.rst"
+    return report(path, caption=caption, category=category, labels={"Result": label})
+
+
 def analysis_revision(*modules):
     """The fingerprint of an analysis, with the code that all analyses share."""
     shared = ["bootstrap", "runs", "tables"]
@@ -33,7 +40,7 @@ rule score_table:
         lists=lambda wildcards: nbest_lists(SPLITS[wildcards.split]),
         scores=table_scores,
     output:
-        table=table_file("{split}"),
+        table=reported(table_file("{split}"), "scores", "Tables 1 and 2: {split}"),
         seeds=table_file("{split}_seeds"),
         signatures=table_file("{split}_signatures"),
     params:
@@ -49,7 +56,7 @@ rule significance:
         scores=table_scores,
     output:
         intervals=table_file("{split}_intervals"),
-        tests=table_file("{split}_significance"),
+        tests=reported(table_file("{split}_significance"), "tests", "Paired tests: {split}"),
     params:
         bootstrap=BOOTSTRAP,
         code=analysis_revision("scores"),
@@ -63,7 +70,7 @@ rule system_outputs:
         lists=nbest_lists(STUDY.test_sets),
     output:
         texts=directory(f"{OUT}/outputs"),
-        missed=table_file("missed_terms"),
+        missed=reported(table_file("missed_terms"), "missed_terms", "Missed terms"),
         failures=table_file("failures"),
         examples=table_file("examples"),
     params:

@@ -1,7 +1,7 @@
 """Tables as CSV files, which give back exactly the text that was put in."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,8 @@ import pandas as pd
 
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath, replacing
+
+Tables = Mapping[str, pd.DataFrame]
 
 # CSV has no types. These columns hold text, even a set called 2016 or the German word "null".
 TEXT_COLUMNS = frozenset(
@@ -32,6 +34,11 @@ def table(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """A table's rows, as plain values by column name."""
     return [{str(key): value for key, value in row.items()} for row in frame.to_dict("records")]
+
+
+def by(frame: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows of each value of a column, in the table's order."""
+    return ((str(value), rows) for value, rows in frame.groupby(column, sort=False))
 
 
 def write_table(path: StrPath, frame: pd.DataFrame) -> None:

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import pandas as pd
+
 SYNTHETIC = "Synthetic data: these numbers say nothing about real translation."
 NO_VALUE = "–"
 
@@ -60,3 +62,12 @@ def interval(low: float, high: float, digits: int, signed: bool = False) -> str:
     if math.isnan(low):
         return ""
     return f"[{number(low, digits, signed)}, {number(high, digits, signed)}]"
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
+
+
+def sweep_title(name: str, rows: pd.DataFrame) -> str:
+    """A set's name, with the number of its sentences that the sweep decoded."""
+    return f"{name} ({plural(rows['sentences'].iloc[0], 'sentence')})"

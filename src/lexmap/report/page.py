@@ -1,0 +1,72 @@
+"""The report: one HTML file that holds its own figures, runs no script and fetches nothing."""
+
+import base64
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from lexmap.analysis.findings import FEWEST_SENTENCES
+from lexmap.analysis.tables import Tables, records
+from lexmap.config.study import Study
+from lexmap.files import StrPath
+from lexmap.report import inventory, paper, provenance
+from lexmap.report.examples import shown_examples, shown_graphs
+from lexmap.report.findings import judged
+from lexmap.report.names import SYNTHETIC
+from lexmap.report.tables import displays, intervals_note
+
+# Pixels of the page for an inch of a figure, which makes its type about as large as the page's.
+_PIXELS_PER_INCH = 130
+
+
+@dataclass(frozen=True)
+class Picture:
+    url: str
+    width: int
+    height: int
+
+
+def _picture(path: StrPath, dpi: int) -> Picture:
+    png = Path(path).read_bytes()
+    width, height = (round(n * _PIXELS_PER_INCH / dpi) for n in struct.unpack(">II", png[16:24]))
+    return Picture(f"data:image/png;base64,{base64.b64encode(png).decode()}", width, height)
+
+
+def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
+    """`tables` and the `pngs` go by the names of their files. Those of the sweep may be missing."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("lexmap.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    constrained = [name for name, system in study.all_systems.items() if system.terms]
+    swept = bool(study.sweep_sets)
+    return environment.get_template("index.html").render(
+        study=study,
+        swept=swept,
+        synthetic=SYNTHETIC if study.synthetic else None,
+        paper=paper,
+        tables=displays(tables, study.plain()["systems"]),
+        figures={Path(path).stem: _picture(path, study.plots.dpi) for path in pngs},
+        findings=judged(tables["findings"]),
+        intervals=intervals_note(tables),
+        fewest_sentences=FEWEST_SENTENCES,
+        divergence_beam=study.analysis.divergence.beam_among(study.sweep.beams) if swept else None,
+        examples=shown_examples(tables["examples"]),
+        graphs=shown_graphs(tables["graphs"]) if swept else {},
+        languages={row["test_set"]: row["pair"].split("-") for row in records(tables["sets"])},
+        sets=inventory.sets_display(tables["sets"], study.decoding.ordered),
+        filters=inventory.filters_display(tables["filters"]),
+        models=inventory.models_display(tables["models"]),
+        signatures=inventory.signatures_display(tables["main_signatures"]),
+        missed=inventory.missed_display(tables["missed_terms"], constrained),
+        failures=inventory.failures_display(tables["failures"]),
+        versions=provenance.versions(),
+        commit=provenance.commit(),
+        config=provenance.config_text(provenance.shown_config(study)),
+    )
