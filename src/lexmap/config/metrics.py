@@ -82,7 +82,7 @@ class Perplexity(Metric):
         Annotated[Location, Tag("[one]")]
         | Annotated[dict[Language, Location], Tag("[by language]")],
         Discriminator(_one_or_many),
-    ] = {}
+    ] = Field(default_factory=dict)
     precision: Precision = "fp32"
 
     def checkpoint_for(self, language: str) -> str:
