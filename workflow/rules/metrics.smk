@@ -1,4 +1,12 @@
-"""Neural metrics: fetch and try each checkpoint before training, then score the n-best lists."""
+# Neural metrics: fetch and try each checkpoint before training, then score the n-best lists.
+
+from snakemake.settings.types import DeploymentMethod
+
+from lexmap.metrics.neural.scorer import COMET_METRICS, local_inputs
+
+# Studies share COMET's environment. This file holds the path of its Python.
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+COMET_PYTHON = f"results/environments/comet-{'conda' if USES_CONDA else 'uv'}/python.txt"
 
 
 def target_language(pair):
@@ -29,3 +37,69 @@ def metric_scores(sets):
     return [
         f"{OUT}/scores/{metric}/{name}.jsonl" for metric in STUDY.metrics.enabled for name in sets
     ]
+
+
+def environment_of(metric):
+    return [COMET_PYTHON] if metric in COMET_METRICS else []
+
+
+rule comet_environment:
+    """Build COMET's environment with uv, so that users need no conda."""
+    input:
+        requirements="envs/comet.txt",
+    output:
+        "results/environments/comet-uv/python.txt",
+    localrule: True
+    script:
+        "../scripts/comet_environment.py"
+
+
+rule comet_conda_environment:
+    """Snakemake builds this one. Jobs run outside it, and start COMET as a process inside it."""
+    output:
+        "results/environments/comet-conda/python.txt",
+    localrule: True
+    conda:
+        "../../envs/comet.yaml"
+    shell:
+        'echo "$CONDA_PREFIX/bin/python" >{output:q}'
+
+
+rule prepare_metric:
+    """Local, because a cluster's compute nodes may have no internet."""
+    input:
+        python=lambda w: environment_of(SCORERS[w.scorer]["metric"]),
+        files=lambda w: local_inputs(SCORERS[w.scorer]),
+    output:
+        f"{OUT}/scorers/{{scorer}}.json",
+    wildcard_constraints:
+        scorer="|".join(SCORERS) or "(?!)",
+    localrule: True
+    params:
+        recipe=lambda w: SCORERS[w.scorer],
+    script:
+        "../scripts/prepare_metric.py"
+
+
+rule score_neural:
+    input:
+        scorer=lambda w: f"{OUT}/scorers/{scorer_name(w.metric, STUDY.pair_of(w.set))}.json",
+        python=lambda w: environment_of(w.metric),
+        nbest=lambda w: nbest_lists([w.set]),
+        sweep=lambda w: sweep_lists([w.set]),
+    output:
+        f"{OUT}/scores/{{metric}}/{{set}}.jsonl",
+    log:
+        f"{OUT}/logs/score_neural/{{metric}}.{{set}}.log",
+    wildcard_constraints:
+        metric="|".join(STUDY.metrics.enabled) or "(?!)",
+    threads: 4
+    # Unlike params, these can change without anything being scored again.
+    resources:
+        device=STUDY.compute.device,
+        batch_size=lambda w: getattr(STUDY.metrics, w.metric).batch_size,
+    params:
+        cache=f"{OUT}/cache/metrics",
+        revision=revision("metrics/neural"),
+    script:
+        "../scripts/score_neural.py"
