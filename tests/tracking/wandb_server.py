@@ -12,12 +12,15 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.reset()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def reset(self):
         self.status = 200
         self.requests = []
         self.runs = defaultdict(dict)
         self.history = defaultdict(list)
         self.reports = []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def updates(self):
         return {run: [row["update"] for row in rows] for run, rows in self.history.items()}
@@ -57,6 +60,8 @@ class Server(ThreadingHTTPServer):
         if operation == "upsertView":
             self.reports.append(variables)
             return {"upsertView": {"view": {"id": variables["id"] or "report1"}}}
+        if operation == "GetProjects":
+            return {"models": {"pageInfo": {"endCursor": None, "hasNextPage": False}, "edges": []}}
         if "viewer" in operation.lower() or "entity" in operation.lower():
             return {"viewer": {"id": "1", "entity": "team", "username": "user", "flags": "{}"}}
         return {}

@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,6 +56,17 @@ def harmless(what: str) -> Iterator[None]:
         yield
     except Exception as error:
         logger.warning("wandb: %s: %s", what, one_line(error))
+
+
+@contextmanager
+def exiting_on_faults() -> Iterator[None]:
+    """For a child: end with the cause as the last line, which is the one that the job shows."""
+    try:
+        yield
+    except Exception as error:
+        traceback.print_exc()
+        print(one_line(error), file=sys.stderr, flush=True)
+        os._exit(1)  # wandb's exit handlers would wait for the service that has just failed.
 
 
 class Child:

@@ -18,6 +18,8 @@ from lexmap.files import read_json, write_jsonl, write_lines
 
 Row = dict[str, float]
 
+SYNTHETIC_NOTE = "Synthetic data, made by a small grammar. The scores say nothing about real text."
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
@@ -88,6 +90,9 @@ class State(_Record):
     complete: bool = False
     warnings: list[str] = []
 
+    def receipt(self) -> dict[str, Any]:
+        return self.model_dump(include={"complete", "run_id", "online", "url", "warnings"})
+
 
 class Attempt:
     def __init__(self, folder: Path) -> None:
@@ -145,6 +150,16 @@ class Attempt:
             other
             for other in attempts(self.folder.parents[1])
             if other.folder.name < self.folder.name and other.plan.same_run(self.plan)
+        ]
+
+    def uploaded_parts(self) -> list["Attempt"]:
+        """The uploaded attempts at the training that this one goes on with."""
+        plan = self.plan
+        return [
+            other
+            for other in (self.earlier() if plan.axis == "update" else [])
+            if other.uploaded and other.plan.repeat == plan.repeat
+            if other.plan.same_project(plan.settings)
         ]
 
 

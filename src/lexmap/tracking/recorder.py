@@ -13,7 +13,6 @@ import shutil
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,11 +20,10 @@ from typing import Any, NoReturn
 
 import wandb
 
-from lexmap.tracking.child import one_line
-from lexmap.tracking.ledger import Attempt, Content, Row, State
+from lexmap.tracking.child import exiting_on_faults, one_line
+from lexmap.tracking.ledger import SYNTHETIC_NOTE, Attempt, Content, Row, State
 from lexmap.tracking.session import SUCCEEDED
 
-SYNTHETIC_NOTE = "Synthetic data, made by a small grammar. The scores say nothing about real text."
 _POLL_SECONDS = 0.5
 _CONNECT_SECONDS = 60.0
 
@@ -68,18 +66,6 @@ def _turn(attempt: Attempt) -> Iterator[None]:
         yield
 
 
-def _uploaded_part(attempt: Attempt) -> State | None:
-    """The last uploaded part of the training that this attempt goes on with."""
-    plan = attempt.plan
-    parts = [
-        other.state
-        for other in attempt.earlier()
-        if other.uploaded and other.plan.repeat == plan.repeat
-        if other.plan.same_project(plan.settings)
-    ]
-    return parts[-1] if parts and plan.axis == "update" else None
-
-
 class _Recorder:
     def __init__(self, attempt: Attempt) -> None:
         self._attempt, self._plan = attempt, attempt.plan
@@ -117,7 +103,8 @@ class _Recorder:
 
     def _open(self) -> tuple[wandb.Run, float]:
         """The run, and the first step that is not logged yet."""
-        part = _uploaded_part(self._attempt)
+        parts = self._attempt.uploaded_parts()
+        part = parts[-1].state if parts else None
         self._state.last = part.last if part else None
         following = part.last[self._plan.axis] + 1 if part and part.last else 0
         if os.environ["WANDB_MODE"] != "online":
@@ -198,9 +185,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with exiting_on_faults():
         main(Path(sys.argv[1]))
-    except Exception as fault:
-        traceback.print_exc()
-        print(one_line(fault), file=sys.stderr, flush=True)
-        os._exit(1)  # wandb's exit handlers would wait for the service that has just failed.

@@ -1,0 +1,234 @@
+"""A small study's files, logged by real offline runs and read back."""
+
+import json
+import math
+import shutil
+
+import pandas as pd
+import pytest
+from PIL import Image
+from tracking.wandb_files import read_runs
+
+from lexmap.config.tracking import Tracking
+from lexmap.errors import LexmapError
+from lexmap.files import write_json, write_jsonl, write_lines
+from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_run
+from lexmap.tracking import training_run
+from lexmap.tracking.content import beam_rows, model_artifact, translation_tables
+from lexmap.tracking.outline import build_report
+from lexmap.tracking.stages import Results, StudyLog
+
+CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
+CURVE = [{"update": 10, "loss": 3.0}, {"update": 20, "loss": 2.0, "valid_bleu": 9.0}]
+TABLES = {
+    "main": [
+        "test_set,system,beam,coverage,bleu",
+        "2016,dat,5,,30",
+        "2016,lexmap,5,100,34",
+        "2016,greedy,1,60,20",
+    ],
+    "sweep": [
+        "test_set,system,beam,selection,bleu,chrf,coverage",
+        "2016,gbs,10,top1,32,52,100",
+        "2016,gbs,5,top1,31,51,100",
+        "2016,lexmap,5,top1,33,53,100",
+        "2016,lexmap,5,oracle,40,60,100",
+    ],
+}
+
+
+def decoded(system, text, seed=1):
+    example = Example(7, "A dog.", "Ein Hund.", [Term("dog", "Hund")])
+    failed = NBest(Example(9, "Null.", "null", []), [], [], "too long")
+    lists = [NBest(example, [Hypothesis(text, [text], -1.0, -0.5)], []), failed]
+    return Run(RunKey("2016", "en-de", system, 5, seed), lists)
+
+
+def study_log(root, **settings):
+    return StudyLog(
+        settings=Tracking(**settings),
+        config=CONFIG,
+        synthetic=True,
+        root=root,
+        directory=root / "wandb",
+    )
+
+
+def write_results(root):
+    for name, lines in TABLES.items():
+        write_lines(root / f"tables/{name}.csv", lines)
+    write_run(root / "nbest/dat.jsonl", decoded("dat", "Ein Köter."))
+    write_run(root / "nbest/lexmap.jsonl", decoded("lexmap", "Ein Hund."))
+    write_run(root / "sweep/gbs.jsonl", decoded("gbs", "Der Hund."))
+    write_json(root / "models/dat/model.json", {"kind": "dat"})
+    write_lines(root / "models/dat/weights.safetensors", ["weights"])
+    write_lines(root / "report/index.html", ["<p>Übersicht</p>"])
+    write_lines(root / "figures/mass.pdf", ["%PDF"])
+    Image.new("RGB", (4, 3), "red").save(root / "figures/mass.png")
+    return Results(
+        models={"en-de/dat": root / "models/dat"},
+        lists=[root / "nbest/dat.jsonl", root / "nbest/lexmap.jsonl"],
+        sweep=[root / "sweep/gbs.jsonl"],
+        tables=[root / f"tables/{name}.csv" for name in TABLES],
+        figures=[root / "figures/mass.png", root / "figures/mass.pdf"],
+        page=root / "report/index.html",
+    )
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("study")
+    write_json(root / "filter.json", {"read": 10, "kept": 7, "dropped": {"empty": 3}})
+    sizes = {"pair": "en-de", "sentences": 2, "terms": 1, "term_order": "source"}
+    write_json(root / "2016.json", sizes)
+    write_jsonl(root / "training.jsonl", CURVE)
+    study = study_log(root)
+    assert study.data({"en-de": root / "filter.json"}, {"2016": root / "2016.json"}).complete
+    study.curve("en-de/dat", {"seed": 1}, root / "training.jsonl")
+    assert study.results(write_results(root)).complete
+    return root
+
+
+@pytest.fixture(scope="module")
+def runs(root):
+    return {run.info.job_type: run for run in read_runs(root / "wandb")}
+
+
+def test_every_stage_is_in_the_studys_group_and_marked_synthetic(runs):
+    assert list(runs) == ["data", "train", "results"]
+    for run in runs.values():
+        assert (run.info.run_group, list(run.info.tags), run.exit_code) == ("toy", ["synthetic"], 0)
+    assert runs["data"].config["bpe"] == runs["results"].config["bpe"] == {"merges": 7}
+
+
+def test_the_data_run(runs):
+    data = runs["data"]
+    assert (data.summary["filters/en-de/empty"], data.summary["sets/2016/terms"]) == (3, 1)
+    assert [row["sentences"] for row in data.table("data/filters")] == [10, 3, 7]
+    assert set(data.files("toy-data")) == {"filter.json", "2016.json"}
+
+
+def test_scores_are_curves_against_beam_size(runs):
+    results = runs["results"]
+    assert results.axes["*"] == "beam"
+    assert results.curve("beam", "sweep/2016/bleu/gbs") == {5: 31, 10: 32}
+    assert results.curve("beam", "sweep/2016/bleu/lexmap") == {5: 33}
+    assert results.curve("beam", "sweep/2016/bleu_oracle/lexmap") == {5: 40}
+    assert results.curve("beam", "main/2016/bleu/lexmap") == {5: 34}
+    assert results.curve("beam", "main/2016/coverage/greedy") == {1: 60}
+    assert results.column("main/2016/coverage/dat") == []
+
+
+def test_tables_translations_figures_and_the_page(root, runs):
+    results = runs["results"]
+    first = {"test_set": "2016", "system": "dat", "beam": 5, "coverage": None, "bleu": 30}
+    assert results.table("tables/main")[0] == first
+    assert [list(row.values()) for row in results.table("translations/2016")] == [
+        [7, "A dog.", "Hund", "Ein Hund.", "Ein Köter.", "Ein Hund."],
+        [9, "Null.", "", "null", "", ""],
+    ]
+    assert results.media("figures/mass") == (root / "figures/mass.png").read_bytes()
+    assert results.media("report").decode() == "<p>Übersicht</p>\n"
+
+
+def test_artifacts_keep_their_files_when_the_study_overwrites_them(root, runs):
+    results, logged = runs["results"], (root / "sweep/gbs.jsonl").read_bytes()
+    (root / "sweep/gbs.jsonl").write_text("changed")
+    assert results.files("toy-nbest")["sweep/gbs.jsonl"] == logged
+    assert len(results.files("toy-nbest")) == 3
+    assert {"figures/mass.pdf", "report/index.html"} < set(results.files("toy-report"))
+    assert set(results.files("toy-en-de-dat")) == {"model.json"}
+
+
+def test_weights_are_logged_on_request(root):
+    artifact = model_artifact("dat", root / "models/dat", weights=True)
+    assert set(artifact.files) == {"model.json", "weights.safetensors"}
+
+
+def test_translations_are_the_first_seeds_and_limited():
+    seeds = [decoded("dat", "eins", seed=1), decoded("dat", "zwei", seed=2)]
+    [table] = translation_tables(seeds, sentences=1).values()
+    assert table.rows == [[7, "A dog.", "Hund", "Ein Hund.", "eins"]]
+    assert translation_tables(seeds, sentences=0) == {}
+
+
+def test_mass_and_speed_join_the_sweep():
+    key = {"test_set": "t", "system": "gbs", "beam": 1}
+    mass = key | {"mass": 0.5, "top1_per_token": -0.2, "rest_per_token": math.nan}
+    speed = key | {"seconds_per_sentence": 0.1}
+    assert beam_rows({"mass": pd.DataFrame([mass]), "speed": pd.DataFrame([speed])}) == [
+        {
+            "beam": 1,
+            "sweep/t/mass/gbs": 0.5,
+            "sweep/t/top1_per_token/gbs": -0.2,
+            "sweep/t/seconds_per_sentence/gbs": 0.1,
+        }
+    ]
+
+
+def test_a_curve_is_logged_afterwards_only_if_it_is_missing(tmp_path):
+    log, directory = tmp_path / "training.jsonl", tmp_path / "wandb"
+    write_jsonl(log, CURVE)
+    with training_run(Tracking(), "toy", "en-de/dat", {"live": True}, directory) as live:
+        for row in CURVE:
+            live(row)
+    [before] = read_runs(directory)
+
+    study_log(tmp_path).curve("en-de/dat", {}, log)
+    assert [run.info.run_id for run in read_runs(directory)] == [before.info.run_id]
+
+    study_log(tmp_path, project="renamed").curve("en-de/dat", {}, log)
+    [after] = read_runs(directory)
+    assert (after.info.project, after.config["live"]) == ("renamed", True)
+    assert after.curve("update", "loss") == {10: 3.0, 20: 2.0}
+
+
+def test_a_file_that_wandb_rejects_costs_only_itself(tmp_path, caplog):
+    files = write_results(tmp_path)
+    (tmp_path / "figures/mass.png").write_text("not an image")
+    assert not study_log(tmp_path).results(files).complete
+    [warning] = caplog.messages
+    assert "figures/mass not logged" in warning
+    [run] = read_runs(tmp_path / "wandb")
+    assert run.curve("beam", "main/2016/bleu/dat") == {5: 30}
+
+
+def test_a_file_that_cannot_be_read_fails_no_job(tmp_path, caplog):
+    assert not study_log(tmp_path).data({"en-de": tmp_path / "missing.json"}, {}).complete
+    assert "data is not logged" in caplog.text
+
+
+def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
+    assert build_report(Tracking(), root / "wandb") == str(root / "wandb/report.json")
+    report = json.loads((root / "wandb/report.json").read_text())
+    assert "synthetic" in report["displayName"]
+    assert report["description"].startswith("Synthetic data")
+    grids = [b["metadata"] for b in report["spec"]["blocks"] if b["type"] == "panel-grid"]
+    grids = {grid["runSets"][0]["name"]: grid for grid in grids}
+    stages = dict.fromkeys(["Scores", "Against beam size", "Figures", "Translations"], "results")
+    stages |= {"Training": "train", "Data": "data"}
+    assert list(grids) == list(stages)
+    for title, stage in stages.items():
+        filters = grids[title]["runSets"][0]["filters"]["filters"]
+        chosen = {each["key"]["name"]: each["value"] for each in filters}
+        assert chosen == {"group": "toy", "name": [runs[stage].info.run_id]}
+    plots = [p["config"] for p in grids["Against beam size"]["panelBankSectionConfig"]["panels"]]
+    assert plots[0]["xAxis"] == "beam"
+    assert plots[0]["metrics"] == ["sweep/2016/bleu/gbs", "sweep/2016/bleu/lexmap"]
+    assert all(runs["results"].column(key) for plot in plots for key in plot["metrics"])
+    assert server.requests == []
+
+
+def test_online_the_report_is_saved_and_then_updated(root, tmp_path, server, logged_in):
+    directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
+    for _ in range(2):
+        assert build_report(Tracking(mode="online"), directory).endswith("--report1")
+    saved = [
+        (report["id"], report["entityName"], report["projectName"]) for report in server.reports
+    ]
+    assert saved == [(None, "team", "lexmap"), ("report1", "team", "lexmap")]
+
+
+def test_a_report_needs_logged_results(tmp_path):
+    with pytest.raises(LexmapError, match="no logged results"):
+        build_report(Tracking(), tmp_path)
