@@ -30,8 +30,9 @@ def test_the_histogram_and_the_means_by_hand():
     assert list(histogram["end"][:4]) == [0.25, 0.5, 0.75, 1]
     position = row(contrasts, quantity="position")
     assert (position["gbs"], position["lexmap"]) == pytest.approx((3.25 / 4, 0.25 / 3))
-    late = row(contrasts, quantity="last_third")
-    assert (late["gbs"], late["lexmap"], late["difference"]) == (0.75, 0, -0.75)
+    # By thirds, GBS has 0, 1/4 and 3/4 of its pairs, and LexMAP all in the first.
+    uneven = row(contrasts, quantity="unevenness")
+    assert (uneven["gbs"], uneven["lexmap"]) == pytest.approx((3 / 4 - 1 / 3, 2 / 3))
 
 
 @pytest.mark.filterwarnings("error")

@@ -2,7 +2,6 @@ from math import nan
 
 import pandas as pd
 import pytest
-from analysis.cases import row
 
 from lexmap.analysis.findings import findings_table, overall
 
@@ -16,7 +15,8 @@ def contrast(quantity, gbs=(0, 0), lexmap=(0, 0), difference=(0, 0), **others):
 
 
 def judged(finding, *contrasts):
-    return row(findings_table([pd.DataFrame(contrasts)]), finding=finding)
+    table = findings_table([pd.DataFrame(contrasts)])
+    return table[table["finding"] == finding].iloc[0]
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,15 @@ def test_degradation(gbs, difference, verdict):
     ],
 )
 def test_position(gbs, difference, verdict):
-    found = judged("position", contrast("position", gbs=gbs, difference=difference))
-    assert found["verdict"] == verdict
+    position = contrast("position", gbs=gbs, difference=difference)
+    evener = contrast("unevenness", difference=(-0.2, -0.1))
+    assert judged("position", position, evener)["verdict"] == verdict
+
+
+def test_diverging_only_at_the_start_is_a_bias_too():
+    position = contrast("position", gbs=(0.6, 0.7), difference=(-0.6, -0.5))
+    found = judged("position", position, contrast("unevenness", difference=(0.1, 0.2)))
+    assert found["verdict"] == "does not hold"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +71,7 @@ def test_reranking_must_help_and_not_just_hurt_less():
     found = judged("reranking_consensus", hurts)
     assert found["verdict"] == "does not hold"
     assert found["reason"] == (
-        "Refuted: reranking raises LexMAP's BLEU. Shown: LexMAP gains more than GBS."
+        "Does reranking raise LexMAP's BLEU? No. Does LexMAP gain more than GBS? Yes."
     )
     assert judged("reranking_comet_qe", hurts)["verdict"] == "not run"
 
@@ -88,5 +95,5 @@ def test_each_set_has_its_own_verdict():
 
 def test_without_a_sweep_nothing_is_run():
     verdicts = findings_table([])["verdict"]
-    assert list(verdicts) == ["not run"] * 7
+    assert list(verdicts) == ["not run"] * 8
     assert overall(verdicts) == "not run"

@@ -6,16 +6,16 @@ from lexmap.report.provenance import shown_config
 report: "../report/synthetic.rst" if STUDY.synthetic else "../report/study.rst"
 
 
-SWEPT_PAIRS = list(dict.fromkeys(map(STUDY.pair_of, SWEPT)))
-# Each kind of figure: its file's name, its label, and the tables that it reads.
-FIGURES = {
-    "training": ("training", "Training curves", ["training"]),
-    "reranking": ("reranking", "Figure 1: BLEU against beam size", ["sweep"]),
-    "divergence": ("divergence_{pair}", "Figures 2 and 3: divergence, {pair}", ["divergence"]),
-    "mass": ("mass", "Figure 4: probability held by the beam", ["mass"]),
-    "speed": ("speed", "Decoding time", ["speed"]),
-    "graph": ("graph_{set}", "A graph of {set}", ["graphs", "graph_words", "graph_links"]),
-}
+# The label of each figure. A name starts with the figure's kind, which also names its caption.
+FIGURES = {"training": "Training curves"}
+FIGURE_TABLES = ["training"]
+if SWEPT:
+    FIGURES["reranking"] = "Figure 1: BLEU against beam size"
+    FIGURES |= {f"divergence_{p}": f"Figures 2 and 3: {p}" for p in map(STUDY.pair_of, SWEPT)}
+    FIGURES |= {"mass": "Figure 4: probability held by the beam", "speed": "Decoding time"}
+    FIGURES |= {f"graph_{name}": f"A graph of {name}" for name in SWEPT}
+    FIGURE_TABLES += [*SWEEP_ANALYSES, "graphs", "graph_words", "graph_links"]
+
 FORMATTED = ["main", "main_significance", "findings"]
 FORMATTED += ["validation"] if STUDY.validation_sets else []
 FORMATTED += ["sweep", "mass", "speed"] if SWEPT else []
@@ -36,11 +36,7 @@ def table_files():
 
 def figure_files(ending="png"):
     """Every figure, as PNG or as PDF."""
-    names = ["training"]
-    if SWEPT:
-        names += ["reranking", *(f"divergence_{pair}" for pair in SWEPT_PAIRS), "mass", "speed"]
-        names += [f"graph_{name}" for name in SWEPT]
-    return [f"{OUT}/figures/{name}.{ending}" for name in names]
+    return [f"{OUT}/figures/{name}.{ending}" for name in FIGURES]
 
 
 def formatted_files(ending):
@@ -59,21 +55,21 @@ def report_revision(*modules):
     return revision(*files, "analysis/tables.py", "analysis/findings.py")
 
 
-for figure_kind, (figure_name, figure_label, figure_tables) in FIGURES.items():
-
-    rule:
-        name:
-            f"figure_{figure_kind}"
-        input:
-            tables=[table_file(name) for name in figure_tables],
-        output:
-            png=reported(f"{OUT}/figures/{figure_name}.png", figure_kind, figure_label, "Figures"),
-            pdf=f"{OUT}/figures/{figure_name}.pdf",
-        params:
-            settings={"plots": STUDY.plots.plain(), "synthetic": STUDY.synthetic},
-            code=report_revision("figures.py", "graph.py", "style.py"),
-        script:
-            "../scripts/figure.py"
+rule figures:
+    """All figures in one job, because loading matplotlib costs more than drawing one."""
+    input:
+        tables=[table_file(name) for name in FIGURE_TABLES],
+    output:
+        png=[
+            reported(path, name.split("_")[0], label, "Figures")
+            for path, (name, label) in zip(figure_files("png"), FIGURES.items())
+        ],
+        pdf=figure_files("pdf"),
+    params:
+        settings={"plots": STUDY.plots.plain(), "synthetic": STUDY.synthetic},
+        code=report_revision("figures.py", "graph.py", "style.py"),
+    script:
+        "../scripts/figures.py"
 
 
 rule format_tables:

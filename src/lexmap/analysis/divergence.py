@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lexmap.analysis.bootstrap import estimate, ratio
+from lexmap.analysis.bootstrap import Array, estimate, ratio
 from lexmap.analysis.contrasts import Quantity, contrast_table
 from lexmap.analysis.runs import aligned
 from lexmap.analysis.tables import table
@@ -34,29 +34,41 @@ def shared_prefixes(candidates: Sequence[Sequence[str]]) -> tuple[Integers, Inte
     return shared, np.minimum(lengths[first], lengths[second]).clip(min=1)
 
 
+def _histogram(shared: Integers, length: Integers, bins: int) -> Integers:
+    # In integers, so that a position on a bin's edge always falls into the upper bin.
+    return np.bincount(np.minimum(shared * bins // length, bins - 1), minlength=bins)
+
+
+def _unevenness(thirds: Array) -> Array:
+    """The share of pairs that would have to move for each third of the length to hold a third."""
+    pairs = thirds.sum(-1, keepdims=True)
+    return np.abs(thirds / np.where(pairs > 0, pairs, np.nan) - 1 / 3).sum(-1) / 2
+
+
 def divergence_tables(
     runs: Iterable[Run], bins: int, settings: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A histogram of positions over all pairs of all sentences, and the contrasts."""
     rows, contrasts = [], []
     for run in aligned(runs):
-        histograms, positions, late = [], [], []
+        histograms, thirds, positions = [], [], []
         for nbest in run.lists:
             shared, length = shared_prefixes([hypothesis.tokens for hypothesis in nbest.hypotheses])
-            # In integers, so that a position on a bin's edge always falls into the upper bin.
-            which = np.minimum(shared * bins // length, bins - 1)
-            histograms.append(np.bincount(which, minlength=bins))
+            histograms.append(_histogram(shared, length, bins))
+            thirds.append(_histogram(shared, length, 3))
             positions.append((shared / length).sum())
-            late.append((3 * shared >= 2 * length).sum())
         counts = np.array(histograms, dtype=float)  # (sentences, bins)
         pairs = counts.sum(1)
         for i in range(bins):
             share = estimate(np.column_stack([counts[:, i], pairs]), ratio, settings)
             edges = {"start": i / bins, "end": (i + 1) / bins, "pairs": int(counts[:, i].sum())}
             rows.append(vars(run.key) | edges | share.columns("share"))
-        for name, sums in (("position", positions), ("last_third", late)):
+        summaries = {
+            "position": estimate(np.column_stack([positions, pairs]), ratio, settings),
+            "unevenness": estimate(np.array(thirds, dtype=float), _unevenness, settings),
+        }
+        for name, summary in summaries.items():
             quantity = Quantity(run.key.test_set, name, run.key.beam, len(run.lists))
-            mean = estimate(np.column_stack([sums, pairs]), ratio, settings)
-            contrasts.append((quantity, run.key.system, mean))
+            contrasts.append((quantity, run.key.system, summary))
     columns = "test_set pair system beam start end pairs share low high"
     return table(rows, columns), contrast_table(contrasts)

@@ -1,14 +1,14 @@
 """Whether the paper's findings hold on this study's numbers.
 
-A finding is a few conditions, each that some quantity lies above or below a threshold. A
-condition is met if the quantity's whole interval is on the right side, and refuted if none of it
-is. A finding holds if all its conditions are met, and does not hold if any is refuted.
+A finding is a few questions, each whether some quantity lies above or below a threshold. The answer
+is yes if the quantity's whole interval does, and no if none of it does. A finding holds if every
+answer is yes, and does not hold if any is no.
 """
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -21,16 +21,17 @@ FEWEST_SENTENCES = 10
 
 
 @dataclass(frozen=True)
-class Condition:
-    """`column` of a contrast lies above, or below, `threshold`. `claim` says so in words."""
+class Question:
+    """Whether `column` of a quantity's contrasts lies on one `side` of `threshold`."""
 
-    claim: str
+    text: str
+    quantity: str
     column: str
-    above: bool
+    side: Literal["above", "below"]
     threshold: float = 0.0
 
     def verdict(self, row: Mapping[str, Any]) -> str:
-        sign = 1 if self.above else -1
+        sign = 1 if self.side == "above" else -1
         margins = [sign * (row[f"{self.column}_{end}"] - self.threshold) for end in ("low", "high")]
         if min(margins) > 0:
             return HOLDS
@@ -39,50 +40,51 @@ class Condition:
 
 @dataclass(frozen=True)
 class Finding:
-    """`needs` says what a study must have for the `quantity` to exist."""
+    """`needs` says what a study must have for the questions to be asked."""
 
-    quantity: str
-    conditions: tuple[Condition, ...]
     needs: str
+    questions: tuple[Question, ...]
+
+    @property
+    def quantities(self) -> list[str]:
+        return list(dict.fromkeys(question.quantity for question in self.questions))
 
 
 def _reranking(reranker: str, needs: str) -> Finding:
-    conditions = (
-        Condition("reranking raises LexMAP's BLEU", "lexmap", above=True),
-        Condition("LexMAP gains more than GBS", "difference", above=True),
+    gain = f"gain_{reranker}"
+    questions = (
+        Question("Does reranking raise LexMAP's BLEU?", gain, "lexmap", "above"),
+        Question("Does LexMAP gain more than GBS?", gain, "difference", "above"),
     )
-    return Finding(f"gain_{reranker}", conditions, needs)
+    return Finding(needs, questions)
 
 
 FINDINGS = {
     "degradation": Finding(
-        "bleu_change",
-        (
-            Condition("GBS's top-1 BLEU falls as the beam grows", "gbs", above=False),
-            Condition("LexMAP's change is better than GBS's", "difference", above=True),
-        ),
         "a sweep over two beam sizes or more",
+        (
+            Question("Does GBS's BLEU fall as the beam grows?", "bleu_change", "gbs", "below"),
+            Question("Does LexMAP's fare better?", "bleu_change", "difference", "above"),
+        ),
     ),
     "position": Finding(
-        "position",
-        (
-            Condition("GBS's candidates diverge after the middle on average", "gbs", True, 0.5),
-            Condition("LexMAP's diverge earlier than GBS's", "difference", above=False),
-        ),
         "a sweep whose beams hold two candidates or more",
+        (
+            Question("Is GBS's mean position past the middle?", "position", "gbs", "above", 0.5),
+            Question("Is LexMAP's earlier?", "position", "difference", "below"),
+            Question("Are LexMAP's spread more evenly?", "unevenness", "difference", "below"),
+        ),
     ),
     "mass": Finding(
-        "mass",
-        (Condition("LexMAP's beam holds more than GBS's at every size", "difference", True),),
         "a sweep",
+        (Question("Does LexMAP hold more at every beam size?", "mass", "difference", "above"),),
     ),
     "reranking_comet_qe": _reranking("comet_qe", "a sweep and the metric comet_qe"),
     "reranking_consensus": _reranking("consensus", "a sweep"),
     "reranking_transformer": _reranking("transformer", "a sweep"),
     "scaling": Finding(
-        "time_growth",
-        (Condition("LexMAP's time grows by a smaller factor than GBS's", "difference", False),),
         "a sweep over two beam sizes or more",
+        (Question("Is LexMAP's factor smaller?", "time_growth", "difference", "below"),),
     ),
 }
 
@@ -92,29 +94,35 @@ def _all(verdicts: Iterable[str]) -> str:
     return FAILS if FAILS in found else UNCLEAR if UNCLEAR in found else HOLDS
 
 
-def judge(finding: Finding, rows: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
-    """The verdict on one set's contrasts, which must all agree with the finding, and its reason."""
-    if not rows or any(math.isnan(row["difference"]) for row in rows):
+def judge(
+    finding: Finding, contrasts: Mapping[str, Sequence[Mapping[str, Any]]]
+) -> tuple[str, str]:
+    """The verdict on one set, and its reason. A yes needs every row of its quantity to agree."""
+    rows = [row for quantity in finding.quantities for row in contrasts[quantity]]
+    if not all(contrasts.values()) or any(math.isnan(row["difference"]) for row in rows):
         return NOT_RUN, f"This needs {finding.needs}."
     if rows[0]["sentences"] < FEWEST_SENTENCES:
         return UNCLEAR, f"A verdict needs {FEWEST_SENTENCES} sentences or more."
-    verdicts = [_all(map(condition.verdict, rows)) for condition in finding.conditions]
-    words = {HOLDS: "Shown", FAILS: "Refuted", UNCLEAR: "Neither shown nor refuted"}
-    pairs = zip(verdicts, finding.conditions, strict=True)
-    return _all(verdicts), " ".join(f"{words[v]}: {condition.claim}." for v, condition in pairs)
+    verdicts = {q.text: _all(map(q.verdict, contrasts[q.quantity])) for q in finding.questions}
+    answers = {HOLDS: "Yes.", FAILS: "No.", UNCLEAR: "Cannot tell."}
+    reason = " ".join(f"{question} {answers[verdict]}" for question, verdict in verdicts.items())
+    return _all(verdicts.values()), reason
 
 
 def findings_table(contrasts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One row for each finding and set, with the numbers at the largest beam."""
-    measured = [row for frame in contrasts for row in records(frame)]
+    """One row for each finding, set and quantity, with the numbers at the largest beam."""
+    measured: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for row in (row for frame in contrasts for row in records(frame)):
+        measured.setdefault((row["test_set"], row["quantity"]), []).append(row)
     rows = []
     for name, finding in FINDINGS.items():
-        for test_set in dict.fromkeys(row["test_set"] for row in measured) or [""]:
-            where = {"test_set": test_set, "quantity": finding.quantity}
-            own = [row for row in measured if where.items() <= row.items()]
+        for test_set in dict.fromkeys(test_set for test_set, _ in measured) or [""]:
+            own = {each: measured.get((test_set, each), []) for each in finding.quantities}
             verdict, reason = judge(finding, own)
-            numbers = max(own, key=lambda row: row["beam"], default=where)
-            rows.append({"finding": name, "verdict": verdict, "reason": reason} | numbers)
+            judged = {"finding": name, "test_set": test_set, "verdict": verdict, "reason": reason}
+            for quantity, found in own.items():
+                numbers = max(found, key=lambda row: row["beam"], default={"quantity": quantity})
+                rows.append(judged | numbers)
     return table(rows, f"finding verdict {COLUMNS} reason")
 
 

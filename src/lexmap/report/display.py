@@ -21,7 +21,10 @@ Row = Sequence[Cell]
 
 @dataclass(frozen=True)
 class Display:
-    """Rows in titled groups. The first `text_columns` align left. All strings are plain text."""
+    """Rows in titled groups, where one without rows is a heading. All strings are plain text.
+
+    The first `text_columns` align left.
+    """
 
     title: str
     header: Sequence[str]
@@ -58,7 +61,8 @@ def to_markdown(display: Display) -> str:
     ]
     for title, group in display.groups:
         if title:
-            rows.append([f"*{_markdown(title)}*", *[""] * (width - 1)])
+            stars = "*" if group else "**"
+            rows.append([f"{stars}{_markdown(title)}{stars}", *[""] * (width - 1)])
         rows += [list(map(cell, row)) for row in group]
     lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([f"**{_markdown(display.title)}**", lines, *map(_markdown, display.notes)])
@@ -117,7 +121,8 @@ def to_latex(display: Display, label: str) -> str:
     for title, group in display.groups:
         lines.append(r"\midrule")
         if title:
-            lines.append(rf"\multicolumn{{{width}}}{{l}}{{\textit{{{_latex(title)}}}}} \\")
+            face = r"\textit" if group else r"\textbf"
+            lines.append(rf"\multicolumn{{{width}}}{{l}}{{{face}{{{_latex(title)}}}}} \\")
         lines += [line for row in group for line in _latex_rows(row)]
     caption = _latex(" ".join([f"{display.title}.", *display.notes]))
     lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}"]

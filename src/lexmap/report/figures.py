@@ -26,7 +26,7 @@ from lexmap.report.names import MODELS, SELECTIONS, SYNTHETIC, sweep_title, syst
 from lexmap.report.style import GREY, LOOKS, save, styled
 
 # Lines of text that a row of panels is high, so that larger type gets a taller figure.
-_ROW_LINES = 15
+_ROW_LINES = 18
 _SWEPT = ("gbs", "lexmap")
 _DASHED: dict[str, Any] = {"linestyle": (0, (3, 2)), "linewidth": 0.9}
 

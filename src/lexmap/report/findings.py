@@ -1,108 +1,93 @@
 """The paper's findings in words, with this study's numbers and verdicts."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.findings import FINDINGS, NOT_RUN, overall
-from lexmap.analysis.tables import records
+from lexmap.analysis.findings import overall
+from lexmap.analysis.tables import by, records
 from lexmap.report import paper
 from lexmap.report.display import Cell, Display, Row, cells
 from lexmap.report.names import NO_VALUE, interval, number
 
-HEADER = ("Set", "Verdict", "Beam", "GBS", "LexMAP", "LexMAP − GBS")
+_HEADER = ("Beam", "GBS", "LexMAP", "LexMAP − GBS")
+PAPER_ROW = "The paper"
+
+CLAIMS = {
+    "degradation": "LexMAP is less affected by MAP degradation than GBS",
+    "position": "GBS's candidates diverge near the end, and LexMAP's more evenly",
+    "mass": "LexMAP's beam accumulates more probability than GBS's",
+    "reranking_comet_qe": "Reranking by reference-free COMET helps LexMAP more",
+    "reranking_consensus": "Reranking by chrF consensus helps LexMAP more",
+    "reranking_transformer": "Reranking by the Transformer helps LexMAP more",
+    "scaling": "LexMAP's time grows more slowly with the beam",
+}
 
 
 @dataclass(frozen=True)
-class Wording:
-    claim: str
-    quantity: str
+class _Quantity:
+    meaning: str
     digits: int = 2
-    signed: bool = True
+    signed: bool = False
     unit: str = ""
 
 
-_GAIN = "BLEU after reranking, minus top-1 BLEU"
-WORDING = {
-    "degradation": Wording(
-        "LexMAP is less affected by MAP degradation than GBS",
-        "Top-1 BLEU at the largest beam, minus that at the smallest",
-    ),
-    "position": Wording(
-        "GBS's candidates diverge only near the end; LexMAP's do so throughout",
-        "Mean position of two candidates' first difference, from 0 (start) to 1 (end)",
-        signed=False,
-    ),
-    "mass": Wording(
-        "LexMAP's beam accumulates more probability than GBS's",
-        "Summed probability of the beam, as the mean over sentences",
-        digits=3,
-        signed=False,
-    ),
-    "reranking_comet_qe": Wording("Reranking by reference-free COMET helps LexMAP more", _GAIN),
-    "reranking_consensus": Wording("Reranking by chrF consensus helps LexMAP more", _GAIN),
-    "reranking_transformer": Wording("Reranking by the Transformer helps LexMAP more", _GAIN),
-    "scaling": Wording(
-        "LexMAP's time grows more slowly with the beam",
-        "Time at the largest beam, over that at the smallest",
-        digits=1,
-        signed=False,
-        unit="×",
-    ),
+_GAIN = _Quantity("BLEU after reranking, minus top-1 BLEU", signed=True)
+_QUANTITIES = {
+    "bleu_change": _Quantity("Top-1 BLEU at the largest beam, minus at the smallest", signed=True),
+    "position": _Quantity("Mean position of the first difference, from 0 (start) to 1 (end)"),
+    "unevenness": _Quantity("Distance from an even spread over the three thirds, from 0 to 2/3"),
+    "mass": _Quantity("Summed probability of the beam, as the mean over sentences", digits=3),
+    "gain_comet_qe": _GAIN,
+    "gain_consensus": _GAIN,
+    "gain_transformer": _GAIN,
+    "time_growth": _Quantity("Time at the largest beam, over time at the smallest", 1, unit="×"),
 }
 
 
 @dataclass(frozen=True)
 class Judged:
-    """`reasons` has each set's verdict and its reason."""
+    """A finding's verdict over all sets, each set's verdict and reason, and their numbers."""
 
     claim: str
     verdict: str
-    conditions: list[str]
-    reasons: list[dict[str, Any]]
+    sets: dict[str, tuple[str, str]]
     table: Display
 
 
-def _row(found: Mapping[str, Any], wording: Wording) -> Row:
-    start = cells(found["test_set"] or NO_VALUE, found["verdict"])
-    if found["verdict"] == NOT_RUN:
-        return start + cells(*[NO_VALUE] * 4)
-    numbers = []
+def _row(found: Mapping[str, Any], quantity: _Quantity) -> Row:
+    row = cells(found["test_set"] or NO_VALUE)
+    row += cells(NO_VALUE if math.isnan(found["beam"]) else int(found["beam"]))
     for column in ("gbs", "lexmap", "difference"):
-        signed = wording.signed or column == "difference"
-        unit = "" if column == "difference" else wording.unit
-        bounds = interval(found[f"{column}_low"], found[f"{column}_high"], wording.digits, signed)
-        numbers.append(Cell(number(found[column], wording.digits, signed) + unit, (bounds,)))
-    return start + cells(int(found["beam"])) + numbers
+        signed = quantity.signed or column == "difference"
+        unit = "" if column == "difference" or math.isnan(found[column]) else quantity.unit
+        bounds = interval(found[f"{column}_low"], found[f"{column}_high"], quantity.digits, signed)
+        row.append(Cell(number(found[column], quantity.digits, signed) + unit, (bounds,)))
+    return row
 
 
 def judged(findings: pd.DataFrame) -> dict[str, Judged]:
     result = {}
-    for name, wording in WORDING.items():
-        found = records(findings[findings["finding"] == name])
-        rows = [_row(each, wording) for each in found]
-        if name in paper.FINDINGS:
-            rows.append(cells("The paper", "its claim", "", *paper.FINDINGS[name], ""))
-        result[name] = Judged(
-            wording.claim,
-            overall(each["verdict"] for each in found),
-            [condition.claim for condition in FINDINGS[name].conditions],
-            found,
-            Display(wording.quantity, HEADER, [("", rows)], text_columns=2),
-        )
+    for name, found in by(findings, "finding"):
+        groups = []
+        for quantity, measured in by(found, "quantity"):
+            rows = [_row(each, _QUANTITIES[quantity]) for each in records(measured)]
+            if quantity in paper.QUANTITIES:
+                rows.append(cells(PAPER_ROW, *paper.QUANTITIES[quantity], ""))
+            groups.append((_QUANTITIES[quantity].meaning, rows))
+        sets = {row["test_set"]: (row["verdict"], row["reason"]) for row in records(found)}
+        table = Display("", ["Set", *_HEADER], groups)
+        result[name] = Judged(CLAIMS[name], overall(found["verdict"]), sets, table)
     return result
 
 
 def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
-    each = judged(findings).values()
-    notes = [
-        "Rows called The paper give the paper's figures, from other data and models.",
-        "In order, the numbers are: "
-        + "; ".join(dict.fromkeys(one.table.title for one in each))
-        + ".",
-        intervals,
-    ]
-    groups = [(one.claim, one.table.groups[0][1]) for one in each]
-    return Display("The paper's findings on this study", HEADER, groups, notes, text_columns=2)
+    """All findings in one table."""
+    groups: list[tuple[str, Sequence[Row]]] = []
+    for finding in judged(findings).values():
+        groups += [(f"{finding.claim}: {finding.verdict}", []), *finding.table.groups]
+    notes = [f"Rows called {PAPER_ROW} give the paper's figures, from other data.", intervals]
+    return Display("The paper's findings on this study", ["Set", *_HEADER], groups, notes)

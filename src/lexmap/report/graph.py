@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,7 +19,7 @@ from lexmap.report.style import BLUE, GREY, ORANGE, Lettering
 
 # Across the figure, from 0 to 1: arcs, then the vertices, their numbers, and their words.
 _VERTICES, _WORDS = 0.2, 0.26
-_BAR, _PATH_BAR, _TERM_BAR = "#e3e3e3", "#bfe0f5", "#f9dc9c"
+_CELL, _BAR, _PATH_BAR, _TERM_BAR = "#f5f5f5", "#dedede", "#bfe0f5", "#f9dc9c"
 
 
 def shown_vertices(words: pd.DataFrame, limit: int) -> list[int]:
@@ -46,17 +45,13 @@ def _draw_links(axes: Axes, links: pd.DataFrame, rows: Mapping[int, int]) -> Non
     axes.add_collection(LineCollection(arcs, colors=colors, linewidths=widths))
 
 
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
-
-
 def _draw_words(
     axes: Axes, vertices: Sequence[Sequence[Mapping[str, Any]]], lettering: Lettering, plots: Plots
 ) -> None:
     width = (1 - _WORDS) / max(map(len, vertices))
     size = plots.font_size - 1
-    # A character is about 0.6 of the type size wide, and the probability takes five.
-    room = max(width * plots.width * 72 / (0.6 * size) - 6, 4)
+    # In points. The probability and the margins take about as much as four letters are high.
+    room = max(width * plots.width * 72 - 4 * size, size)
     boxes = []
     for row, words in enumerate(vertices):
         for column, word in enumerate(words):
@@ -64,14 +59,15 @@ def _draw_words(
             known = not np.isnan(word["probability"])
             fill = _TERM_BAR if word["in_term"] else _PATH_BAR if word["on_path"] else _BAR
             bar = full * word["probability"] if known else 0
-            boxes.append(Rectangle((left, row - 0.42), bar, 0.84, facecolor=fill, linewidth=0))
+            for length, color in ((full, _CELL), (bar, fill)):
+                boxes.append(Rectangle((left, row - 0.42), length, 0.84, fc=color, linewidth=0))
             if word["on_path"]:
                 edge, line = (ORANGE, 1.8) if word["in_term"] else (BLUE, 0.7)
                 boxes.append(
                     Rectangle((left, row - 0.42), full, 0.84, fill=False, ec=edge, lw=line)
                 )
             text = lettering.legible(word["token"])
-            fitted = size * min(1, room / max(_columns(text), 1))
+            fitted = size * room / max(lettering.width(text, size), room)
             look: dict[str, Any] = {"va": "center", "color": "black" if word["on_path"] else GREY}
             axes.text(left + 0.006, row, text, size=fitted, family=lettering.families, **look)
             if known:
@@ -87,8 +83,9 @@ def _heading(sentence: Mapping[str, Any], lettering: Lettering, plots: Plots) ->
     lines = []
     for label, text in texts.items():
         if text and lettering.can_draw(text):
-            columns = plots.width * 72 / (0.58 * plots.font_size)
-            lines += textwrap.wrap(f"{label}: {text}", int(columns * len(text) / _columns(text)))
+            line = f"{label}: {text}"
+            share = 0.92 * plots.width * 72 / lettering.width(line, plots.font_size)
+            lines += textwrap.wrap(line, int(share * len(line)))
     return lines
 
 
@@ -103,7 +100,12 @@ def graph_figure(tables: Tables, test_set: str, plots: Plots) -> Figure:
     tokens = [word["token"] for vertex in vertices for word in vertex]
     lettering = Lettering([*tokens, sentence["source"], sentence["text"], sentence["terms_json"]])
     heading = _heading(sentence, lettering, plots)
-    heading.append(f"{len(rows)} of the graph's {sentence['vertices']} vertices are shown.")
+    if not lettering.can_draw("".join(tokens)):
+        heading.append("A code point stands for a character that no installed font has.")
+    if len(rows) < sentence["vertices"]:
+        heading.append(
+            f"Only the path and the likeliest of {sentence['vertices']} vertices are shown."
+        )
 
     height = (1.45 * len(rows) + 1.3 * len(heading) + 6) * plots.font_size / 72
     figure = Figure(figsize=(plots.width, height), layout="constrained")

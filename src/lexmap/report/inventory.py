@@ -6,7 +6,7 @@ import pandas as pd
 
 from lexmap.analysis.tables import by, records
 from lexmap.report.display import Display, cells
-from lexmap.report.names import METRICS, MODELS, NO_VALUE, number, plural, system_name
+from lexmap.report.names import METRICS, MODELS, NO_VALUE, number, system_name
 
 _MOST_ROWS = 50
 _ORDERS = {"source": "as in the source", "reference": "as in the reference", "": NO_VALUE}
@@ -84,7 +84,7 @@ def _problems(title: str, found: pd.DataFrame, column: str, file: str) -> Displa
         for row in records(found.head(_MOST_ROWS))
     ]
     header = ["Set", "System", "Seed", "Line", column.title(), "Why"]
-    note = f"{plural(len(found), 'row')} in all, listed in tables/{file}.csv."
+    note = f"{len(found):,} in all. See tables/{file}.csv."
     return Display(title, header, [("", rows)], [note], text_columns=len(header))
 
 

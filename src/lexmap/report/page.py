@@ -14,7 +14,7 @@ from lexmap.config.study import Study
 from lexmap.files import StrPath
 from lexmap.report import inventory, paper, provenance
 from lexmap.report.examples import shown_examples, shown_graphs
-from lexmap.report.findings import judged
+from lexmap.report.findings import PAPER_ROW, judged
 from lexmap.report.names import SYNTHETIC
 from lexmap.report.tables import displays, intervals_note
 
@@ -44,6 +44,7 @@ def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["PAPER_ROW"] = PAPER_ROW
     constrained = [name for name, system in study.all_systems.items() if system.terms]
     swept = bool(study.sweep_sets)
     return environment.get_template("index.html").render(

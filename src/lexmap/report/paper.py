@@ -81,11 +81,12 @@ SPEED = Display(
     ],
 )
 
-# For each finding, what the paper has for GBS and for LexMAP. It gives its curves no numbers.
-FINDINGS = {
-    "degradation": ("falls", "stable"),
-    "position": ("near the end", "more even"),
-    "mass": ("lower", "higher"),
-    "reranking_comet_qe": ("+0.4", "+0.8"),
-    "scaling": ("27.9×", "2.8×"),
+# For each quantity: the beam, GBS and LexMAP. The paper gives its curves no numbers.
+QUANTITIES = {
+    "bleu_change": ("70", "falls", "stable"),
+    "position": ("30", "near the end", "throughout"),
+    "unevenness": ("30", "uneven", "more even"),
+    "mass": ("all", "lower", "higher"),
+    "gain_comet_qe": ("", "+0.4", "+0.8"),
+    "time_growth": ("60", "27.9×", "2.8×"),
 }

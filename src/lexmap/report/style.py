@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib import font_manager, rcParams
 from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
 
 from lexmap.config.analysis import Plots
 from lexmap.files import StrPath, replacing
@@ -50,6 +51,8 @@ def styled(plots: Plots) -> Iterator[None]:
         "lines.linewidth": 1.2,
         "lines.markersize": 3,
         "hatch.linewidth": 0.6,
+        "figure.constrained_layout.wspace": 0.05,
+        "figure.constrained_layout.hspace": 0.05,
         "legend.frameon": False,
         "savefig.dpi": plots.dpi,
         # TrueType, because publishers refuse Type 3 fonts.
@@ -60,11 +63,9 @@ def styled(plots: Plots) -> Iterator[None]:
 
 
 def _drawn_by(family: str, characters: Iterable[str]) -> set[str]:
+    wanted = font_manager.FontProperties(family=[family])
     try:
-        path = font_manager.findfont(
-            font_manager.FontProperties([family]), fallback_to_default=False
-        )
-        font = font_manager.get_font(path)
+        font = font_manager.get_font(font_manager.findfont(wanted, fallback_to_default=False))
     except (OSError, RuntimeError, ValueError):
         return set()
     return {character for character in characters if font.get_char_index(ord(character))}
@@ -92,9 +93,14 @@ class Lettering:
 
         Last Resort draws every character as a box. The TeX fonts put symbols at wrong code points.
         """
+        manager = font_manager.fontManager
+        # matplotlib lists fonts once, so it does not know those that were installed later.
+        for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+            with suppress(OSError, RuntimeError, ValueError):
+                manager.addfont(path)
         names = {
             font.name
-            for font in font_manager.fontManager.ttflist
+            for font in manager.ttflist
             if font.style == "normal" and font.weight in (400, "normal", "regular")
             if not font.name.startswith(("Last Resort", "cm", "STIX"))
         }
@@ -102,6 +108,11 @@ class Lettering:
 
     def can_draw(self, text: str) -> bool:
         return self._missing.isdisjoint(text)
+
+    def width(self, text: str, size: float) -> float:
+        """In points, as `size` is."""
+        font = font_manager.FontProperties(family=self.families, size=size)
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
     def legible(self, text: str) -> str:
         """The text, with the code point in place of each character that no font has."""

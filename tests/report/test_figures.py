@@ -1,0 +1,124 @@
+import matplotlib
+import pandas as pd
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
+from matplotlib.text import Text
+from report.saved import HOSTILE, graph
+
+from lexmap.analysis.graph import graph_tables
+from lexmap.config.analysis import Plots
+from lexmap.errors import LexmapError
+from lexmap.report.figures import draw
+from lexmap.report.graph import shown_vertices
+
+pytestmark = pytest.mark.filterwarnings(
+    "error::UserWarning", "error::matplotlib.MatplotlibDeprecationWarning"
+)
+
+PLOTS = Plots(dpi=50)
+SPEED = pd.DataFrame(
+    {
+        "test_set": "test",
+        "system": ["gbs", "gbs", "lexmap", "lexmap"],
+        "beam": [10, 5, 5, 10],
+        "sentences": 3,
+        "seconds_per_sentence": [0.4, 0.1, 0.02, 0.03],
+        "low": 0.01,
+        "high": 0.5,
+    }
+)
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def tables_of(one_graph):
+    names = ("graphs", "graph_words", "graph_links")
+    return dict(zip(names, graph_tables({"a_set": one_graph}), strict=True))
+
+
+@pytest.fixture
+def bundled_fonts(monkeypatch):
+    """A machine that has only matplotlib's own fonts, none of which has Chinese."""
+    manager = font_manager.fontManager
+    own = [font for font in manager.ttflist if font.fname.startswith(matplotlib.get_data_path())]
+    monkeypatch.setattr(manager, "ttflist", own)
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+
+
+def test_a_figure_draws_its_table_and_says_if_it_is_synthetic():
+    figure = draw("speed", {"speed": SPEED}, [], PLOTS, synthetic=True)
+    lines = [line.get_xydata().tolist() for line in figure.axes[0].lines]
+    assert lines == [[[5, 100], [10, 400]], [[5, 20], [10, 30]]]
+    assert any("Synthetic data" in text for text in texts(figure))
+    real = draw("speed", {"speed": SPEED}, [], PLOTS, synthetic=False)
+    assert not any("Synthetic" in text for text in texts(real))
+
+
+def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
+    bleu = {"top1": 30, "consensus": 31, "oracle": 50}
+    rows = [("test", "gbs", 5, selection, value) for selection, value in bleu.items()]
+    sweep = pd.DataFrame(rows, columns=["test_set", "system", "beam", "selection", "bleu"])
+    top, consensus, oracle = draw("reranking", {"sweep": sweep}, [], PLOTS, False).axes
+    assert [axes.lines[0].get_ydata()[0] for axes in (top, consensus, oracle)] == [30, 31, 50]
+    assert top.get_ylim() == consensus.get_ylim() == (29.75, 31.25)
+    assert "upper bound" in oracle.get_title()
+
+
+def test_files_are_repeatable_and_ignore_the_users_style(tmp_path):
+    first, second = ([tmp_path / f"{name}.png", tmp_path / f"{name}.pdf"] for name in "ab")
+    draw("speed", {"speed": SPEED}, first, PLOTS, False)
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        draw("speed", {"speed": SPEED}, second, PLOTS, False)
+    assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
+    assert b"/Type3" not in first[1].read_bytes()
+
+
+def test_dollar_signs_are_not_mathematics(tmp_path):
+    tables = tables_of(graph(["a", "$\\bad$"]))
+    figure = draw("graph_a_set", tables, [tmp_path / "g.png"], PLOTS, False)
+    assert {"▁$\\bad$", "▁$x_$"} <= set(texts(figure))
+    assert HOSTILE in figure.axes[0].get_title("left")
+
+
+def test_without_a_chinese_font_there_are_code_points_and_no_boxes(bundled_fonts, tmp_path):
+    tables = tables_of(graph(["a", "狗\t"], source="一只狗"))
+    figure = draw("graph_a_set", tables, [tmp_path / "g.png", tmp_path / "g.pdf"], PLOTS, False)
+    assert "▁<U+72D7><U+0009>" in texts(figure)
+    assert not any("狗" in text for text in texts(figure))
+
+
+def test_a_newly_installed_font_with_chinese_is_found(bundled_fonts, monkeypatch, tmp_path):
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0)), pen.lineTo((900, 0)), pen.lineTo((0, 700)), pen.closePath()
+    glyph, font = pen.glyph(), FontBuilder(1000)
+    font.setupGlyphOrder([".notdef", "dog"])
+    font.setupCharacterMap({ord("狗"): "dog"})
+    font.setupGlyf({".notdef": glyph, "dog": glyph})
+    font.setupHorizontalMetrics({".notdef": (1000, 0), "dog": (1000, 0)})
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "One Dog", "styleName": "Regular", "psName": "OneDog"})
+    font.setupOS2()
+    font.setupPost()
+    font.save(tmp_path / "dog.ttf")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(tmp_path / "dog.ttf")])
+    tables = tables_of(graph(["a", "狗"], source="狗"))
+    figure = draw("graph_a_set", tables, [tmp_path / "g.pdf"], PLOTS, False)
+    assert "▁狗" in texts(figure)
+    assert b"OneDog" in (tmp_path / "g.pdf").read_bytes()
+
+
+def test_a_large_graph_keeps_its_path_and_its_likeliest_vertices():
+    words = pd.DataFrame(
+        {"vertex": range(5), "on_path": [1, 0, 1, 0, 1], "reach": [1, 0.2, 0.01, 0.7, 1]}
+    )
+    assert shown_vertices(words, 1) == [0, 2, 4]
+    assert shown_vertices(words, 4) == [0, 2, 3, 4]
+
+
+def test_an_unknown_figure_is_named():
+    with pytest.raises(LexmapError, match="no figure called pie"):
+        draw("pie", {}, [], PLOTS, False)

@@ -1,0 +1,169 @@
+"""The real rules from saved lists to the report, run once on an awkward made-up study."""
+
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from analysis.cases import row
+from report.saved import HOSTILE, config, pair_config, save_study
+
+from lexmap.analysis.findings import findings_table
+from lexmap.analysis.tables import read_table, read_tables
+from lexmap.config.study import Study
+from lexmap.report.page import render_page
+
+CONFIG = config(
+    description=HOSTILE,
+    seeds=[3, 4],
+    pairs={"en-de": pair_config("2016", "plain", "valid"), "en-zh": pair_config("zh_terms")},
+    systems={"look_ahead": {"model": "dat", "search": "lookahead"}},
+    sweep={"beams": [10, 2], "sets": ["zh_terms"], "sentences": 10},
+    metrics={"comet_qe": {}, "metricx": {}},
+    plots={"dpi": 50},
+)
+
+
+def snakemake(out, settings, *arguments):
+    folder = out.parents[1]
+    (folder / "config.json").write_text(json.dumps(settings))
+    command = [sys.executable, "-m", "snakemake", "-s", Path(__file__).with_name("Snakefile")]
+    command += ["--configfile", "config.json", "--cores", "2", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def planned(out, settings):
+    return set(re.findall(r"^(?:local)?rule (\w+):", snakemake(out, settings, "-n"), re.M)) - {
+        "all"
+    }
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.ids, self.text = set(), [], set(), ""
+        self.feed(html)
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+        self.ids |= {value for name, value in attributes if name == "id"}
+        self.text += " " if tag in ("td", "th") else ""
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    out = tmp_path_factory.mktemp("study") / "results" / "made-up"
+    save_study(out, Study.parse(CONFIG))
+    assert not re.search(r"Warning|findfont|Glyph", snakemake(out, CONFIG))
+    return out
+
+
+@pytest.fixture(scope="module")
+def page(out):
+    return Page((out / "report/index.html").read_text(encoding="utf-8"))
+
+
+def test_the_main_table_has_a_row_for_each_set_and_system(out):
+    main = read_table(out / "tables/main.csv")
+    assert " ".join(main.columns) == "test_set system beam coverage bleu chrf metricx"
+    assert list(main["test_set"]) == ["2016"] * 5 + ["plain"] * 3 + ["zh_terms"] * 5
+    # Of 13 terms, one cannot be written.
+    assert row(main, test_set="2016", system="lexmap")["coverage"] == pytest.approx(1200 / 13)
+    assert set(read_table(out / "tables/validation.csv")["test_set"]) == {"valid"}
+
+
+def test_the_page_is_one_file_in_which_text_stays_text(page):
+    assert page.text.count(HOSTILE) >= 4
+    assert "the source is <too> long" in page.text
+    assert page.tags.isdisjoint({"script", "too", "iframe"})
+    assert sum(link.startswith("data:image/png") for link in page.links) == 6
+    assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
+
+
+def test_the_page_judges_this_studys_numbers(page):
+    # In these lists the best output ignores the beam, LexMAP varies only its first words, and its
+    # probabilities are four times those of GBS.
+    assert "does not hold LexMAP is less affected" in page.text
+    assert "past the middle? Yes. Is LexMAP's earlier? Yes." in page.text
+    assert "holds LexMAP's beam accumulates more" in page.text
+    assert "The paper +0.4 +0.8" in page.text
+    assert "The sweep has no beam of 30" in page.text
+
+
+def test_the_page_shows_what_went_into_the_study(page, out):
+    seeds = read_table(out / "tables/main_seeds.csv").query(
+        "test_set == '2016' and system == 'gbs'"
+    )
+    assert f"{seeds['bleu'].mean():.2f} ± {seeds['bleu'].std():.2f}" in page.text
+    for expected in (
+        "not run",
+        "look_ahead − DAT",
+        "=<b>☃ the model cannot write it",
+        "Dropped: too long 47 4.70",
+        "2016 en-de as in the source 12 13",
+        "checkpoint:made-up",
+        "tok:zh",
+        "study: made-up",
+    ):
+        assert expected in page.text
+
+
+def test_everything_says_that_the_data_is_synthetic(page, out):
+    formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
+    assert len(formatted) == 14
+    assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
+    assert "Synthetic data" in page.text
+
+
+def test_a_real_study_without_a_sweep(out):
+    settings = CONFIG | {"sweep": {"beams": []}}
+    settings["pairs"] = {
+        "en-de": pair_config("2016", "plain", "valid", file="a.tsv"),
+        "en-zh": pair_config("zh_terms", file="a.tsv"),
+    }
+    assert planned(out, settings) == {"findings", "figures", "format_tables", "page"}
+    paths = [
+        p for p in out.glob("tables/*.csv") if not re.match("sweep|div|mass|speed|graph", p.stem)
+    ]
+    tables = read_tables(paths) | {"findings": findings_table([])}
+    page = Page(render_page(Study.parse(settings), tables, [out / "figures/training.png"]))
+    assert "not run LexMAP is less affected" in page.text
+    assert "Synthetic" not in page.text
+    assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
+
+
+@pytest.mark.parametrize(
+    ("change", "rerun"),
+    [
+        ({"compute": {"batch_size": 1}}, set()),
+        ({"plots": {"dpi": 60}}, {"figures", "page"}),
+        (
+            {"analysis": {"divergence": {"beam": 2}}},
+            {"divergence", "findings", "figures", "format_tables", "page"},
+        ),
+    ],
+)
+def test_a_setting_reruns_only_what_it_changes(out, change, rerun):
+    assert planned(out, CONFIG | change) == rerun
+
+
+def test_snakemakes_own_report_has_our_results_and_captions(out):
+    snakemake(out, CONFIG, "--report", "report.zip")
+    with zipfile.ZipFile(out.parents[1] / "report.zip") as archive:
+        names = {Path(name).name for name in archive.namelist()}
+        html = archive.read("report/report.html").decode()
+    assert {"index.html", "main.csv", "reranking.png", "divergence_en-zh.png"} <= names
+    assert "Figures (synthetic data)" in html
+    assert "Where two candidates of a beam first differ" in html
+    assert "text that a grammar generated" in html
