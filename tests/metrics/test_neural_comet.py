@@ -1,0 +1,119 @@
+"""COMET through the real package, in an environment that the workflow built, on stand-ins."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+from metrics.neural_standins import COMET_SAMPLES, comet_standins
+from metrics.neural_support import ROOT, comet_project, dead_end, recipe, run_of
+
+from lexmap.errors import LexmapError
+from lexmap.metrics.neural.candidates import Referenced, Translation
+from lexmap.metrics.neural.comet import open_comet
+from lexmap.metrics.neural.environment import build_environment
+from lexmap.metrics.neural.scorer import Scorer, prepare
+from lexmap.metrics.neural.scoring import score_set
+
+
+@pytest.fixture
+def standin(tmp_path_factory):
+    """A scorer as `prepare` would make it, less the trial that costs a start of COMET."""
+    _, python = comet_project(tmp_path_factory.getbasetemp())
+    root, _ = comet_standins(tmp_path_factory.getbasetemp())
+
+    def standin(metric, name):
+        folders = {"checkpoint": str(root / name), "encoder": str(root / "encoder")}
+        return Scorer(recipe(metric, **folders), folders, {"checkpoint": name}, python, "2.2.7")
+
+    return standin
+
+
+@pytest.fixture
+def expected(tmp_path_factory):
+    return comet_standins(tmp_path_factory.getbasetemp())[1]
+
+
+def test_scores_with_a_reference_are_comets_own(standin, expected, tmp_path, monkeypatch):
+    # Lightning refuses to start under these, which a job on a cluster may have.
+    monkeypatch.setenv("SLURM_NTASKS", "2")
+    monkeypatch.setenv("SLURM_JOB_NAME", "score")
+    texts = [text for _, text in COMET_SAMPLES]
+    runs = [run_of([one], [other]) for one, other in zip(texts[:3], texts[3:], strict=True)]
+    scorer = standin("comet", "regression")
+    scores = score_set(scorer, "news", runs, [], cache=tmp_path, batch_size=4)
+    assert len({round(score, 3) for score in expected["regression"].values()}) == len(texts)
+    found = {key: scores.of(*key) for key in scores.entries}
+    assert found == pytest.approx(expected["regression"], abs=1e-4)
+    assert scores.info["truncated"] == 1
+
+
+def test_a_unified_model_without_a_reference(standin, expected):
+    candidates = [Translation(example.source, text) for example, text in COMET_SAMPLES]
+    # Each half fits the encoder, but this kind of model reads them as one sequence.
+    halves = Translation("dog " * 80, "Hund " * 60)
+    with standin("comet_qe", "unified").open("cpu") as model:
+        assert model.measure([], 2) == []
+        measures = model.measure([*candidates, halves], 2)
+        with pytest.raises(TypeError, match="reads only a Translation"):
+            model.measure([Referenced("A dog.", "Ein Hund.", "Ein Hund.")], 2)
+    totals = [measure.total for measure in measures[:-1]]
+    assert totals == pytest.approx(list(expected["unified"].values()), abs=1e-4)
+    assert [i for i, measure in enumerate(measures) if measure.truncated] == [2, 6]
+
+
+@pytest.mark.parametrize(
+    ("metric", "name", "message"),
+    [
+        ("comet_qe", "regression", "it needs a reference, so it belongs under metrics.comet$"),
+        ("comet", "unified", "it reads no reference, so it belongs under metrics.comet_qe$"),
+        ("comet_qe", "headless", "it lacks 4 of the model's weights, as estimator"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_is_refused(standin, metric, name, message):
+    scorer = standin(metric, name)
+    with pytest.raises(LexmapError, match=f"metrics.{metric}: cannot load .*{name}: {message}"):
+        prepare(scorer.settings, scorer.python)
+
+
+def test_an_environment_that_has_gone_is_named(standin, tmp_path):
+    scorer = replace(standin("comet", "regression"), python=str(tmp_path / "python"))
+    with pytest.raises(LexmapError, match="python has gone"), scorer.open("cpu"):
+        pass
+
+
+def test_a_worker_that_is_killed_is_reported(tmp_path):
+    python = tmp_path / "python"
+    python.write_text("#!/bin/sh\nkill -9 $$\n")
+    python.chmod(0o755)
+    with (
+        pytest.raises(LexmapError, match="status -9, as happens when memory runs out"),
+        open_comet(str(python), "checkpoint", "encoder", True, "cpu"),
+    ):
+        pass
+
+
+def test_a_gpu_that_is_not_there_is_named():
+    with (
+        pytest.raises(LexmapError, match=r"compute\.device is cuda:99, but COMET's torch finds no"),
+        open_comet(sys.executable, "checkpoint", "encoder", True, "cuda:99"),
+    ):
+        pass
+
+
+def test_an_index_that_cannot_be_reached_leaves_no_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_NO_CONFIG", "1")
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    for variable in ("PIP_FIND_LINKS", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL"):
+        monkeypatch.delenv(variable, raising=False)
+    with dead_end() as url, pytest.raises(LexmapError, match="offline: the package index"):
+        monkeypatch.setenv("UV_DEFAULT_INDEX", url)
+        build_environment(ROOT / "envs/comet.txt", tmp_path / "environment")
+    assert not (tmp_path / "environment").exists()
+
+
+def test_uv_and_conda_install_the_same_packages():
+    lines = Path(ROOT, "envs/comet.txt").read_text().splitlines()
+    conda = yaml.safe_load(Path(ROOT, "envs/comet.yaml").read_text())
+    assert conda["dependencies"][-1]["pip"] == [line for line in lines if not line.startswith("#")]
