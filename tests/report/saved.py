@@ -88,7 +88,8 @@ def _save_sweep(out, study, name, count):
 def _save_set(out, study, name, count):
     pair, has_terms = study.pair_of(name), study.sets[name].terms is not None
     about = {"pair": pair, "sentences": count, "terms": count + 1 if has_terms else 0}
-    write_json(out / f"sets/{name}.json", about | {"term_order": "source" if has_terms else None})
+    about |= {"term_order": "source" if has_terms else None, "in_training": 2}
+    write_json(out / f"sets/{name}.json", about)
     runs = _save_sweep(out, study, name, count) if name in study.sweep_sets else []
     for (system, settings), seed in itertools.product(study.systems_for(name).items(), study.seeds):
         sentences = _sentences(pair, count, has_terms, system, settings.beam, seed)

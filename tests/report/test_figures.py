@@ -62,6 +62,7 @@ def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
     bleu = {"top1": 30, "consensus": 31, "oracle": 50}
     rows = [("test", "gbs", 5, selection, value) for selection, value in bleu.items()]
     sweep = pd.DataFrame(rows, columns=["test_set", "system", "beam", "selection", "bleu"])
+    sweep["sentences"] = 3
     top, consensus, oracle = draw("reranking", {"sweep": sweep}, [], PLOTS, False).axes
     assert [axes.lines[0].get_ydata()[0] for axes in (top, consensus, oracle)] == [30, 31, 50]
     assert top.get_ylim() == consensus.get_ylim() == (29.75, 31.25)
@@ -117,6 +118,11 @@ def test_a_large_graph_keeps_its_path_and_its_likeliest_vertices():
     )
     assert shown_vertices(words, 1) == [0, 2, 4]
     assert shown_vertices(words, 4) == [0, 2, 3, 4]
+
+
+def test_a_set_without_a_graph_gets_a_figure_that_says_so(tmp_path):
+    figure = draw("graph_a_set", tables_of(None), [tmp_path / "g.png"], PLOTS, False)
+    assert texts(figure) == ["No sentence of a_set has a graph to show."]
 
 
 def test_an_unknown_figure_is_named():

@@ -98,6 +98,7 @@ def test_the_page_judges_this_studys_numbers(page):
     assert "past the middle? Yes. Is LexMAP's earlier? Yes." in page.text
     assert "holds LexMAP's beam accumulates more" in page.text
     assert "The paper +0.4 +0.8" in page.text
+    assert "sweep on zh_terms (10 sentences), with the models of seed 3" in page.text
     assert "The sweep has no beam of 30" in page.text
 
 
@@ -111,7 +112,7 @@ def test_the_page_shows_what_went_into_the_study(page, out):
         "look_ahead − DAT",
         "=<b>☃ the model cannot write it",
         "Dropped: too long 47 4.70",
-        "2016 en-de as in the source 12 13",
+        "2016 en-de as in the source 12 13 2",
         "checkpoint:made-up",
         "tok:zh",
         "study: made-up",

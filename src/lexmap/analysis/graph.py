@@ -42,10 +42,17 @@ def _words(graph: Graph) -> Iterator[dict[str, Any]]:
             }
 
 
-def graph_tables(graphs: Mapping[str, Graph]) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The sentences, their vertices' words, and their links. `graphs` is keyed by set."""
+def graph_tables(
+    graphs: Mapping[str, Graph | None],
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The sentences, their vertices' words, and their links. `graphs` is keyed by set.
+
+    A set in which LexMAP translated no sentence has no graph, and gets no rows.
+    """
     sentences, words, links = [], [], []
     for name, graph in graphs.items():
+        if not graph:
+            continue
         terms = json_line([[None, term] for term in graph["terms"]])
         size = len(graph["vertices"])
         sentences.append({**graph, "test_set": name, "terms_json": terms, "vertices": size})

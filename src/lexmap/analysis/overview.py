@@ -14,7 +14,7 @@ ModelKey = Mapping[str, Any]
 
 def set_table(summaries: Mapping[str, StrPath]) -> pd.DataFrame:
     rows = (read_json(path) | {"test_set": name} for name, path in summaries.items())
-    return table(rows, "test_set pair sentences terms term_order")
+    return table(rows, "test_set pair sentences terms term_order in_training")
 
 
 def filter_table(counts: Mapping[str, StrPath]) -> pd.DataFrame:

@@ -103,7 +103,7 @@ def reranking_figure(sweep: pd.DataFrame, plots: Plots) -> Figure:
         shared = of_set[of_set["selection"] != "oracle"]["bleu"]
         margin = max(0.08 * (shared.max() - shared.min()), 0.25)
         row[0].set_ylim(shared.min() - margin, shared.max() + margin)
-        row[0].set_ylabel(f"{name}\nBLEU")
+        row[0].set_ylabel(f"{sweep_title(name, of_set)}\nBLEU")
     _legend(figure, [*_system_keys(), _line_key("Top-1, for comparison", **_DASHED)])
     return figure
 

@@ -85,9 +85,12 @@ def judged(findings: pd.DataFrame) -> dict[str, Judged]:
 
 
 def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
-    """All findings in one table."""
+    """All findings in one table. Intervals stay on their row's line, so that it fits a page."""
     groups: list[tuple[str, Sequence[Row]]] = []
     for finding in judged(findings).values():
-        groups += [(f"{finding.claim}: {finding.verdict}", []), *finding.table.groups]
+        groups.append((f"{finding.claim}: {finding.verdict}", []))
+        for meaning, rows in finding.table.groups:
+            joined = [cells(*(" ".join([c.text, *c.details]) for c in row)) for row in rows]
+            groups.append((meaning, joined))
     notes = [f"Rows called {PAPER_ROW} give the paper's figures, from other data.", intervals]
     return Display("The paper's findings on this study", ["Set", *_HEADER], groups, notes)

@@ -94,6 +94,10 @@ def graph_figure(tables: Tables, test_set: str, plots: Plots) -> Figure:
         tables[name][tables[name]["test_set"] == test_set]
         for name in ("graphs", "graph_words", "graph_links")
     )
+    if sentences.empty:
+        figure = Figure(figsize=(plots.width, 8 * plots.font_size / 72))
+        figure.text(0.5, 0.6, f"No sentence of {test_set} has a graph to show.", ha="center")
+        return figure
     sentence = records(sentences)[0]
     rows = {vertex: row for row, vertex in enumerate(shown_vertices(words, plots.graph_vertices))}
     vertices = [records(words[words["vertex"] == vertex]) for vertex in rows]

@@ -19,12 +19,16 @@ _REASONS = {
 
 def sets_display(sets: pd.DataFrame, ordered: bool) -> Display:
     rows = [
-        cells(r["test_set"], r["pair"], _ORDERS[r["term_order"]], r["sentences"], r["terms"])
-        for r in records(sets)
+        cells(row["test_set"], row["pair"], _ORDERS[row["term_order"]])
+        + cells(*(number(row[column], 0) for column in ("sentences", "terms", "in_training")))
+        for row in records(sets)
     ]
-    note = "Searches keep terms in this order." if ordered else "Searches may reorder the terms."
-    header = ["Set", "Pair", "Terms are listed", "Sentences", "Terms"]
-    return Display("Test and validation sets", header, [("", rows)], [note], text_columns=3)
+    notes = [
+        "GBS and LexMAP " + ("keep terms in this order." if ordered else "may reorder the terms."),
+        "In training counts the sentences whose source is also in the training data.",
+    ]
+    header = ["Set", "Pair", "Terms are listed", "Sentences", "Terms", "In training"]
+    return Display("Test and validation sets", header, [("", rows)], notes, text_columns=3)
 
 
 def filters_display(filters: pd.DataFrame) -> Display:

@@ -9,13 +9,13 @@ from pathlib import Path
 import jinja2
 
 from lexmap.analysis.findings import FEWEST_SENTENCES
-from lexmap.analysis.tables import Tables, records
+from lexmap.analysis.tables import Tables, by, records
 from lexmap.config.study import Study
 from lexmap.files import StrPath
 from lexmap.report import inventory, paper, provenance
 from lexmap.report.examples import shown_examples, shown_graphs
 from lexmap.report.findings import PAPER_ROW, judged
-from lexmap.report.names import SYNTHETIC
+from lexmap.report.names import SYNTHETIC, sweep_title
 from lexmap.report.tables import displays, intervals_note
 
 # Pixels of the page for an inch of a figure, which makes its type about as large as the page's.
@@ -49,7 +49,7 @@ def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
     swept = bool(study.sweep_sets)
     return environment.get_template("index.html").render(
         study=study,
-        swept=swept,
+        swept=[sweep_title(*each) for each in by(tables["mass"], "test_set")] if swept else [],
         synthetic=SYNTHETIC if study.synthetic else None,
         paper=paper,
         tables=displays(tables, study.plain()["systems"]),
