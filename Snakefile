@@ -20,5 +20,33 @@ except LexmapError as error:
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/metrics.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/decode.smk"
+include: "workflow/rules/score.smk"
+include: "workflow/rules/analysis.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/tracking.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        study_outputs(),
+        tracking_outputs(),
+    localrule: True
+
+
+rule models:
+    """Stop after training."""
+    input:
+        training_logs(),
+    localrule: True
+
+
+onsuccess:
+    if Path(table_file("main")).exists():
+        from lexmap.report.console import summary
+
+        print(f"\n{STUDY.description or STUDY.study}\n\n{summary(Path(table_file('main')))}\n")
+        print(f"Report: {OUT}/report/index.html\nTables, figures and models: {OUT}/")

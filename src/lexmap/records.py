@@ -1,6 +1,6 @@
 """What searches return and studies store: hypotheses, test sets and n-best lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -82,6 +82,12 @@ class Run:
 
     key: RunKey
     lists: list[NBest]
+
+
+def even_sample(examples: Sequence[Example], count: int | None) -> list[Example]:
+    """Up to `count` examples, spread over a set, which may well be sorted by length or topic."""
+    count = min(count or len(examples), len(examples))
+    return [examples[i * len(examples) // count] for i in range(count)]
 
 
 def write_examples(path: StrPath, examples: Iterable[Example]) -> None:

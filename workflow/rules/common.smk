@@ -1,5 +1,6 @@
-"""Where a study's files go."""
+# Where a study's files go.
 
+import json
 from urllib.parse import urlsplit
 
 from lexmap.config.data import Download, Synthetic
@@ -7,6 +8,11 @@ from lexmap.revision import revision
 
 OUT = f"results/{STUDY.study}"
 SWEEP_SYSTEMS = ["gbs", "lexmap"]
+
+# Snakemake reruns a `script:` rule whose file was merely touched, as by `git checkout`. So the
+# rules that training depends on start their scripts from a shell, with their settings as JSON.
+PYTHON = sys.executable
+SCRIPTS = Path(workflow.basedir, "workflow/scripts")
 
 
 wildcard_constraints:

@@ -55,7 +55,9 @@ def _describe(detail: Mapping[str, Any]) -> list[str]:
     path = [str(part) for part in detail["loc"] if not str(part).startswith("[")]
     cause = detail.get("ctx", {}).get("error")
     if isinstance(cause, _UnknownKeys):
-        return [f"{'.'.join([*path, key])}: unknown key; {cause.hint(key)}" for key in cause.unknown]
+        return [
+            f"{'.'.join([*path, key])}: unknown key; {cause.hint(key)}" for key in cause.unknown
+        ]
     if cause is not None:
         message = str(cause)
     elif detail["type"] == "missing":

@@ -89,3 +89,4 @@ class Sweep(Settings):
     beams: list[Beam] = [5, 10, 20, 30, 40, 50, 60, 70]
     sets: list[Name] | None = None
     sentences: Positive | None = None
+    timed_sentences: Positive = 50

@@ -36,7 +36,7 @@ class Architecture(Settings):
 
 
 class DatArchitecture(Architecture):
-    """A source of n pieces gets `upsample * n + extra_vertices` vertices, within the length limit."""
+    """A source of n pieces gets `upsample * n + extra_vertices` vertices, up to the limit."""
 
     upsample: Positive = 8
     extra_vertices: Annotated[int, Field(ge=1)] = 8

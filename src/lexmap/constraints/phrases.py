@@ -1,11 +1,12 @@
 """One sentence's constraints, laid out as the arrays that the automaton reads."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.spelling import Speller, is_loose, occurs
+from lexmap.constraints.spelling import Speller, is_loose, whole_word_starts
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
 
@@ -39,14 +40,11 @@ class Phrases(NamedTuple):
 def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     """Raises `Infeasible` for a term that cannot be written, or that holds a forbidden one."""
     bans = [ban for ban in dict.fromkeys(constraints.forbid) if speller.fault(ban) is None]
-    terms = [
-        _usable([item] if isinstance(item, str) else list(item), bans, speller)
-        for item in constraints.require
-    ]
+    terms = _required(constraints, speller)
     phrases = [(index, phrase) for index, term in enumerate(terms) for phrase in term]
     class_of, example = _classes([*(phrase for _, phrase in phrases), *bans], speller)
 
-    term_credit = [max(speller.spelling(phrase).credit[-1] for phrase in term) for term in terms]
+    term_credit = [_credit(term, speller) for term in terms]
     first_nodes, offer_starts = [], [0]
     nodes: list[tuple[int, int, int, int, int]] = []
     offers: list[int] = []
@@ -56,7 +54,9 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
         for i, character in enumerate(phrase):
             loose = i == 0 and is_loose(character)
             nodes.append((ord(character), index, loose, spelling.cost[i], spelling.credit[i]))
-        nodes.append((END, index, is_loose(phrase[-1]), 0, 0 if index == BAN else term_credit[index]))
+        nodes.append(
+            (END, index, is_loose(phrase[-1]), 0, 0 if index == BAN else term_credit[index])
+        )
         for tokens in spelling.offers:
             offers += [] if index == BAN else [class_of[token] for token in tokens]
             offer_starts.append(len(offers))
@@ -82,19 +82,34 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     )
 
 
-def _usable(alternatives: list[str], bans: list[str], speller: Speller) -> list[str]:
-    faults = {phrase: speller.fault(phrase) or _clash(phrase, bans) for phrase in alternatives}
-    usable = [phrase for phrase, fault in faults.items() if fault is None]
-    if not usable:
-        raise Infeasible("; ".join(map(str, faults.values())))
-    return usable
+def usual_length(constraints: Constraints, speller: Speller) -> int:
+    """How many pieces the required terms usually take. Raises `Infeasible` as `lay_out` does."""
+    return sum(_credit(term, speller) for term in _required(constraints, speller))
 
 
-def _clash(phrase: str, bans: list[str]) -> str | None:
+def _credit(term: list[str], speller: Speller) -> int:
+    return max(speller.spelling(phrase).credit[-1] for phrase in term)
+
+
+def _required(constraints: Constraints, speller: Speller) -> list[list[str]]:
+    """For each required term, its alternatives that can be used."""
+    terms = []
+    for item in constraints.require:
+        faults = {
+            phrase: _clash(phrase, constraints.forbid) or speller.fault(phrase)
+            for phrase in ([item] if isinstance(item, str) else item)
+        }
+        terms.append([phrase for phrase, fault in faults.items() if fault is None])
+        if not terms[-1]:
+            raise Infeasible("; ".join(map(str, faults.values())))
+    return terms
+
+
+def _clash(phrase: str, bans: Sequence[str]) -> str | None:
     for ban in bans:
         if ban == phrase:
             return f"{phrase!r} is both required and forbidden"
-        if occurs(ban, phrase):
+        if whole_word_starts(ban, phrase):
             return f"the required {phrase!r} holds the forbidden {ban!r}"
     return None
 

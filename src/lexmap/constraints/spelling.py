@@ -33,12 +33,13 @@ def is_loose(edge: str) -> bool:
     return _UNSPACED.match(edge) is not None
 
 
-def occurs(phrase: str, text: str) -> bool:
-    """Whether `text` holds `phrase` as whole words."""
-    return any(
-        _may_start(phrase, text, i) and _may_stop(phrase, text, i + len(phrase))
+def whole_word_starts(phrase: str, text: str) -> list[int]:
+    """Where `text` holds `phrase` as whole words."""
+    return [
+        i
         for i in _find_all(text, phrase)
-    )
+        if _may_start(phrase, text, i) and _may_stop(phrase, text, i + len(phrase))
+    ]
 
 
 def _may_start(phrase: str, text: str, i: int) -> bool:
@@ -103,7 +104,11 @@ class Speller:
         for token, text in enumerate(self.texts):
             for atom in set(_ATOM.findall(text)) or {text}:
                 self._by_atom[atom].append(token)
-            shape = (kind_of(text[0]), kind_of(text[-1]), vocabulary.unfinished[token]) if text else None
+            shape = (
+                (kind_of(text[0]), kind_of(text[-1]), vocabulary.unfinished[token])
+                if text
+                else None
+            )
             shapes.setdefault(shape, []).append(token)
         self.shapes = list(shapes.values())  # The first group is the special tokens.
         self.shape_of = np.zeros(len(self.texts), np.int32)
@@ -118,7 +123,9 @@ class Speller:
             return None
         for character in phrase:
             if character not in self.alphabet:
-                return f"the model cannot write {character!r} (U+{ord(character):04X}) in {phrase!r}"
+                return (
+                    f"the model cannot write {character!r} (U+{ord(character):04X}) in {phrase!r}"
+                )
         return f"the model has no pieces that spell {phrase!r}"
 
     def _spelling(self, phrase: str) -> Spelling:

@@ -26,7 +26,10 @@ class Lattice:
         self, tokens: Sequence[str] | Vocabulary, word_logprobs: ArrayLike, link_logprobs: ArrayLike
     ) -> None:
         self.vocabulary = tokens if isinstance(tokens, Vocabulary) else _vocabulary(tuple(tokens))
-        words, links = _matrix(word_logprobs, "word_logprobs"), _matrix(link_logprobs, "link_logprobs")
+        words, links = (
+            _matrix(word_logprobs, "word_logprobs"),
+            _matrix(link_logprobs, "link_logprobs"),
+        )
         size = len(words)
         if words.shape[1] != len(self.vocabulary) or links.shape != (size, size) or size < 2:
             raise LexmapError(
@@ -35,7 +38,9 @@ class Lattice:
                 f"they are {list(words.shape)} and {list(links.shape)}"
             )
         self.word_logprobs = words
-        self.link_logprobs: Floats = np.where(np.tri(size, dtype=bool), -np.inf, links.astype(float))
+        self.link_logprobs: Floats = np.where(
+            np.tri(size, dtype=bool), -np.inf, links.astype(float)
+        )
 
     @property
     def tokens(self) -> list[str]:
@@ -84,7 +89,9 @@ def sequence_path(lattice: Lattice, ids: Sequence[int]) -> list[int]:
 
 
 @compiled
-def top_words(words: NDArray[np.floating], allowed: NDArray[np.bool_], count: int) -> tuple[Ints, Floats]:
+def top_words(
+    words: NDArray[np.floating], allowed: NDArray[np.bool_], count: int
+) -> tuple[Ints, Floats]:
     """Each vertex's `count` best allowed tokens and their log-probabilities, best first."""
     ids = np.zeros((len(words), count), np.int64)
     logprobs = np.full((len(words), count), -np.inf)

@@ -103,13 +103,20 @@ class DAT(EncoderDecoder):
         lengths = real.sum(1)
         # Autocast would keep these casts of the weights, without gradients, for the second pass.
         device = source.device.type
-        with torch.autocast(device, torch.get_autocast_dtype(device), torch.is_autocast_enabled(device), False):
+        with torch.autocast(
+            device, torch.get_autocast_dtype(device), torch.is_autocast_enabled(device), False
+        ):
             states, links = self._graph(source, memory, blank, sizes)
             words, is_top = emissions_and_top(states, self.output.weight, target)
         path = best_paths(words, links, lengths, sizes)  # [B, T]
         correct = (is_top.gather(2, path[..., None])[..., 0] & real).sum(1)
         counts = (rate * (lengths - correct) + 0.5).long()
-        ranks = torch.rand(target.shape, device=target.device).masked_fill(~real, 2).argsort(1).argsort(1)
+        ranks = (
+            torch.rand(target.shape, device=target.device)
+            .masked_fill(~real, 2)
+            .argsort(1)
+            .argsort(1)
+        )
         revealed = ranks < counts[:, None]
 
         on_path = path[..., None] == torch.arange(blank.shape[1], device=blank.device)

@@ -11,6 +11,7 @@ from lexmap.config.model import Architecture, DatArchitecture
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.dat import DAT
+from lexmap.models.tensors import choose_device
 from lexmap.models.transformer import Transformer
 from lexmap.text.segmenter import Segmenter
 
@@ -35,7 +36,9 @@ class Model:
         return "dat" if isinstance(self.network, DAT) else "ar"
 
     @classmethod
-    def new(cls, settings: Architecture, source: Segmenter, target: Segmenter, pair: str) -> "Model":
+    def new(
+        cls, settings: Architecture, source: Segmenter, target: Segmenter, pair: str
+    ) -> "Model":
         """A model with random weights, of the kind that `settings` describes."""
         tokens = len(source.vocabulary), len(target.vocabulary)
         if isinstance(settings, DatArchitecture):
@@ -59,12 +62,14 @@ class Model:
             (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
 
     @classmethod
-    def load(cls, folder: StrPath) -> "Model":
+    def load(cls, folder: StrPath, device: str = "cpu") -> "Model":
         path = Path(folder, _DESCRIPTION)
         if not path.is_file():
             raise LexmapError(f"{folder} is not a model folder: there is no {path}")
         stored = read_json(path)
-        check_version(stored.get("version") if isinstance(stored, dict) else None, VERSION, str(path))
+        check_version(
+            stored.get("version") if isinstance(stored, dict) else None, VERSION, str(path)
+        )
         if stored.get("kind") not in ("ar", "dat"):
             raise LexmapError(f"{path}: kind must be ar or dat, not {stored.get('kind')!r}")
         settings = DatArchitecture if stored["kind"] == "dat" else Architecture
@@ -76,7 +81,7 @@ class Model:
         )
         model.training = stored.get("training", {})
         _load_weights(model.network, Path(folder, _WEIGHTS))
-        model.network.eval()
+        model.network.to(choose_device(device)).eval()
         return model
 
 

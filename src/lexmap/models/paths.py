@@ -40,8 +40,13 @@ def _sentences(
 
 class _CompiledSum(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, emissions: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
-        emission_grads, link_grads = emissions.new_zeros(emissions.shape), links.new_zeros(links.shape)
+    def forward(
+        ctx: Any, emissions: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor
+    ) -> Tensor:
+        emission_grads, link_grads = (
+            emissions.new_zeros(emissions.shape),
+            links.new_zeros(links.shape),
+        )
         emission_view, link_view = emission_grads.numpy(), link_grads.numpy()
         totals = []
         for b, sentence in enumerate(_sentences(emissions, links, lengths, sizes)):
@@ -65,7 +70,9 @@ def compiled_logprobs(emissions: Tensor, links: Tensor, lengths: Tensor, sizes: 
 
 def compiled_paths(emissions: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
     paths = (sizes - 1)[:, None].repeat(1, emissions.shape[1])
-    for row, sentence in zip(paths.numpy(), _sentences(emissions, links, lengths, sizes), strict=True):
+    for row, sentence in zip(
+        paths.numpy(), _sentences(emissions, links, lengths, sizes), strict=True
+    ):
         row[: len(sentence[0])] = sums.best_path(*sentence)
     return paths
 
@@ -81,7 +88,9 @@ class _TorchSum(torch.autograd.Function):
     """Forward-backward. Autograd would keep a [B, S, S] tensor for each of the T steps."""
 
     @staticmethod
-    def forward(ctx: Any, emissions: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, emissions: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor
+    ) -> Tensor:
         alphas = [_start(emissions)]
         for t in range(1, emissions.shape[1]):
             alphas.append(emissions[:, t] + (alphas[-1][:, :, None] + links).logsumexp(1))

@@ -19,7 +19,8 @@ class Transformer(EncoderDecoder):
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """The states [B, T - 1, D] that predict each token of `target` after its first."""
         inputs = self.decoder.embed(target[:, :-1])
-        return self.decoder(inputs, None, True, self.encode(source), key_mask(source))
+        memory = self.encode(source).expand(len(target), -1, -1)  # One source may serve all.
+        return self.decoder(inputs, None, True, memory, key_mask(source))
 
     def loss(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
         """Cross-entropy, summed over the target tokens."""

@@ -60,9 +60,13 @@ def normalized(logprob: float, tokens: int, exponent: float) -> float:
     return float(logprob / (tokens + 1) ** exponent)
 
 
-def hypothesis(vocabulary: Vocabulary, ids: Sequence[int], logprob: float, exponent: float) -> Hypothesis:
+def hypothesis(
+    vocabulary: Vocabulary, ids: Sequence[int], logprob: float, exponent: float
+) -> Hypothesis:
     tokens = [vocabulary.tokens[i] for i in ids]
-    return Hypothesis(vocabulary.text(ids), tokens, float(logprob), normalized(logprob, len(ids), exponent))
+    return Hypothesis(
+        vocabulary.text(ids), tokens, float(logprob), normalized(logprob, len(ids), exponent)
+    )
 
 
 def ranked(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

@@ -32,7 +32,12 @@ def decode(
     `Infeasible` when no output can meet the constraints.
     """
     settings = Search.of(
-        "dat", search=search, beam=beam, top_words=top_words, length_exponent=length_exponent, prune=prune
+        "dat",
+        search=search,
+        beam=beam,
+        top_words=top_words,
+        length_exponent=length_exponent,
+        prune=prune,
     )
     return search_lattice(lattice, checked(constraints, settings), settings)
 
@@ -42,13 +47,17 @@ def checked(constraints: Constraints | None, settings: Search) -> Constraints:
     if constraints is None:
         return Constraints()
     if not isinstance(constraints, Constraints):
-        raise LexmapError(f"expected Constraints, such as Constraints(require=[...]), not {constraints!r}")
+        raise LexmapError(
+            f"expected Constraints, such as Constraints(require=[...]), not {constraints!r}"
+        )
     if constraints and not settings.enforces_terms:
         raise LexmapError(f"{settings.search} cannot enforce terms; use lexmap on a DAT, or gbs")
     return constraints
 
 
-def search_lattice(lattice: Lattice, constraints: Constraints, settings: Search) -> list[Hypothesis]:
+def search_lattice(
+    lattice: Lattice, constraints: Constraints, settings: Search
+) -> list[Hypothesis]:
     if settings.search in _SINGLE_PATH:
         return [_SINGLE_PATH[settings.search](lattice, settings.length_exponent)]
     return lexmap(lattice, build(constraints, lattice.vocabulary), settings)

@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmap.config.decoding import Search
-from lexmap.constraints.automaton import DEAD, START, UNSEEN, Automaton, advance, lane_count, moves, offers
+from lexmap.constraints.automaton import (
+    DEAD,
+    START,
+    UNSEEN,
+    Automaton,
+    advance,
+    lane_count,
+    moves,
+    offers,
+)
 from lexmap.jit import compiled
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
@@ -45,7 +54,9 @@ def grid_search(
 
     There is one call of `step` for each length, for all lanes of all sentences.
     """
-    grids = [_Grid(a, limit, vocabulary.eos, settings) for a, limit in zip(automata, limits, strict=True)]
+    grids = [
+        _Grid(a, limit, vocabulary.eos, settings) for a, limit in zip(automata, limits, strict=True)
+    ]
     active, parents, tokens = grids, np.arange(len(grids)), np.full(len(grids), vocabulary.bos)
     while active:
         ends = np.cumsum([len(grid.asked) for grid in active])
@@ -56,7 +67,9 @@ def grid_search(
         words, logprobs = step(parents, tokens, asked, grids[0].width + _SPARE_WORDS)
         words, logprobs = np.ascontiguousarray(words), np.ascontiguousarray(logprobs, np.float64)
 
-        grown = [grid.grow(words[own], logprobs[own]) for grid, own in zip(active, rows, strict=True)]
+        grown = [
+            grid.grow(words[own], logprobs[own]) for grid, own in zip(active, rows, strict=True)
+        ]
         parents = np.concatenate([new[0] + own.start for new, own in zip(grown, rows, strict=True)])
         tokens = np.concatenate([new[1] for new in grown])
         active = [grid for grid in active if len(grid.asked)]

@@ -40,7 +40,7 @@ def lexmap(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hyp
 def _last_resort(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hypothesis]:
     """Bans or probabilities of zero can lead every prefix into a dead end.
 
-    So try the best token of every class, and keep only prefixes that are known to have a completion.
+    So try the best token of every class, and keep only prefixes that have a completion.
     """
     class_of = automaton.phrases.class_of
     best = [top_words(lattice.word_logprobs, class_of == c, 1) for c in np.unique(class_of)[1:]]
@@ -61,7 +61,12 @@ class _Problem:
     """One lattice, with the words to try at each vertex, crossed with one automaton."""
 
     def __init__(
-        self, lattice: Lattice, automaton: Automaton, settings: Search, tokens: Ints, logprobs: Floats
+        self,
+        lattice: Lattice,
+        automaton: Automaton,
+        settings: Search,
+        tokens: Ints,
+        logprobs: Floats,
     ) -> None:
         self.vocabulary, self.automaton, self.settings = lattice.vocabulary, automaton, settings
         words, links = lattice.word_logprobs, lattice.link_logprobs
@@ -75,7 +80,9 @@ class _Problem:
             float(words[-1, self.vocabulary.eos]),
         )
 
-    def run(self, bound: Bound, floor: float, beam: int | None = None) -> tuple[list[Hypothesis], bool]:
+    def run(
+        self, bound: Bound, floor: float, beam: int | None = None
+    ) -> tuple[list[Hypothesis], bool]:
         exponent = self.settings.length_exponent
         outputs, logprobs, dropped = search(
             self.graph, self.automaton, beam or self.settings.beam, exponent, bound, floor

@@ -98,10 +98,14 @@ def search(
 def _extend(
     graph: Graph, automaton: Automaton, prefixes: Prefixes, beams: Beams, bound: Bound, floor: float
 ) -> tuple[Floats, bool]:
-    """Offer each prefix with one more word to the beams. Returns what each scores if it ends now."""
+    """Offer each prefix with one more word to the beams. Returns each one's mass if it ends."""
     links, link_probs, top_tokens, top_logprobs, class_logprobs, _, end_logprob = graph
     entering, leaving, bonus = bound
-    class_of, example, facts = automaton.phrases.class_of, automaton.phrases.example, automaton.facts
+    class_of, example, facts = (
+        automaton.phrases.class_of,
+        automaton.phrases.example,
+        automaton.facts,
+    )
     sizes, scores, _ = beams
     size, top = top_tokens.shape
     lanes, bounded = len(sizes) // size, entering.size > 0
@@ -162,7 +166,9 @@ def _collect(beams: Beams, size: int) -> Prefixes:
     i = 0
     for b in range(len(sizes)):
         for k in range(sizes[b]):
-            p = owners[i] = numbers.setdefault(entries[b, k, 0] << 32 | entries[b, k, 1], len(numbers) - 1)
+            p = owners[i] = numbers.setdefault(
+                entries[b, k, 0] << 32 | entries[b, k, 1], len(numbers) - 1
+            )
             for field in range(3):
                 found[field, p] = entries[b, k, field]
             starts[p + 1] += 1
@@ -178,7 +184,9 @@ def _collect(beams: Beams, size: int) -> Prefixes:
             places[owners[i]] += 1
             i += 1
         sizes[b] = 0
-    return Prefixes(found[0][:count], found[1][:count], found[2][:count], starts, vertices, logprobs)
+    return Prefixes(
+        found[0][:count], found[1][:count], found[2][:count], starts, vertices, logprobs
+    )
 
 
 @compiled

@@ -21,10 +21,10 @@ VERSION = 1
 _MARK = str.maketrans({" ": SPACE_MARK, SPACE_MARK: ESCAPED_MARK})
 _CUT = "\x1f"  # A boundary between Chinese words. Normal text holds no control characters.
 _HAN = regex.compile(r"\p{Han}{2,}")
+_LETTERS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # No piece crosses from letters to digits or to punctuation.
-_WORD = (
-    rf"{SPACE_MARK}?(?:[{UNSPACED}]+|(?:(?![{UNSPACED}])[\p{{L}}\p{{M}}])+|\p{{N}}+|[^{SPACE_MARK}])"
-)
+_SPACED_LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{M}}])"
+_WORD = rf"{SPACE_MARK}?(?:[{UNSPACED}]+|{_SPACED_LETTER}+|\p{{N}}+|[^{SPACE_MARK}])"
 # Terms bring these even when the corpus does not.
 _BASIC_ALPHABET = string.ascii_letters + string.digits + string.punctuation + SPACE_MARK
 
@@ -72,7 +72,9 @@ class Segmenter:
     @classmethod
     def load(cls, path: StrPath) -> "Segmenter":
         stored = read_json(path)
-        check_version(stored.get("version") if isinstance(stored, dict) else None, VERSION, str(path))
+        check_version(
+            stored.get("version") if isinstance(stored, dict) else None, VERSION, str(path)
+        )
         try:
             return cls(stored["tokens"], [tuple(pair) for pair in stored["merges"]])
         except Exception as error:  # tokenizers raises a bare Exception.
@@ -95,3 +97,8 @@ def _chinese_words(run: regex.Match[str]) -> str:
     import rjieba  # Loading its dictionary takes a moment that other languages should not pay.
 
     return _CUT.join(rjieba.cut(run.group()))
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a text, without its punctuation. Chinese is cut into words too."""
+    return _LETTERS.findall(_HAN.sub(_chinese_words, text))

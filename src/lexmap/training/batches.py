@@ -12,25 +12,20 @@ _BUCKET_TOKENS = 4096
 
 
 def plan_epoch(
-    pairs: Indices, lengths: NDArray[np.int32], tokens_per_update: int, seed: int, epoch: int
+    pairs: Indices, tokens: Indices, tokens_per_update: int, seed: int, epoch: int
 ) -> list[list[Indices]]:
-    """The updates of one epoch, each a list of buckets of `pairs`.
+    """The updates of one epoch, each a list of buckets of `pairs`, which have so many `tokens`.
 
-    An update holds `tokens_per_update` target tokens, to within a sentence for each bucket. The
-    plan depends on the arguments alone: not on memory, devices or earlier epochs.
+    An update holds up to `tokens_per_update`, padding included. The plan depends on the arguments
+    alone: not on memory, devices or earlier epochs. Buckets of one length have one size, which
+    matters on a CPU, where every new shape of tensor costs a compilation.
     """
     random = np.random.default_rng([seed, epoch])
-    pairs = random.permutation(pairs)
-    # Sources set the size of a graph, so sort by them. A little noise varies who meets whom.
-    sources, targets = lengths[pairs].T
-    pairs = pairs[np.argsort(4 * sources + targets + random.uniform(0, 6, len(pairs)))]
-
-    buckets_per_update = -(-tokens_per_update // _BUCKET_TOKENS)
-    tokens = np.cumsum(lengths[pairs, 1] + 1, dtype=np.int64)
-    bucket_of = (tokens - 1) * buckets_per_update // tokens_per_update
-    buckets = np.split(pairs, np.flatnonzero(np.diff(bucket_of)) + 1)
+    order = random.permutation(len(pairs))
+    per_update = -(-tokens_per_update // _BUCKET_TOKENS)
+    buckets = list(split_batches(pairs[order], tokens[order], tokens_per_update // per_update))
     buckets = [buckets[i] for i in random.permutation(len(buckets))]
-    return [buckets[i : i + buckets_per_update] for i in range(0, len(buckets), buckets_per_update)]
+    return [buckets[i : i + per_update] for i in range(0, len(buckets), per_update)]
 
 
 def split_batches(pairs: Indices, widths: Indices, budget: int) -> Iterator[Indices]:

@@ -20,6 +20,9 @@ class Objective(Protocol):
     def fits(self, lengths: Lengths) -> NDArray[np.bool_]:
         """Whether the model can learn from each pair."""
 
+    def tokens(self, lengths: Lengths) -> NDArray[np.int64]:
+        """What each pair counts for in `tokens_per_update`."""
+
     def widths(self, lengths: Lengths) -> NDArray[np.int64]:
         """The positions that each pair takes in a batch."""
 
@@ -42,8 +45,11 @@ class ArObjective:
             lengths[:, 1] + 2 <= settings.max_target_length
         )
 
-    def widths(self, lengths: Lengths) -> NDArray[np.int64]:
+    def tokens(self, lengths: Lengths) -> NDArray[np.int64]:
         return lengths.max(1).astype(np.int64) + 1
+
+    def widths(self, lengths: Lengths) -> NDArray[np.int64]:
+        return self.tokens(lengths)
 
     def weight(self, lengths: Lengths) -> int:
         return int(lengths[:, 1].sum()) + len(lengths)
@@ -64,6 +70,10 @@ class DatObjective:
         return (lengths[:, 0] <= self.network.settings.max_source_length) & (
             lengths[:, 1] + 2 <= self.widths(lengths)
         )
+
+    def tokens(self, lengths: Lengths) -> NDArray[np.int64]:
+        """The source alone sets the size of the graph, and so the cost."""
+        return lengths[:, 0].astype(np.int64) + 1
 
     def widths(self, lengths: Lengths) -> NDArray[np.int64]:
         return self.network.graph_sizes(torch.from_numpy(lengths[:, 0].astype(np.int64))).numpy()

@@ -14,7 +14,9 @@ def learning_rate(recipe: Training, update: int) -> float:
     if update <= recipe.warmup:
         return recipe.learning_rate * update / recipe.warmup
     if recipe.schedule == "linear":
-        return recipe.learning_rate * (recipe.updates - update + 1) / (recipe.updates - recipe.warmup)
+        return (
+            recipe.learning_rate * (recipe.updates - update + 1) / (recipe.updates - recipe.warmup)
+        )
     return recipe.learning_rate * (max(recipe.warmup, 1) / update) ** 0.5
 
 

@@ -56,6 +56,8 @@ def join_world(compute: Compute) -> Iterator[World]:
         torch.cuda.set_device(device)
     else:
         _keep_freed_memory()
+        # oneDNN compiles a kernel for each shape, and by default keeps fewer than an epoch needs.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
     world = World(device, _precision(compute.precision, device), rank, size)
     if size > 1:
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)

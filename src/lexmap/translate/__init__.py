@@ -1,0 +1,1 @@
+"""Joining a model to a search."""

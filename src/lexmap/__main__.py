@@ -1,0 +1,5 @@
+import sys
+
+from lexmap.cli import main
+
+sys.exit(main())

@@ -1,0 +1,44 @@
+"""Reading bilingual dictionaries."""
+
+import re
+from collections.abc import Iterator
+
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath, read_lines
+from lexmap.text.normalize import normalize
+
+# Gender, labels, glosses and romanisation: {m}, [archaic], (animal), /gǒu/.
+_NOTES = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|(?<!\S)/[^/]*/(?!\w)")
+_FRAGMENT = re.compile(r"^-|-$|\.\.\.|…|[(){}\[\]]")
+
+
+def read_dictionary(path: StrPath) -> Iterator[tuple[str, str]]:
+    """Normalised (source, target) entries. Lines that start with `#` are comments.
+
+    A line is `source<TAB>target`, or as in the Wiktionary extracts:
+    `hat {n} (a head covering) :: Hut {m}, Mütze`.
+    """
+    for number, line in enumerate(read_lines(path), 1):
+        if line.startswith("#") or not line.strip():
+            continue
+        if " ::" in line:
+            yield from _wiktionary_entries(line)
+            continue
+        cells = [normalize(cell) for cell in line.split("\t")]
+        if len(cells) < 2 or not cells[0] or not cells[1]:
+            raise LexmapError(
+                f"{path}, line {number}: expected `source<TAB>target` or `source :: target`"
+            )
+        yield cells[0], cells[1]
+
+
+def _wiktionary_entries(line: str) -> Iterator[tuple[str, str]]:
+    head, _, translations = line.rpartition(" ::")
+    source = normalize(re.split(r" [{(\[]", head)[0])
+    removed = 1
+    while removed:  # Notes can be nested.
+        translations, removed = _NOTES.subn(" ", translations)
+    for target in map(normalize, re.split(r"[,;，]", translations)):
+        # Affixes and patterns with gaps cannot stand in a sentence as they are.
+        if source and any(map(str.isalnum, target)) and not _FRAGMENT.search(target):
+            yield source, target

@@ -1,0 +1,57 @@
+"""Building validation and test sets, with or without terms."""
+
+from dataclasses import replace
+from typing import Any
+
+from lexmap.config.data import EvaluationSet, Terms
+from lexmap.data.corpus import read_normalized, read_pairs
+from lexmap.data.dictionary import read_dictionary
+from lexmap.data.terms import TermFinder, frequent_words
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath
+from lexmap.records import Example, even_sample
+
+
+def build_set(name: str, settings: EvaluationSet, train: StrPath) -> list[Example]:
+    """`train` is the filtered training corpus, which says what words are frequent."""
+    examples = [Example(*pair, []) for pair in read_normalized(settings.corpus)]
+    if not examples:
+        raise LexmapError(f"the set {name} has no sentences")
+    if settings.terms:
+        examples = _with_terms(examples, settings.terms, train)
+        if not examples:
+            raise LexmapError(
+                f"no sentence of the set {name} has a term from {settings.terms.dictionary}; "
+                "check terms.reverse and terms.skip_frequent"
+            )
+    return even_sample(examples, settings.sentences)
+
+
+def _with_terms(examples: list[Example], terms: Terms, train: StrPath) -> list[Example]:
+    entries = read_dictionary(str(terms.dictionary))
+    side = 0 if terms.match == "both" else 1
+    finder = TermFinder(
+        ((target, source) for source, target in entries) if terms.reverse else entries,
+        frequent_words((pair[side] for pair in read_pairs(train)), terms.skip_frequent),
+    )
+    found = (
+        finder.in_reference(e.reference) if side else finder.in_both(e.source, e.reference)
+        for e in examples
+    )
+    return [replace(e, terms=terms) for e, terms in zip(examples, found, strict=True) if terms]
+
+
+def describe_set(
+    examples: list[Example], settings: EvaluationSet, pair: str, train: StrPath
+) -> dict[str, Any]:
+    """`in_training` counts sentences that were trained on, as `held_out` did not name this set."""
+    sources = {example.source for example in examples}
+    seen = {source for source, _ in read_pairs(train) if source in sources}
+    order = {"both": "source", "reference": "reference"}
+    return {
+        "pair": pair,
+        "sentences": len(examples),
+        "terms": sum(len(example.terms) for example in examples),
+        "term_order": order[settings.terms.match] if settings.terms else None,
+        "in_training": sum(example.source in seen for example in examples),
+    }

@@ -1,0 +1,92 @@
+"""Finding a dictionary's entries in a sentence and its reference."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from lexmap.records import Term
+from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
+from lexmap.text.segmenter import words_of
+
+_UNIT = regex.compile(rf"{WORD_CHARACTER}+|\S")
+_GLUED = regex.compile(rf"(?<={WORD_CHARACTER})(?![{UNSPACED}])")
+_GLUED_AFTER = regex.compile(rf"(?<![{UNSPACED}])(?={WORD_CHARACTER})")
+_LONGEST = 12  # Units in an entry: words, punctuation marks, Chinese characters.
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    entry: str
+
+    def overlaps(self, others: Iterable["Match"]) -> bool:
+        return any(self.start < other.end and other.start < self.end for other in others)
+
+
+def frequent_words(sentences: Iterable[str], count: int) -> set[str]:
+    """The most frequent words, in lower case."""
+    counts = Counter(word for sentence in sentences for word in words_of(sentence.lower()))
+    return {word for word, _ in counts.most_common(count)}
+
+
+def find(text: str, entries: Container[str], any_first_letter: bool = False) -> list[Match]:
+    """Every place where an entry stands as whole words, longest first.
+
+    With `any_first_letter`, the sentence's first word also matches in lower case.
+    """
+    units = [unit.span() for unit in _UNIT.finditer(text)]
+    first_word = next((start for start, _ in units if text[start].isalnum()), None)
+    matches = []
+    for i, (start, _) in enumerate(units):
+        for _, end in units[i : i + _LONGEST]:
+            spellings = {text[start:end]}
+            if any_first_letter and start == first_word:
+                spellings.add(text[start].lower() + text[start + 1 : end])
+            matches += [
+                Match(start, end, entry)
+                for entry in spellings
+                if entry in entries
+                and not _GLUED.match(text, start)
+                and not _GLUED_AFTER.match(text, end)
+            ]
+    return sorted(matches, key=lambda match: (match.start - match.end, match))
+
+
+class TermFinder:
+    """Terms are the longest matches that do not overlap, unless all their words are `frequent`."""
+
+    def __init__(self, entries: Iterable[tuple[str, str]], frequent: set[str]) -> None:
+        self._frequent = frequent
+        self._translations: dict[str, set[str]] = {}
+        self._targets = set()
+        for source, target in entries:
+            self._translations.setdefault(source, set()).add(target)
+            self._targets.add(target)
+
+    def in_both(self, source: str, reference: str) -> list[Term]:
+        """Entries whose source is in the sentence and target in the reference, in source order."""
+        targets = find(reference, self._targets)
+        taken: dict[Match, Match] = {}
+        for match in self._rare(find(source, self._translations, any_first_letter=True)):
+            free = (
+                target
+                for target in targets
+                if target.entry in self._translations[match.entry]
+                and not target.overlaps(taken.values())
+            )
+            if not match.overlaps(taken) and (target := next(free, None)):
+                taken[match] = target
+        return [Term(source[m.start : m.end], target.entry) for m, target in sorted(taken.items())]
+
+    def in_reference(self, reference: str) -> list[Term]:
+        """Distinct targets in the reference alone, in its order (the paper's Appendix A.2)."""
+        taken: list[Match] = []
+        for match in self._rare(find(reference, self._targets)):
+            if not match.overlaps(taken):
+                taken.append(match)
+        return [Term(None, entry) for entry in dict.fromkeys(m.entry for m in sorted(taken))]
+
+    def _rare(self, matches: list[Match]) -> Iterator[Match]:
+        return (m for m in matches if not self._frequent.issuperset(words_of(m.entry.lower())))

@@ -1,0 +1,48 @@
+"""Everything that one training is told."""
+
+from pathlib import Path
+from typing import Any
+
+from lexmap.config.base import Count, Settings
+from lexmap.config.model import ArModel, Compute, DatModel
+from lexmap.training.checkpoints import fingerprint
+
+
+class Recipe(Settings):
+    """With the data, this decides the weights. Exactly one of `ar` and `dat` is given."""
+
+    pair: str
+    seed: Count
+    ar: ArModel | None = None
+    dat: DatModel | None = None
+
+    @property
+    def model(self) -> ArModel | DatModel:
+        (model,) = (model for model in (self.ar, self.dat) if model is not None)
+        return model
+
+    def flat(self) -> dict[str, Any]:
+        kind = "ar" if self.ar else "dat"
+        return {"pair": self.pair, "model": kind, "seed": self.seed, **self.model.plain()}
+
+
+class Job(Settings):
+    recipe: Recipe
+    compute: Compute = Compute()
+    # Read:
+    source_bpe: Path
+    target_bpe: Path
+    corpus: Path
+    valid: Path
+    # Written:
+    checkpoints: Path
+    model: Path
+    log: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.recipe.pair}/{self.model.name}"
+
+    def state_folder(self) -> Path:
+        files = [self.source_bpe, self.target_bpe, self.valid, *sorted(self.corpus.glob("*.int32"))]
+        return self.checkpoints / fingerprint(self.recipe.flat(), files)

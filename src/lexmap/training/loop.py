@@ -1,0 +1,183 @@
+"""The training loop."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from statistics import fmean
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from lexmap.data.encoded import EncodedCorpus
+from lexmap.errors import LexmapError
+from lexmap.files import write_jsonl
+from lexmap.models.folder import Model
+from lexmap.text.segmenter import Segmenter
+from lexmap.training.batches import Indices, plan_epoch
+from lexmap.training.checkpoints import Checkpoints, Progress
+from lexmap.training.interrupts import Interrupted, watching
+from lexmap.training.job import Job
+from lexmap.training.learner import Learner
+from lexmap.training.optimizer import learning_rate
+from lexmap.training.validation import Validation
+from lexmap.training.world import World, join_world
+
+Log = Callable[[dict[str, float]], None]
+# Given the first update of this attempt, opens a place to send the rows of the log.
+Tracker = Callable[[int], AbstractContextManager[Log]]
+
+_LOG_ROWS = 200
+
+
+def _no_tracker(first_update: int) -> AbstractContextManager[Log]:
+    return nullcontext(lambda row: None)
+
+
+def train(job: Job, tracker: Tracker = _no_tracker) -> None:
+    """Train, or go on from the last checkpoint of the same recipe and data; write the model."""
+    with watching() as should_stop, join_world(job.compute) as world:
+        trainer = _Trainer(job, world)
+        with (tracker if world.leads else _no_tracker)(trainer.progress.update + 1) as log:
+            trainer.run(log, should_stop)
+            if world.leads:
+                trainer.finish()
+
+
+class _Trainer:
+    def __init__(self, job: Job, world: World) -> None:
+        self.job, self.world, self.recipe = job, world, job.recipe.model.training
+        torch.manual_seed(job.recipe.seed)
+        segmenters = Segmenter.load(job.source_bpe), Segmenter.load(job.target_bpe)
+        self.model = Model.new(job.recipe.model.architecture, *segmenters, job.recipe.pair)
+        network = self.model.network.to(world.device)
+        self.learner = Learner(
+            network, self.recipe, job.recipe.seed, world, job.compute.batch_tokens
+        )
+
+        self.corpus = EncodedCorpus.open(job.corpus)
+        self.usable = np.flatnonzero(self.learner.objective.fits(self.corpus.lengths))
+        if not len(self.usable):
+            raise LexmapError(f"{job.corpus}: no pair fits the model's length limits or its graph")
+        self.validation = Validation(job, self.model, self.learner)
+        self.skipped = {
+            "train": len(self.corpus) - len(self.usable),
+            "valid": self.validation.skipped,
+        }
+        if any(self.skipped.values()):
+            self.say(
+                "skipping pairs that do not fit: {train} in training, {valid} in validation".format(
+                    **self.skipped
+                )
+            )
+
+        self.checkpoints, self.progress = Checkpoints(job.state_folder()), Progress()
+        if stored := self.checkpoints.load():
+            self.progress, state = stored
+            self.learner.restore(state)
+            self.say(f"resuming after update {self.progress.update}")
+
+    def say(self, message: str) -> None:
+        if self.world.leads:
+            tqdm.write(f"{self.job.name}: {message}", sys.stderr)
+
+    def run(self, log: Log, should_stop: Callable[[], bool]) -> None:
+        progress, recipe = self.progress, self.recipe
+        started, saved = time.monotonic() - progress.seconds, time.monotonic()
+        with tqdm(
+            desc=self.job.name,
+            total=recipe.updates,
+            initial=progress.update,
+            unit=" updates",
+            position=int(self.model.kind == "dat"),  # The two models often share a terminal.
+            leave=False,
+            disable=None if self.world.leads else True,
+        ) as bar:
+            for buckets in self._updates():
+                loss = self.learner.update(progress.update, self.corpus, buckets)
+                progress.seconds = time.monotonic() - started
+                bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
+                bar.update()
+                last = progress.update == recipe.updates
+                validates = last or progress.update % recipe.validate_every == 0
+                votes = torch.tensor([float(should_stop())], device=self.world.device)
+                self.world.add_up([votes])
+                stops = bool(votes) and not last
+                if self.world.leads:
+                    progress.losses.append(loss)
+                    if validates or len(progress.losses) >= recipe.updates // _LOG_ROWS:
+                        log(self._add_row(validates))
+                    due = time.monotonic() - saved >= 60 * self.job.compute.checkpoint_minutes
+                    if validates or due or stops:
+                        self.checkpoints.save(progress, self.learner.state())
+                        saved = time.monotonic()
+                if stops:
+                    self.world.add_up([votes])  # No process leaves before the state is saved.
+                    raise Interrupted(
+                        f"{self.job.name}: saved after update {progress.update}; run again to go on"
+                    )
+
+    def _updates(self) -> Iterator[list[Indices]]:
+        """The data of each remaining update. `progress` already counts the one yielded."""
+        progress, recipe = self.progress, self.recipe
+        tokens = self.learner.objective.tokens(self.corpus.lengths[self.usable])
+        while progress.update < recipe.updates:
+            plan = plan_epoch(
+                self.usable, tokens, recipe.tokens_per_update, self.job.recipe.seed, progress.epoch
+            )
+            for buckets in plan[progress.position :][: recipe.updates - progress.update]:
+                progress.update += 1
+                progress.position += 1
+                yield buckets
+            progress.epoch, progress.position = progress.epoch + 1, 0
+
+    def _add_row(self, validates: bool) -> dict[str, float]:
+        progress = self.progress
+        row = {
+            "update": progress.update,
+            "epoch": progress.epoch + 1,
+            "seconds": round(progress.seconds, 2),
+            "loss": fmean(progress.losses),
+            "learning_rate": learning_rate(self.recipe, progress.update),
+        }
+        if validates:
+            row |= {"valid_loss": self.validation.loss(), "valid_bleu": self.validation.bleu()}
+            if not np.isfinite(row["valid_loss"]):
+                raise LexmapError(
+                    f"update {progress.update}: the validation loss is {row['valid_loss']}. "
+                    "Lower learning_rate or lengthen warmup"
+                )
+            ranking = sorted([*progress.best, (row["valid_bleu"], progress.update)], reverse=True)
+            progress.best = ranking[: self.recipe.average_best]
+            self.say(
+                f"update {progress.update} of {self.recipe.updates}, loss {row['loss']:.3f}, "
+                f"validation loss {row['valid_loss']:.3f}, BLEU {row['valid_bleu']:.2f}"
+            )
+        progress.losses = []
+        progress.log.append(row)
+        return row
+
+    def finish(self) -> None:
+        """Write the mean of the best checkpoints, or the best alone if that validates better."""
+        network, best = self.model.network, self.progress.best
+        updates = [update for _, update in best]
+        network.load_state_dict(self.checkpoints.mean_weights(updates))
+        bleu = self.validation.bleu() if len(updates) > 1 else best[0][0]
+        if bleu < best[0][0]:
+            bleu, updates = best[0][0], updates[:1]
+            network.load_state_dict(self.checkpoints.mean_weights(updates))
+        self.model.training = {
+            "parameters": sum(parameter.numel() for parameter in network.parameters()),
+            "updates": self.progress.update,
+            "seconds": round(self.progress.seconds, 1),
+            "valid_bleu": bleu,
+            "averaged": sorted(updates),
+            "skipped": self.skipped,
+            "seed": self.job.recipe.seed,
+            "precision": str(self.world.dtype).removeprefix("torch."),
+            "recipe": self.recipe.plain(),
+        }
+        self.model.save(self.job.model)
+        write_jsonl(self.job.log, self.progress.log)
+        self.say(f"validation BLEU {bleu:.2f}, from updates {', '.join(map(str, sorted(updates)))}")

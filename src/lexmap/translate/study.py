@@ -1,0 +1,49 @@
+"""Decoding a study's test sets."""
+
+from collections.abc import Sequence
+
+from lexmap.config.decoding import System
+from lexmap.constraints.spelling import speller_of
+from lexmap.constraints.terms import Constraints
+from lexmap.errors import LexmapError
+from lexmap.models.folder import Model
+from lexmap.records import Example, NBest
+from lexmap.translate.engine import translate_each
+
+
+def constraints_for(
+    model: Model, example: Example, system: System
+) -> tuple[Constraints, list[str]]:
+    """What the search must meet, and the terms left out because the model cannot write them.
+
+    A term that is listed twice is required once.
+    """
+    speller = speller_of(model.target.vocabulary)
+    terms = list(dict.fromkeys(term.target for term in example.terms)) if system.terms else []
+    unwritable = [term for term in terms if speller.fault(term)]
+    required = [term for term in terms if term not in unwritable]
+    return Constraints(required, ordered=system.ordered), unwritable
+
+
+def decode_examples(
+    model: Model, examples: Sequence[Example], system: System, batch_size: int
+) -> list[NBest]:
+    """An n-best list for each example. One that cannot be translated gets its error instead."""
+    lists: dict[int, NBest] = {}
+    asked = {}
+    for i, example in enumerate(examples):
+        try:
+            asked[i] = constraints_for(model, example, system)
+        except LexmapError as error:
+            lists[i] = NBest(example, [], [], str(error))
+    sources, constraints = (
+        [examples[i].source for i in asked],
+        [terms for terms, _ in asked.values()],
+    )
+    outcomes = translate_each(model, sources, constraints, system.search_settings, batch_size)
+    for (i, (_, unwritable)), outcome in zip(asked.items(), outcomes, strict=True):
+        if isinstance(outcome, LexmapError):
+            lists[i] = NBest(examples[i], [], unwritable, str(outcome))
+        else:
+            lists[i] = NBest(examples[i], outcome, unwritable)
+    return [lists[i] for i in range(len(examples))]

@@ -1,0 +1,75 @@
+"""The public way to translate."""
+
+from collections.abc import Sequence
+
+from lexmap.config.decoding import Search
+from lexmap.constraints.terms import Constraints
+from lexmap.errors import LexmapError
+from lexmap.files import StrPath
+from lexmap.models.folder import Model
+from lexmap.records import Hypothesis
+from lexmap.translate.engine import translate_each
+
+
+class Translator:
+    """A DAT or a Transformer, ready to translate raw text. Get one from `Translator.load`."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @classmethod
+    def load(cls, model_dir: StrPath, device: str = "auto") -> "Translator":
+        """`device` is `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one."""
+        return cls(Model.load(model_dir, device))
+
+    def translate(
+        self,
+        sources: Sequence[str],
+        constraints: Sequence[Constraints | None] | None = None,
+        beam: int | None = None,
+        nbest: int = 1,
+        *,
+        search: str | None = None,
+        top_words: int = 5,
+        length_exponent: float = 1.0,
+        prune: bool = True,
+        batch_size: int = 32,
+    ) -> list[list[Hypothesis]]:
+        """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
+
+        `constraints` has one item for each source. `search` defaults to `lexmap` on a DAT and to
+        `gbs` on a Transformer, and `beam` to 5, or to `nbest` if that is more. If a sentence cannot
+        be translated, the error names its index, and is `Infeasible` if its terms are the cause.
+        """
+        if isinstance(sources, str):
+            raise LexmapError("sources must be a list of sentences, not one string")
+        if isinstance(constraints, Constraints):
+            raise LexmapError("constraints must be a list, with one item for each source")
+        sources = list(sources)
+        constraints = [None] * len(sources) if constraints is None else list(constraints)
+        if len(constraints) != len(sources):
+            raise LexmapError(f"{len(sources)} sources, but constraints for {len(constraints)}")
+        if batch_size < 1:
+            raise LexmapError(f"batch_size must be at least 1, not {batch_size}")
+        settings = Search.of(
+            self._model.kind,
+            search,
+            beam=beam_for(beam, nbest),
+            top_words=top_words,
+            length_exponent=length_exponent,
+            prune=prune,
+        )
+        results = []
+        for outcome in translate_each(self._model, sources, constraints, settings, batch_size):
+            if isinstance(outcome, LexmapError):
+                raise type(outcome)(f"sources[{len(results)}]: {outcome}")
+            results.append(outcome[:nbest])
+        return results
+
+
+def beam_for(beam: int | None, nbest: int) -> int:
+    if nbest < 1:
+        raise LexmapError(f"nbest must be at least 1, not {nbest}")
+    if beam is not None and 0 < beam < nbest:
+        raise LexmapError(f"nbest {nbest} needs a beam of at least {nbest}, not {beam}")
+    return max(5, nbest) if beam is None else beam

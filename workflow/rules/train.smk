@@ -1,0 +1,53 @@
+# Training. What a job needs to resume is in checkpoints/, as Snakemake deletes declared outputs.
+
+# None of this changes the weights, so it is not a param and changing it trains nothing again.
+HOW_TO_TRAIN = json.dumps(
+    {
+        "compute": STUDY.compute.plain(),
+        "wandb": STUDY.wandb.plain(),
+        "study": STUDY.study,
+        "synthetic": STUDY.synthetic,
+    }
+)
+
+
+def recipe(wildcards):
+    kind, _, seed = wildcards.model.partition("-seed")
+    return json.dumps(
+        {
+            "pair": wildcards.pair,
+            "seed": int(seed or STUDY.seeds[0]),
+            kind: getattr(STUDY.models, kind).plain(),
+        }
+    )
+
+
+rule metrics_ready:
+    """Holds training back until every metric has been tried, so that none fails after days."""
+    input:
+        metric_checks(),
+    output:
+        touch(f"{OUT}/scorers/ready"),
+    localrule: True
+
+
+rule train:
+    input:
+        source=f"{OUT}/data/{{pair}}/source.bpe.json",
+        target=f"{OUT}/data/{{pair}}/target.bpe.json",
+        corpus=f"{OUT}/data/{{pair}}/encoded",
+        valid=f"{OUT}/data/{{pair}}/valid.tsv",
+        ready=ancient(f"{OUT}/scorers/ready"),
+    output:
+        model=directory(f"{OUT}/models/{{pair}}/{{model}}"),
+        log=f"{OUT}/training/{{pair}}/{{model}}.jsonl",
+    priority: 10
+    # Small models use cores better side by side than one after the other.
+    threads: max(1, workflow.cores // 2)
+    params:
+        recipe=recipe,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/train.py --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
+        " --bpe {input.source:q} {input.target:q} --corpus {input.corpus:q} --valid {input.valid:q}"
+        " --model {output.model:q} --log {output.log:q} --wandb {OUT}/wandb"
+        " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model}"

@@ -1,0 +1,26 @@
+"""Build a validation or test set."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from lexmap.config.data import EvaluationSet
+from lexmap.data.sets import build_set, describe_set
+from lexmap.errors import exit_on_error
+from lexmap.files import write_json
+from lexmap.records import write_examples
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+name, train = snakemake.wildcards.set, snakemake.input.train
+settings = EvaluationSet.parse(snakemake.params.settings)
+with exit_on_error():
+    examples = build_set(name, settings, train)
+facts = describe_set(examples, settings, snakemake.params.pair, train)
+write_examples(snakemake.output.examples, examples)
+write_json(snakemake.output.facts, facts)
+if seen := facts["in_training"]:
+    print(
+        f"lexmap: {seen} sentences of {name} are in the training data; see held_out",
+        file=sys.stderr,
+    )

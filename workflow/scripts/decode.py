@@ -1,0 +1,19 @@
+"""Decode one set with one system."""
+
+from typing import TYPE_CHECKING
+
+from lexmap.config.decoding import System
+from lexmap.errors import exit_on_error
+from lexmap.models.folder import Model
+from lexmap.records import Run, RunKey, even_sample, read_examples, write_run
+from lexmap.translate.study import decode_examples
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job, resources = snakemake.params.job, snakemake.resources
+with exit_on_error():
+    model = Model.load(snakemake.input.model, resources.device)
+    examples = even_sample(read_examples(snakemake.input.examples), job["sentences"])
+    lists = decode_examples(model, examples, System.parse(job["system"]), int(resources.batch_size))
+    write_run(snakemake.output[0], Run(RunKey(**job["key"]), lists))

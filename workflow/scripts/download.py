@@ -1,0 +1,12 @@
+"""Fetch one file: SETTINGS OUTPUT."""
+
+import sys
+from pathlib import Path
+
+from lexmap.config.data import Download
+from lexmap.data.download import fetch
+from lexmap.errors import exit_on_error
+
+settings, output = sys.argv[1:]
+with exit_on_error():
+    fetch(Download.model_validate_json(settings), Path(output))

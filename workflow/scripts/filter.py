@@ -1,0 +1,19 @@
+"""Filter a pair's training data: JOB PROCESSES TRAIN VALID COUNTS."""
+
+import json
+import sys
+
+from lexmap.config.data import Corpus, Filters
+from lexmap.data.corpus import read_normalized, write_pairs
+from lexmap.data.filters import filter_corpus
+from lexmap.errors import exit_on_error
+from lexmap.files import write_json
+
+job = json.loads(sys.argv[1])
+processes, train_path, valid_path, counts_path = sys.argv[2:]
+train = [Corpus.parse(corpus) for corpus in job["train"]]
+held_out = [Corpus.parse(corpus) for corpus in [job["valid"], *job["held_out"]]]
+with exit_on_error():
+    write_pairs(valid_path, (pair[1:] for pair in read_normalized(held_out[0])))
+    filters = Filters.parse(job["filters"])
+    write_json(counts_path, filter_corpus(train, held_out, filters, train_path, int(processes)))

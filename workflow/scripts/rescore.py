@@ -1,0 +1,21 @@
+"""Score one sweep's hypotheses with the Transformer."""
+
+from typing import TYPE_CHECKING
+
+from lexmap.files import write_jsonl
+from lexmap.records import read_run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+lists = read_run(snakemake.input.lists).lists
+if snakemake.params.own:  # Its own search has said so already, and torch is slow to load.
+    logprobs = [[found.logprob for found in nbest.hypotheses] for nbest in lists]
+else:
+    from lexmap.models.folder import Model
+    from lexmap.translate.rescore import transformer_logprobs
+
+    model = Model.load(snakemake.input.model, snakemake.resources.device)
+    logprobs = [transformer_logprobs(model, nbest) for nbest in lists]
+rows = zip(lists, logprobs, strict=True)
+write_jsonl(snakemake.output[0], ({"line": n.example.line, "logprobs": lp} for n, lp in rows))

@@ -1,0 +1,13 @@
+"""Write a synthetic corpus or dictionary: KIND ROWS SEED OUTPUT."""
+
+import sys
+
+from lexmap.config.data import Synthetic
+from lexmap.data.synthetic.files import write_synthetic
+from lexmap.errors import exit_on_error
+
+kind, rows, seed, output = sys.argv[1:]
+with exit_on_error():
+    write_synthetic(
+        Synthetic.parse({"synthetic": kind, "rows": int(rows), "seed": int(seed)}), output
+    )
