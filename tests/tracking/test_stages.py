@@ -17,6 +17,7 @@ from lexmap.tracking import training_run
 from lexmap.tracking.content import beam_rows, model_artifact, translation_tables
 from lexmap.tracking.outline import build_report
 from lexmap.tracking.stages import Results, StudyLog
+from lexmap.tracking.sync import sync_runs
 
 CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
 CURVE = [{"update": 10, "loss": 3.0}, {"update": 20, "loss": 2.0, "valid_bleu": 9.0}]
@@ -219,8 +220,10 @@ def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
     assert server.requests == []
 
 
-def test_online_the_report_is_saved_and_then_updated(root, tmp_path, server, logged_in):
+def test_a_study_is_synced_and_its_report_saved_and_updated(root, tmp_path, server, logged_in):
     directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
+    assert sync_runs(Tracking(), directory) == ["data", "en-de/dat", "results"]
+    assert {"toy-data", "toy-en-de-dat", "toy-nbest", "toy-report"} < set(server.artifacts)
     for _ in range(2):
         assert build_report(Tracking(mode="online"), directory).endswith("--report1")
     saved = [

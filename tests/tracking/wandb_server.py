@@ -20,6 +20,7 @@ class Server(ThreadingHTTPServer):
         self.requests = []
         self.runs = defaultdict(dict)
         self.history = defaultdict(list)
+        self.artifacts = []
         self.reports = []
 
     def updates(self):
@@ -57,6 +58,10 @@ class Server(ThreadingHTTPServer):
         if operation == "CreateRunFiles":
             files = [{"name": name, "uploadUrl": f"{self.url}/file"} for name in variables["files"]]
             return {"createRunFiles": {"runID": "1", "uploadHeaders": [], "files": files}}
+        if operation == "CreateArtifact":  # Answers as if it had the files already.
+            self.artifacts.append(variables["input"]["artifactCollectionName"])
+            artifact = {"id": "1", "state": "COMMITTED", "artifactSequence": {}}
+            return {"createArtifact": {"artifact": artifact}}
         if operation == "upsertView":
             self.reports.append(variables)
             return {"upsertView": {"view": {"id": variables["id"] or "report1"}}}
