@@ -28,6 +28,7 @@ def judged(finding, *contrasts):
         ((-3, -1), (-2, -0.5), "does not hold"),
         ((1, 2), (0.5, 2), "does not hold"),
         ((0, 0), (0, 0), "does not hold"),
+        ((-3, -1), (1e-16, 1e-16), "does not hold"),
     ],
 )
 def test_degradation(gbs, difference, verdict):

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from lexmap.analysis.tables import write_table
 from lexmap.report.console import summary
 from lexmap.report.display import Cell, Display, cells, to_latex, to_markdown
-from lexmap.report.names import number, score
+from lexmap.report.names import digits_for, number, score
 
 TABLE = Display(
     "Scores",
@@ -72,6 +72,8 @@ def test_only_synthetic_tables_say_so(write):
 def test_rounding_does_not_mislead():
     assert [score(value, "coverage") for value in (99.96, 100)] == ["99.9", "100.0"]
     assert [number(v, 1, signed=True) for v in (-0.01, 0.26, -0.26)] == ["0.0", "+0.3", "−0.3"]
+    assert [digits_for([value], 3) for value in (0.01234, 8.69, 9.999, 5630, 0)] == [4, 2, 1, 0, 2]
+    assert digits_for([0.5, 0.00012, float("nan")], 2, fewest=3) == 5
 
 
 def test_the_console_summary_by_hand(tmp_path):

@@ -18,6 +18,8 @@ from lexmap.analysis.tables import records, table
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "does not hold", "unclear", "not run"
 # Resampling fewer sentences gives intervals that are far too narrow.
 FEWEST_SENTENCES = 10
+# Two equal quantities can differ by this much in floating point, which must decide nothing.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ class Question:
     def verdict(self, row: Mapping[str, Any]) -> str:
         sign = 1 if self.side == "above" else -1
         margins = [sign * (row[f"{self.column}_{end}"] - self.threshold) for end in ("low", "high")]
-        if min(margins) > 0:
+        if min(margins) > _ROUNDING:
             return HOLDS
-        return FAILS if max(margins) <= 0 else UNCLEAR
+        return FAILS if max(margins) <= _ROUNDING else UNCLEAR
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ FINDINGS = {
         "a sweep over two beam sizes or more",
         (
             Question("Does GBS's BLEU fall as the beam grows?", "bleu_change", "gbs", "below"),
-            Question("Does LexMAP's fare better?", "bleu_change", "difference", "above"),
+            Question("Does LexMAP fare better?", "bleu_change", "difference", "above"),
         ),
     ),
     "position": Finding(
@@ -72,7 +74,7 @@ FINDINGS = {
         (
             Question("Is GBS's mean position past the middle?", "position", "gbs", "above", 0.5),
             Question("Is LexMAP's earlier?", "position", "difference", "below"),
-            Question("Are LexMAP's spread more evenly?", "unevenness", "difference", "below"),
+            Question("Is LexMAP's spread more even?", "unevenness", "difference", "below"),
         ),
     ),
     "mass": Finding(
@@ -84,7 +86,7 @@ FINDINGS = {
     "reranking_transformer": _reranking("transformer", "a sweep"),
     "scaling": Finding(
         "a sweep over two beam sizes or more",
-        (Question("Is LexMAP's factor smaller?", "time_growth", "difference", "below"),),
+        (Question("Does LexMAP's time grow less?", "time_growth", "difference", "below"),),
     ),
 }
 

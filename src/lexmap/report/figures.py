@@ -31,10 +31,15 @@ _SWEPT = ("gbs", "lexmap")
 _DASHED: dict[str, Any] = {"linestyle": (0, (3, 2)), "linewidth": 0.9}
 
 
+def _blank(plots: Plots, lines: int, share: float = 1) -> Figure:
+    """Room for `lines` of text and a legend, across `share` of the text's width."""
+    height = (lines + 5) * plots.font_size / 72
+    return Figure(figsize=(plots.width * share, height), layout="constrained")
+
+
 def _panels(plots: Plots, rows: int, columns: int, share: float = 1) -> tuple[Figure, Any]:
-    """A (rows, columns) array of axes, in a figure that takes `share` of the text's width."""
-    height = (rows * _ROW_LINES + 5) * plots.font_size / 72
-    figure = Figure(figsize=(plots.width * share, height), layout="constrained")
+    """A figure and its (rows, columns) array of axes."""
+    figure = _blank(plots, rows * _ROW_LINES, share)
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
@@ -85,8 +90,11 @@ def reranking_figure(sweep: pd.DataFrame, plots: Plots) -> Figure:
     """Figure 1. All panels of a row share their scale, except the oracle's."""
     sets = dict(by(sweep.sort_values("beam", kind="stable"), "test_set"))
     selections = [name for name in SELECTIONS if name in set(sweep["selection"])]
-    figure, grid = _panels(plots, len(sets), len(selections))
-    for row, (name, of_set) in zip(grid, sets.items(), strict=True):
+    figure = _blank(plots, len(sets) * (_ROW_LINES + 2))
+    parts = figure.subfigures(len(sets), squeeze=False).flat
+    for part, (name, of_set) in zip(parts, sets.items(), strict=True):
+        part.suptitle(sweep_title(name, of_set))
+        row = part.subplots(1, len(selections), squeeze=False)[0]
         for axes, selection in zip(row, selections, strict=True):
             for system, rows in by(of_set, "system"):
                 top, chosen = (rows[rows["selection"] == each] for each in ("top1", selection))
@@ -103,7 +111,7 @@ def reranking_figure(sweep: pd.DataFrame, plots: Plots) -> Figure:
         shared = of_set[of_set["selection"] != "oracle"]["bleu"]
         margin = max(0.08 * (shared.max() - shared.min()), 0.25)
         row[0].set_ylim(shared.min() - margin, shared.max() + margin)
-        row[0].set_ylabel(f"{sweep_title(name, of_set)}\nBLEU")
+        row[0].set_ylabel("BLEU")
     _legend(figure, [*_system_keys(), _line_key("Top-1, for comparison", **_DASHED)])
     return figure
 

@@ -11,7 +11,7 @@ from lexmap.analysis.findings import overall
 from lexmap.analysis.tables import by, records
 from lexmap.report import paper
 from lexmap.report.display import Cell, Display, Row, cells
-from lexmap.report.names import NO_VALUE, interval, number
+from lexmap.report.names import NO_VALUE, digits_for, interval, number
 
 _HEADER = ("Beam", "GBS", "LexMAP", "LexMAP − GBS")
 PAPER_ROW = "The paper"
@@ -38,8 +38,8 @@ class _Quantity:
 _GAIN = _Quantity("BLEU after reranking, minus top-1 BLEU", signed=True)
 _QUANTITIES = {
     "bleu_change": _Quantity("Top-1 BLEU at the largest beam, minus at the smallest", signed=True),
-    "position": _Quantity("Mean position of the first difference, from 0 (start) to 1 (end)"),
-    "unevenness": _Quantity("Distance from an even spread over the three thirds, from 0 to 2/3"),
+    "position": _Quantity("Mean position of the first difference, from 0 (start) to 1 (end)", 3),
+    "unevenness": _Quantity("Distance from an even spread over the three thirds, from 0 to 2/3", 3),
     "mass": _Quantity("Summed probability of the beam, as the mean over sentences", digits=3),
     "gain_comet_qe": _GAIN,
     "gain_consensus": _GAIN,
@@ -59,13 +59,16 @@ class Judged:
 
 
 def _row(found: Mapping[str, Any], quantity: _Quantity) -> Row:
+    digits = quantity.digits
+    if found["quantity"] == "mass":
+        digits = digits_for([found["gbs"], found["lexmap"]], 2, fewest=digits)
     row = cells(found["test_set"] or NO_VALUE)
     row += cells(NO_VALUE if math.isnan(found["beam"]) else int(found["beam"]))
     for column in ("gbs", "lexmap", "difference"):
         signed = quantity.signed or column == "difference"
         unit = "" if column == "difference" or math.isnan(found[column]) else quantity.unit
-        bounds = interval(found[f"{column}_low"], found[f"{column}_high"], quantity.digits, signed)
-        row.append(Cell(number(found[column], quantity.digits, signed) + unit, (bounds,)))
+        bounds = interval(found[f"{column}_low"], found[f"{column}_high"], digits, signed)
+        row.append(Cell(number(found[column], digits, signed) + unit, (bounds,)))
     return row
 
 

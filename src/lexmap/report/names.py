@@ -1,6 +1,7 @@
 """What systems and metrics are called, and how their numbers are written."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -49,6 +50,13 @@ def number(value: float, digits: int, signed: bool = False) -> str:
         return NO_VALUE
     rounded = round(value, digits) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}".replace("-", "−")
+
+
+def digits_for(values: Iterable[float], significant: int, fewest: int = 0) -> int:
+    """The decimals at which the smallest positive value still shows `significant` digits."""
+    smallest = min((value for value in values if value > 0), default=1)
+    exponent = int(f"{smallest:.{significant - 1}e}".partition("e")[2])
+    return max(fewest, min(significant - 1 - exponent, 9))
 
 
 def score(value: float, metric: str) -> str:

@@ -1,6 +1,5 @@
 """The paper's tables, laid out from the tidy ones."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from lexmap.report.names import (
     METRICS,
     NO_VALUE,
     SELECTIONS,
+    digits_for,
     interval,
     number,
     plural,
@@ -169,10 +169,11 @@ def mass_display(mass: pd.DataFrame, intervals: str) -> Display:
     }
     groups = []
     for name, of_set in by(mass, "test_set"):
+        n = digits_for(of_set["mass"], 2, fewest=3)
         rows = [
             [
                 *cells(system_name(row["system"]), row["beam"]),
-                Cell(f"{number(row['mass'], 3)} {interval(row['low'], row['high'], 3)}"),
+                Cell(f"{number(row['mass'], n)} {interval(row['low'], row['high'], n)}"),
                 *cells(*(number(row[column], digits) for column, (_, digits) in columns.items())),
             ]
             for row in records(of_set)
@@ -189,7 +190,7 @@ def mass_display(mass: pd.DataFrame, intervals: str) -> Display:
 
 def _milliseconds(row: Record) -> str:
     value = 1000 * row["seconds_per_sentence"]
-    return number(value, max(0, 2 - math.floor(math.log10(max(value, 0.01)))))
+    return number(value, digits_for([value], 3))
 
 
 def speed_display(speed: pd.DataFrame) -> Display:
