@@ -1,5 +1,7 @@
 # Logging to wandb. Training logs its own curves; all else is logged here, from files.
 
+from lexmap.report.provenance import shown_config
+
 WANDB = f"{OUT}/wandb"
 TRACKED_MODELS = {
     f"{pair}/{model_name(kind, seed)}": {"pair": pair, "model": kind, "seed": seed}
@@ -10,7 +12,7 @@ TRACKED_MODELS = {
 }
 TRACKED_STUDY = {
     "settings": STUDY.wandb.plain(),
-    "config": STUDY.model_dump(mode="json", exclude={"wandb", "compute"}),
+    "config": shown_config(STUDY),
     "synthetic": STUDY.synthetic,
     "root": OUT,
     "directory": WANDB,
