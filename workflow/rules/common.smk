@@ -3,7 +3,7 @@
 import json
 from urllib.parse import urlsplit
 
-from lexmap.config.data import Download, Synthetic
+from lexmap.config.data import Download, Synthetic, whole_file
 from lexmap.revision import revision
 
 OUT = f"results/{STUDY.study}"
@@ -26,6 +26,7 @@ wildcard_constraints:
 
 def local_path(file):
     """Where a file of the config is, or will be. Studies share their downloads."""
+    file = whole_file(file)
     if isinstance(file, Download):
         name = Path(urlsplit(file.url).path).name or "file"
         return f"results/downloads/{file.sha256}/{name}"

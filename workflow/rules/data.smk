@@ -1,16 +1,22 @@
 # From raw files to encoded training data and test sets.
 
+from lexmap.config.base import Settings
+
 DOWNLOADS = {local_path(file): file for _, file in STUDY.files() if isinstance(file, Download)}
+SET_MODULES = ["sets", "terms", "dictionary", "listed", "corpus", "sgml", "texts"]
 
 
 def local_files(corpora):
-    return [local_path(file) for corpus in corpora for file in corpus.files]
+    return list(dict.fromkeys(local_path(file) for corpus in corpora for file in corpus.files))
 
 
-def localized(corpus):
-    """A corpus's settings, with the local path of each file."""
-    files = {key: getattr(corpus, key) for key in ("source", "target", "tsv")}
-    return corpus.plain() | {key: local_path(file) for key, file in files.items() if file}
+def localized(settings):
+    """Plain settings with the local path of each file, so that a new URL reruns nothing."""
+    if isinstance(settings, Download | Synthetic):
+        return local_path(settings)
+    if isinstance(settings, Settings):
+        return {key: localized(value) for key, value in settings}
+    return list(settings) if isinstance(settings, tuple) else settings
 
 
 def filter_job(wildcards):
@@ -20,7 +26,7 @@ def filter_job(wildcards):
             "train": [localized(corpus) for corpus in pair.train],
             "valid": localized(pair.valid),
             "held_out": [localized(corpus) for corpus in pair.held_out],
-            "filters": STUDY.filters.plain(),
+            "filters": STUDY.filters_for(wildcards.pair).plain(),
         }
     )
 
@@ -32,16 +38,8 @@ def pair_files(wildcards):
 
 def set_files(wildcards):
     settings = STUDY.sets[wildcards.set]
-    dictionary = [local_path(settings.terms.dictionary)] if settings.terms else []
-    return local_files([settings.corpus]) + dictionary
-
-
-def set_settings(wildcards):
-    settings = STUDY.sets[wildcards.set]
-    plain = settings.plain() | {"corpus": localized(settings.corpus)}
-    if settings.terms:
-        plain["terms"]["dictionary"] = local_path(settings.terms.dictionary)
-    return plain
+    terms = [local_path(settings.terms.file)] if settings.terms else []
+    return local_files([settings.corpus]) + terms
 
 
 rule download:
@@ -117,8 +115,8 @@ rule build_set:
         examples=f"{OUT}/sets/{{set}}.jsonl",
         facts=f"{OUT}/sets/{{set}}.json",
     params:
-        settings=set_settings,
+        settings=lambda w: localized(STUDY.sets[w.set]),
         pair=lambda w: STUDY.pair_of(w.set),
-        code=revision("data/sets.py", "data/terms.py", "data/dictionary.py"),
+        code=revision(*(f"data/{module}.py" for module in SET_MODULES)),
     script:
         "../scripts/build_set.py"

@@ -24,24 +24,53 @@ class Synthetic(Settings):
     seed: Count = 1
 
 
-def _kind_of_file(value: Any) -> str:
-    if isinstance(value, Synthetic) or (isinstance(value, Mapping) and "synthetic" in value):
-        return "[synthetic]"
+def _keys_of(value: Any) -> set[str]:
+    """The keys of a section, before or after it is parsed."""
+    return set(dict(value)) if isinstance(value, Mapping | Settings) else set()
+
+
+def _path_or_download(value: Any) -> str:
     return "[download]" if isinstance(value, Download | Mapping) else "[path]"
+
+
+class Member(Settings):
+    """Files inside a tar or zip archive. `member` may hold a shell's wildcards."""
+
+    archive: Annotated[
+        Annotated[str, Tag("[path]")] | Annotated[Download, Tag("[download]")],
+        Discriminator(_path_or_download),
+    ]
+    member: Annotated[str, Field(min_length=1)]
+
+    def __str__(self) -> str:
+        return f"{self.archive}:{self.member}"
+
+
+def _kind_of_file(value: Any) -> str:
+    if "synthetic" in _keys_of(value):
+        return "[synthetic]"
+    return "[member]" if {"archive", "member"} & _keys_of(value) else _path_or_download(value)
 
 
 File = Annotated[
     Annotated[str, Tag("[path]")]
     | Annotated[Download, Tag("[download]")]
-    | Annotated[Synthetic, Tag("[synthetic]")],
+    | Annotated[Synthetic, Tag("[synthetic]")]
+    | Annotated[Member, Tag("[member]")],
     Discriminator(_kind_of_file),
 ]
 
 
+def whole_file(file: File) -> str | Download | Synthetic:
+    """The file itself, or the archive that holds it."""
+    return file.archive if isinstance(file, Member) else file
+
+
 class Corpus(Settings):
-    """Parallel text: two files with one sentence a line, or two columns of a TSV file.
+    """Parallel text: two files of lines or of SGML segments, or two columns of a TSV file.
 
     `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
+    `segmented` says that its Chinese has spaces between words, which are then taken out.
     """
 
     source: File | None = None
@@ -50,6 +79,7 @@ class Corpus(Settings):
     columns: tuple[Positive, Positive] | None = None
     header: bool = False
     share: tuple[Share, Share] = (0.0, 1.0)
+    segmented: bool = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -91,20 +121,48 @@ class Terms(Settings):
     reverse: bool = False
     skip_frequent: Count = 200
 
+    @property
+    def file(self) -> File:
+        return self.dictionary
+
+
+class ListedTerms(Settings):
+    """A test set's own terms, from a file in the layout of Dinu et al. or of fairseq."""
+
+    file: File
+    format: Literal["dinu", "fairseq"]
+
+
+def _kind_of_terms(value: Any) -> str:
+    return "[listed]" if {"file", "format"} & _keys_of(value) else "[dictionary]"
+
+
+AnyTerms = Annotated[
+    Annotated[Terms, Tag("[dictionary]")] | Annotated[ListedTerms, Tag("[listed]")],
+    Discriminator(_kind_of_terms),
+]
+
 
 class EvaluationSet(Settings):
     """With `terms`, only sentences that have a term are kept. `sentences` takes an even sample."""
 
     corpus: Corpus
-    terms: Terms | None = None
+    terms: AnyTerms | None = None
     sentences: Positive | None = None
+
+    @model_validator(mode="after")
+    def _lines_are_whole(self) -> Self:
+        if isinstance(self.terms, ListedTerms) and self.corpus.share != (0, 1):
+            raise ValueError("listed terms belong to a whole corpus; leave out its share")
+        return self
 
 
 class Pair(Settings):
-    """The data of one language pair."""
+    """The data of one language pair. Its `filters`, if given, replace the study's."""
 
     train: Annotated[list[Corpus], Field(min_length=1)]
     valid: Corpus
     held_out: list[Corpus] = []
+    filters: Filters | None = None
     validation_sets: dict[Name, EvaluationSet] = {}
     test_sets: Annotated[dict[Name, EvaluationSet], Field(min_length=1)]

@@ -8,7 +8,16 @@ from pydantic import Field, model_validator
 
 from lexmap.config.analysis import Analysis, Plots
 from lexmap.config.base import Count, Name, Settings
-from lexmap.config.data import Bpe, EvaluationSet, File, Filters, Pair, Synthetic
+from lexmap.config.data import (
+    Bpe,
+    Download,
+    EvaluationSet,
+    Filters,
+    Pair,
+    Synthetic,
+    Terms,
+    whole_file,
+)
 from lexmap.config.decoding import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep, System
 from lexmap.config.metrics import Metrics
 from lexmap.config.model import Compute, Models
@@ -100,18 +109,22 @@ class Study(Settings):
         has_terms = self.sets[set_name].terms is not None
         return {name: s for name, s in self.all_systems.items() if has_terms or not s.terms}
 
-    def files(self) -> Iterator[tuple[str, File]]:
-        """Every data file that the study names, with its key."""
+    def filters_for(self, pair: str) -> Filters:
+        return self.pairs[pair].filters or self.filters
+
+    def files(self) -> Iterator[tuple[str, str | Download | Synthetic]]:
+        """Every data file or archive that the study names, with its key."""
         for pair, data in self.pairs.items():
             corpora = {f"train.{i}": corpus for i, corpus in enumerate(data.train)}
             corpora |= {f"held_out.{i}": corpus for i, corpus in enumerate(data.held_out)}
             for key, corpus in (corpora | {"valid": data.valid}).items():
-                yield from ((f"pairs.{pair}.{key}", file) for file in corpus.files)
+                yield from ((f"pairs.{pair}.{key}", whole_file(file)) for file in corpus.files)
         for pair, group, name, settings in self._sets():
             key = f"pairs.{pair}.{group}.{name}"
-            yield from ((f"{key}.corpus", file) for file in settings.corpus.files)
+            yield from ((f"{key}.corpus", whole_file(file)) for file in settings.corpus.files)
             if settings.terms:
-                yield f"{key}.terms.dictionary", settings.terms.dictionary
+                field = "dictionary" if isinstance(settings.terms, Terms) else "file"
+                yield f"{key}.terms.{field}", whole_file(settings.terms.file)
 
     @property
     def synthetic(self) -> bool:

@@ -1,14 +1,22 @@
 """Reading parallel text."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
-from lexmap.config.data import Corpus
+import regex
+
+from lexmap.config.data import Corpus, File
+from lexmap.data.sgml import is_sgml, read_segments
+from lexmap.data.texts import Text, open_texts
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath, read_lines, write_lines
-from lexmap.text.normalize import normalize
+from lexmap.text.normalize import UNSPACED, normalize
+
+# Spaces beside a character of a script without spaces, or beside full-width punctuation.
+_WIDE = rf"[{UNSPACED}\u3001-\u303f\uff01-\uff60]"
+_WORD_GAP = regex.compile(rf"(?<={_WIDE})\s+|\s+(?={_WIDE})")
 
 
 class SentencePair(NamedTuple):
@@ -19,7 +27,13 @@ class SentencePair(NamedTuple):
 
 def read_corpus(corpus: Corpus) -> Iterator[SentencePair]:
     """The raw pairs of a corpus whose files are local paths."""
-    pairs = _read_tsv(corpus) if corpus.tsv else _read_sides(str(corpus.source), str(corpus.target))
+    if corpus.tsv is not None:
+        pairs = _read_tsv(corpus.tsv, corpus)
+    else:
+        sides = _read_sides(*corpus.files)
+        pairs = (SentencePair(number, *pair) for number, pair in enumerate(sides, 1))
+    if corpus.segmented:
+        pairs = (SentencePair(line, _joined(s), _joined(t)) for line, s, t in pairs)
     return pairs if corpus.share == (0, 1) else _take_share(list(pairs), *corpus.share)
 
 
@@ -40,41 +54,78 @@ def read_pairs(path: StrPath) -> Iterator[tuple[str, str]]:
         yield source, target
 
 
-def _read_sides(source_path: str, target_path: str) -> Iterator[SentencePair]:
-    lines = zip_longest(read_lines(source_path), read_lines(target_path))
-    for number, (source, target) in enumerate(lines, 1):
+def _read_sides(source: File, target: File) -> Iterator[tuple[str, str]]:
+    with open_texts(source) as sources, open_texts(target) as targets:
+        if len(sources) != len(targets):
+            raise LexmapError(
+                f"{source} matches {len(sources)} files but {target} matches {len(targets)}"
+            )
+        for sides in zip(sources, targets, strict=True):
+            yield from _aligned(*_sentences(sides))
+
+
+def _sentences(sides: Sequence[Text]) -> list[Text]:
+    """The sides as they are, or their segments where they are SGML."""
+    texts, keys = [], []
+    for name, lines in sides:
+        start = list(islice(lines, 2))
+        sentences: Iterator[str] = chain(start, lines)
+        if is_sgml("".join(start)):
+            segments = list(read_segments(name, sentences))
+            keys.append([f"segment {segment.id} of {segment.document}" for segment in segments])
+            sentences = (segment.text for segment in segments)
+        texts.append(Text(name, sentences))
+    for ours, theirs in zip_longest(*keys, fillvalue="nothing") if len(keys) == 2 else []:
+        if ours != theirs:
+            raise LexmapError(f"{texts[0].name} has {ours} where {texts[1].name} has {theirs}")
+    return texts
+
+
+def _aligned(sources: Text, targets: Text) -> Iterator[tuple[str, str]]:
+    lines = zip_longest(sources.lines, targets.lines)
+    for done, (source, target) in enumerate(lines):
         if source is None or target is None:
-            short, long = (source_path, target_path)[:: 1 if source is None else -1]
-            rest = [source or target or "", *(s or t or "" for s, t in lines)]
-            if any(line.strip() for line in rest):
+            short, long = (sources.name, targets.name)[:: 1 if source is None else -1]
+            rest = [bool((s or t or "").strip()) for s, t in chain([(source, target)], lines)]
+            if any(rest):
                 raise LexmapError(
-                    f"{short} has {number - 1} lines but {long} has {number - 1 + len(rest)}; "
+                    f"{short} has {done} lines but {long} has {done + len(rest)}; "
                     "the two sides of a corpus must match line for line"
                 )
             return  # Only empty lines at the end of one side.
-        yield SentencePair(number, source, target)
+        yield source, target
 
 
-def _read_tsv(corpus: Corpus) -> Iterator[SentencePair]:
-    source, target = corpus.columns or (1, 2)
-    for number, line in enumerate(read_lines(str(corpus.tsv)), 1):
-        if corpus.header and number == 1:
-            continue
-        if not line.strip():
-            yield SentencePair(number, "", "")
-            continue
-        cells = line.split("\t")
-        where = f"{corpus.tsv}, line {number}"
-        if len(cells) < max(source, target):
-            raise LexmapError(
-                f"{where}: expected {max(source, target)} columns separated by tabs, "
-                f"found {len(cells)}"
-            )
-        if corpus.columns is None and any(cell.strip() for cell in cells[2:]):
-            raise LexmapError(
-                f"{where}: found {len(cells)} columns; name the source and target in `columns`"
-            )
-        yield SentencePair(number, _unquoted(cells[source - 1]), _unquoted(cells[target - 1]))
+def _read_tsv(file: File, corpus: Corpus) -> Iterator[SentencePair]:
+    before = 0
+    with open_texts(file) as texts:
+        for name, lines in texts:
+            number = 0
+            for number, line in enumerate(lines, 1):
+                if number > 1 or not corpus.header:
+                    try:
+                        yield SentencePair(before + number, *_cells(line, corpus.columns))
+                    except LexmapError as error:
+                        raise LexmapError(f"{name}, line {number}: {error}") from None
+            before += number
+
+
+def _cells(line: str, columns: tuple[int, int] | None) -> tuple[str, str]:
+    if not line.strip():
+        return "", ""
+    source, target = columns or (1, 2)
+    cells = line.split("\t")
+    if len(cells) < max(source, target):
+        raise LexmapError(
+            f"expected {max(source, target)} columns separated by tabs, found {len(cells)}"
+        )
+    if columns is None and any(cell.strip() for cell in cells[2:]):
+        raise LexmapError(f"found {len(cells)} columns; name the source and target in `columns`")
+    return _unquoted(cells[source - 1]), _unquoted(cells[target - 1])
+
+
+def _joined(text: str) -> str:
+    return _WORD_GAP.sub("", text)
 
 
 def _unquoted(cell: str) -> str:

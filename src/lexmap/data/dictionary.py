@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from lexmap.config.data import File
+from lexmap.data.texts import numbered_lines
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_lines
 from lexmap.text.normalize import normalize
 
 # Gender, labels, glosses and romanisation: {m}, [archaic], (animal), /gǒu/.
@@ -12,13 +13,13 @@ _NOTES = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|(?<!\S)/[^/]*/(?!\w)")
 _FRAGMENT = re.compile(r"^-|-$|\.\.\.|…|[(){}\[\]]")
 
 
-def read_dictionary(path: StrPath) -> Iterator[tuple[str, str]]:
+def read_dictionary(file: File) -> Iterator[tuple[str, str]]:
     """Normalised (source, target) entries. Lines that start with `#` are comments.
 
     A line is `source<TAB>target`, or as in the Wiktionary extracts:
     `hat {n} (a head covering) :: Hut {m}, Mütze`.
     """
-    for number, line in enumerate(read_lines(path), 1):
+    for where, line in numbered_lines(file):
         if line.startswith("#") or not line.strip():
             continue
         if " ::" in line:
@@ -26,9 +27,7 @@ def read_dictionary(path: StrPath) -> Iterator[tuple[str, str]]:
             continue
         cells = [normalize(cell) for cell in line.split("\t")]
         if len(cells) < 2 or not cells[0] or not cells[1]:
-            raise LexmapError(
-                f"{path}, line {number}: expected `source<TAB>target` or `source :: target`"
-            )
+            raise LexmapError(f"{where}: expected `source<TAB>target` or `source :: target`")
         yield cells[0], cells[1]
 
 

@@ -1,20 +1,17 @@
 """Cleaning a training corpus, and counting what each filter drops."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from lexmap.config.data import Corpus, Filters
-from lexmap.data.corpus import (
-    SentencePair,
-    fingerprint,
-    read_corpus,
-    read_normalized,
-    write_pairs,
-)
+from lexmap.data.corpus import fingerprint, read_corpus, read_normalized
+from lexmap.data.duplicates import Keys, Seen
 from lexmap.data.parallel import map_chunks
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath
+from lexmap.files import StrPath, replacing
 from lexmap.text.normalize import length, normalize
 
 # In the order in which they apply. A pair counts for the first one that drops it.
@@ -33,31 +30,32 @@ def filter_corpus(
     A pair is dropped when either of its sentences is in a held-out corpus.
     """
     held = {s for corpus in held_out for pair in read_normalized(corpus) for s in pair[1:]}
-    dropped = dict.fromkeys(FILTERS, 0)
-    counts: dict[str, Any] = {"read": 0, "kept": 0, "dropped": dropped}
 
-    def judge(chunk: list[SentencePair]) -> list[tuple[str | None, int, str, str]]:
-        pairs = ((normalize(pair.source), normalize(pair.target)) for pair in chunk)
-        return [(_fault(s, t, settings, held), fingerprint(f"{s}\t{t}"), s, t) for s, t in pairs]
+    def judge(chunk: list[tuple[str, str]]) -> tuple[Counter[str], list[bytes], Keys]:
+        faults: Counter[str] = Counter()
+        lines = []
+        for source, target in (map(normalize, pair) for pair in chunk):
+            if fault := _fault(source, target, settings, held):
+                faults[fault] += 1
+            else:
+                lines.append(f"{source}\t{target}\n")
+        keys = np.fromiter(map(fingerprint, lines), np.uint64, len(lines))
+        return faults, [line.encode() for line in lines], keys
 
-    def kept() -> Iterator[tuple[str, str]]:
-        seen: set[int] = set()
-        raw = chain.from_iterable(map(read_corpus, train))
-        for fault, key, source, target in chain.from_iterable(map_chunks(judge, raw, processes)):
-            counts["read"] += 1
-            if fault or key in seen:
-                dropped[fault or "duplicate"] += 1
-                continue
-            if settings.duplicates:
-                seen.add(key)
-            counts["kept"] += 1
-            yield source, target
-        if not counts["kept"]:
-            reasons = ", ".join(f"{name}: {count}" for name, count in dropped.items() if count)
+    dropped: Counter[str] = Counter()
+    kept, seen = 0, Seen()
+    raw = (pair[1:] for corpus in train for pair in read_corpus(corpus))
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        for faults, lines, keys in map_chunks(judge, raw, processes):
+            new = [lines[i] for i in seen.add(keys).tolist()] if settings.duplicates else lines
+            file.writelines(new)
+            kept += len(new)
+            dropped.update(faults, duplicate=len(lines) - len(new))
+        if not kept:
+            reasons = ", ".join(f"{name}: {dropped[name]}" for name in FILTERS if dropped[name])
             raise LexmapError(f"no training pair is left ({reasons or 'the corpus is empty'})")
-
-    write_pairs(path, kept())
-    return counts
+    counts = {name: dropped[name] for name in FILTERS}
+    return {"read": kept + dropped.total(), "kept": kept, "dropped": counts}
 
 
 def _fault(source: str, target: str, settings: Filters, held: set[str]) -> str | None:

@@ -3,22 +3,30 @@
 from dataclasses import replace
 from typing import Any
 
-from lexmap.config.data import EvaluationSet, Terms
+from lexmap.config.data import EvaluationSet, ListedTerms, Terms
 from lexmap.data.corpus import read_normalized, read_pairs
 from lexmap.data.dictionary import read_dictionary
+from lexmap.data.listed import read_listed_terms
 from lexmap.data.terms import TermFinder, frequent_words
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
 from lexmap.records import Example, even_sample
 
 
-def build_set(name: str, settings: EvaluationSet, train: StrPath) -> list[Example]:
+def build_set(
+    name: str, settings: EvaluationSet, train: StrPath, processes: int = 1
+) -> list[Example]:
     """`train` is the filtered training corpus, which says what words are frequent."""
     examples = [Example(*pair, []) for pair in read_normalized(settings.corpus)]
     if not examples:
         raise LexmapError(f"the set {name} has no sentences")
-    if settings.terms:
-        examples = _with_terms(examples, settings.terms, train)
+    if isinstance(settings.terms, ListedTerms):
+        listed = read_listed_terms(settings.terms, examples)
+        if not listed:
+            raise LexmapError(f"{settings.terms.file} lists no term for the set {name}")
+        examples = [replace(e, terms=listed[e.line]) for e in examples if e.line in listed]
+    elif settings.terms:
+        examples = _with_terms(examples, settings.terms, train, processes)
         if not examples:
             raise LexmapError(
                 f"no sentence of the set {name} has a term from {settings.terms.dictionary}; "
@@ -27,12 +35,14 @@ def build_set(name: str, settings: EvaluationSet, train: StrPath) -> list[Exampl
     return even_sample(examples, settings.sentences)
 
 
-def _with_terms(examples: list[Example], terms: Terms, train: StrPath) -> list[Example]:
-    entries = read_dictionary(str(terms.dictionary))
+def _with_terms(
+    examples: list[Example], terms: Terms, train: StrPath, processes: int
+) -> list[Example]:
+    entries = read_dictionary(terms.dictionary)
     side = 0 if terms.match == "both" else 1
     finder = TermFinder(
         ((target, source) for source, target in entries) if terms.reverse else entries,
-        frequent_words((pair[side] for pair in read_pairs(train)), terms.skip_frequent),
+        frequent_words((pair[side] for pair in read_pairs(train)), terms.skip_frequent, processes),
     )
     found = (
         finder.in_reference(e.reference) if side else finder.in_both(e.source, e.reference)
@@ -47,11 +57,16 @@ def describe_set(
     """`in_training` counts sentences that were trained on, as `held_out` did not name this set."""
     sources = {example.source for example in examples}
     seen = {source for source, _ in read_pairs(train) if source in sources}
-    order = {"both": "source", "reference": "reference"}
     return {
         "pair": pair,
         "sentences": len(examples),
         "terms": sum(len(example.terms) for example in examples),
-        "term_order": order[settings.terms.match] if settings.terms else None,
+        "term_order": _term_order(settings.terms) if settings.terms else None,
         "in_training": sum(example.source in seen for example in examples),
     }
+
+
+def _term_order(terms: Terms | ListedTerms) -> str:
+    if isinstance(terms, ListedTerms):
+        return "list"
+    return "source" if terms.match == "both" else "reference"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from lexmap.data.parallel import map_chunks
 from lexmap.records import Term
 from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 from lexmap.text.segmenter import words_of
@@ -25,9 +26,15 @@ class Match(NamedTuple):
         return any(self.start < other.end and other.start < self.end for other in others)
 
 
-def frequent_words(sentences: Iterable[str], count: int) -> set[str]:
-    """The most frequent words, in lower case."""
-    counts = Counter(word for sentence in sentences for word in words_of(sentence.lower()))
+def frequent_words(sentences: Iterable[str], count: int, processes: int = 1) -> set[str]:
+    """The most frequent words, in lower case. Of equally frequent ones, the earlier counts."""
+
+    def tally(chunk: list[str]) -> Counter[str]:
+        return Counter(word for sentence in chunk for word in words_of(sentence.lower()))
+
+    counts: Counter[str] = Counter()
+    for part in map_chunks(tally, sentences if count else [], processes):
+        counts.update(part)
     return {word for word, _ in counts.most_common(count)}
 
 

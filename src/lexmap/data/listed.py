@@ -1,0 +1,91 @@
+"""Reading the terms that come with a published test set. They keep the list's order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from lexmap.config.data import ListedTerms
+from lexmap.data.sgml import unescape
+from lexmap.data.texts import numbered_lines
+from lexmap.errors import LexmapError
+from lexmap.records import Example, Term
+from lexmap.text.normalize import normalize
+
+# Where a row stands in its file, the corpus's line that it is about, and its terms.
+Row = tuple[str, int, list[Term]]
+
+_JOINS = re.compile(r"@@ | ?@(-)@ ?")
+_SAME_SENTENCE = 0.9  # Of the letters; a tokeniser may have rewritten a few.
+
+
+def read_listed_terms(settings: ListedTerms, examples: Sequence[Example]) -> dict[int, list[Term]]:
+    """The terms of each line that has some. `examples` are the whole corpus."""
+    read = _dinu_rows if settings.format == "dinu" else _fairseq_rows
+    sources = {example.line: example.source for example in examples}
+    terms: dict[int, list[Term]] = {}
+    for where, line, listed in list(read(settings, sources)):
+        if line in terms:
+            raise LexmapError(f"{where}: line {line} of the corpus already has its terms")
+        if listed:
+            terms[line] = listed
+    return terms
+
+
+def _dinu_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
+    """A row's number, the corpus's line from 1, then source and target terms in turn."""
+    rows, strays = 0, []
+    for where, text in numbered_lines(settings.file):
+        cells = [normalize(cell) for cell in text.split("\t")]
+        while cells and not cells[-1]:
+            cells.pop()
+        if not cells:
+            continue
+        if len(cells) < 4 or not (cells[0].isdecimal() and cells[1].isdecimal()):
+            raise LexmapError(f"{where}: expected `row<TAB>line<TAB>source<TAB>target...`")
+        if len(cells) % 2 or not all(cells):
+            raise LexmapError(f"{where}: a term lacks its source or its target")
+        line, terms = int(cells[1]), list(map(Term, cells[2::2], cells[3::2]))
+        if line not in sources:
+            raise LexmapError(f"{where}: the corpus has no line {line}")
+        rows += 1
+        if _letters(cells[2]) not in _letters(sources[line]):
+            strays.append(f"{where}: `{cells[2]}` is not in line {line} of the corpus")
+        yield where, line, terms
+    if 2 * len(strays) > rows:
+        raise LexmapError(f"{strays[0]}, and most rows are like that; is this the right corpus?")
+
+
+def _fairseq_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
+    """`sentence<TAB>source|||target...`, where the text may be tokenised and cut into pieces."""
+    letters = {line: _letters(source) for line, source in sources.items()}
+    line_of = {sentence: line for line, sentence in letters.items()}
+    for number, (where, text) in enumerate(numbered_lines(settings.file), 1):
+        sentence, *cells = text.split("\t")
+        if "|||" in sentence:
+            raise LexmapError(f"{where}: expected a tab between the sentence and its terms")
+        terms = [_fairseq_term(cell, where) for cell in cells if normalize(cell)]
+        if not terms:
+            continue
+        key, own = _letters(_untokenized(sentence)), letters.get(number, "")
+        line = number if key == own else line_of.get(key)
+        if line is None and SequenceMatcher(None, key, own, False).ratio() >= _SAME_SENTENCE:
+            line = number
+        if line not in sources:
+            raise LexmapError(f"{where}: this sentence is not in the set's corpus")
+        yield where, line, terms
+
+
+def _fairseq_term(cell: str, where: str) -> Term:
+    *source, target = map(_untokenized, cell.split("|||"))
+    if len(source) > 1 or not all([*source, target]):
+        raise LexmapError(f"{where}: expected `source|||target` or a target alone, not `{cell}`")
+    return Term(source[0] if source else None, target)
+
+
+def _untokenized(text: str) -> str:
+    """Without subword-nmt's `@@`, and Moses's `@-@` and entities."""
+    return normalize(unescape(_JOINS.sub(r"\1", normalize(text))))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
