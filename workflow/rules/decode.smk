@@ -73,7 +73,7 @@ rule rescore:
 
 
 rule time_decoding:
-    """Table 3. It takes every core, so that no job runs beside it."""
+    """Table 3. It takes every core, or under Slurm a whole node, so that no job runs beside it."""
     input:
         ar=lambda w: model_for("ar", w.set),
         dat=lambda w: model_for("dat", w.set),
@@ -81,7 +81,7 @@ rule time_decoding:
     output:
         times=f"{OUT}/timing/{{set}}.jsonl",
         machine=f"{OUT}/timing/{{set}}.json",
-    threads: workflow.cores
+    threads: lambda w: workflow.cores
     resources:
         device=STUDY.compute.device,
     params:

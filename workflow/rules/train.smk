@@ -43,11 +43,21 @@ rule train:
         log=f"{OUT}/training/{{pair}}/{{model}}.jsonl",
     priority: 10
     # Small models use cores better side by side than one after the other.
-    threads: max(1, workflow.cores // 2)
+    threads: lambda w: max(1, workflow.cores // 2)
+    # One process, unless a profile or --set-resources says otherwise. See docs/cluster.md.
+    resources:
+        launcher="local",
+        nodes=1,
+        processes=1,
+        attempt=lambda w, attempt: attempt,
     params:
         recipe=recipe,
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/train.py --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
+        "exec {PYTHON:q} {SCRIPTS:q}/launch.py --launcher {resources.launcher}"
+        " --nodes {resources.nodes} --processes {resources.processes} --threads {threads}"
+        " --attempt {resources.attempt}"
+        " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model} --"
+        " {PYTHON:q} {SCRIPTS:q}/train.py --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
         " --bpe {input.source:q} {input.target:q} --corpus {input.corpus:q} --valid {input.valid:q}"
         " --model {output.model:q} --log {output.log:q} --wandb {OUT}/wandb"
         " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model}"

@@ -7,6 +7,7 @@ from lexmap.config.tracking import Tracking
 from lexmap.errors import exit_on_error
 from lexmap.tracking import training_run
 from lexmap.training.job import Job
+from lexmap.training.launch import noting_faults
 from lexmap.training.loop import train
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -20,5 +21,5 @@ how, (source, target), wandb = (options.pop(key) for key in ("how", "bpe", "wand
 job = Job.parse(options | {"compute": how["compute"], "source_bpe": source, "target_bpe": target})
 
 run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.recipe.flat(), wandb)
-with exit_on_error():
+with exit_on_error(), noting_faults(job.checkpoints):
     train(job, lambda first: training_run(*run, first_update=first, synthetic=how["synthetic"]))

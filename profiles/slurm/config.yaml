@@ -1,0 +1,101 @@
+# snakemake --profile slurm --configfile config/paper.yaml
+# The manual is docs/cluster.md. Nothing in this file makes a finished job run again.
+__use_yte__: true
+
+# Describe your cluster here.
+__variables__:
+  account: ""  # Empty: your default account.
+  cpu_partition: ""  # Empty: the cluster's default partition.
+  gpu_partition: ""
+  gpu: gpu  # The GPUs' name in --gres, such as gpu or gpu:a100. Empty: use no GPU.
+  max_minutes: 1440  # The longest job that both partitions allow.
+  max_cores: 16  # The most cores that one job may ask for.
+  max_memory_gb: 128  # The most memory that one job may ask for on a node.
+  train_nodes: 1  # For each model.
+  train_processes: 4  # On each node, with one GPU each.
+  train_cores: 4  # For each process.
+
+# The rest follows from that. Sizes are for config/paper.yaml, and each retry asks for more.
+__definitions__:
+  - |
+    def needs(gb, minutes, gpus=0, share=1):
+        """A rule that is grouped with others has only a `share` of the longest job's time."""
+        on_gpu = bool(gpus and gpu)
+        partition = gpu_partition if on_gpu else cpu_partition
+        resources = {
+            "mem_mb": f"{1000 * gb} * min(attempt, 3)",
+            "runtime": f"min({minutes} * attempt, {max(1, int(share * max_minutes))})",
+            "gres": on_gpu and repr(f"{gpu}:{gpus}"),
+            "slurm_partition": partition and repr(partition),
+            "slurm_account": account and repr(str(account)),
+        }
+        return {name: value for name, value in resources.items() if value}
+  - |
+    def training():
+        resources = needs(12 * train_processes, max_minutes, train_processes)
+        resources |= {"nodes": train_nodes, "processes": train_processes}
+        if train_nodes * train_processes > 1:
+            # With `mpi`, the executor reserves the tasks and leaves starting them to the rule.
+            resources |= {"mpi": "srun", "launcher": "srun", "tasks_per_gpu": 0}
+            several = train_processes > 1
+            resources |= {"tasks_per_node": train_processes} if several else {"tasks": train_nodes}
+        return resources
+
+executor: slurm
+jobs: 50
+cores: ?max_cores
+resources:
+  mem_mb: ?1000 * max_memory_gb
+local-cores: 2
+latency-wait: 60
+keep-going: true
+rerun-incomplete: true
+retries: 2
+# A training saves before its time limit or a pre-emption, and each retry goes on from there.
+preemptible-rules: [train]
+preemptible-retries: 50
+
+default-resources: ?needs(4, 10, share=1 / 8)
+
+set-threads:
+  filter: ?max_cores
+  learn_bpe: ?max_cores
+  encode: ?max_cores
+  build_set: 8
+  train: ?train_cores
+  decode: 2
+  sweep: 2
+  score_neural: 4
+  time_decoding: 1
+
+set-resources:
+  filter: ?needs(8, 120)
+  learn_bpe: ?needs(32, 240)
+  encode: ?needs(16, 120)
+  build_set: ?needs(8, 60)
+  train: ?training()
+  decode: ?needs(12, 60, gpus=1)
+  sweep: ?needs(16, 180, gpus=1, share=3 / 4)
+  rescore: ?needs(12, 30, gpus=1, share=1 / 4)
+  score_neural: ?needs(24, 240, gpus=1)
+  sweep_quality: ?needs(8, 120)
+  # A whole node, so that nothing is timed beside another job.
+  time_decoding: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
+
+# A beam's lists are rescored in the job that found them, and all small jobs make one.
+groups:
+  sweep: sweep
+  rescore: sweep
+  example_graph: report
+  score_table: report
+  significance: report
+  system_outputs: report
+  divergence: report
+  mass: report
+  speed: report
+  findings: report
+  graph_tables: report
+  overview: report
+  figures: report
+  format_tables: report
+  page: report
