@@ -32,7 +32,7 @@ def register(commands: Any) -> None:
         "--input-format",
         choices=["tsv", "jsonl"],
         default="tsv",
-        help='tsv (default): source<TAB>term<TAB>term; '
+        help="tsv (default): source<TAB>term<TAB>term; "
         'jsonl: {"source", "require", "forbid", "ordered"}',
     )
     add(
@@ -101,10 +101,12 @@ def _translate(file: BinaryIO, name: str, options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.lines import parse_jsonl, parse_tsv, waiting_lines
     from lexmap.config.decoding import Search
+    from lexmap.models.cpu import tune_process
     from lexmap.models.folder import Model
     from lexmap.translate.engine import translate_each
     from lexmap.translate.translator import beam_for
 
+    tune_process()
     model = Model.load(options.model, options.device)
     settings = Search.of(
         model.kind,

@@ -15,26 +15,27 @@ from lexmap.constraints import ways
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
 from lexmap.constraints.spelling import NEVER, SPACE, Letters, speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.jit import compiled
+from lexmap.jit import compiled, fixed_types
 from lexmap.text.vocabulary import Vocabulary
 
 DEAD, START = 0, 1
 UNSEEN = -1
+LANE, OWED = 0, 1
 # What needs every state, rather than those that a search meets, gives up past this many.
 # That is about 10 unordered terms; ordered terms need only a few states each.
 STATE_BUDGET = 50_000
 
 Moves = NDArray[np.int32]
 
-_STATE, _FACTS = types.int64[:, ::1], types.UniTuple(types.int64, 2)
-_MOVES, _OFFERS = types.int32[::1], types.int64[::1]
+_MATRIX, _MOVES, _OFFERS = types.int64[:, ::1], types.int32[::1], types.int64[::1]
 
 
+@fixed_types
 class Automaton(NamedTuple):
     phrases: Phrases
     letters: Letters
     states: list[Ints]
-    facts: list[tuple[int, int]]  # Each state's lane, and the tokens that it owes.
+    fact_store: list[Ints]  # One array, which is replaced when it is full; see `facts`.
     by_hash: dict[int, int]
     moves: dict[int, Moves]  # For states that a search has left: the next state for each class.
     offers: dict[int, Ints]
@@ -50,14 +51,14 @@ def _new(phrases: Phrases, letters: Letters) -> Automaton:
     automaton = Automaton(
         phrases,
         letters,
-        typed.List.empty_list(_STATE),
-        typed.List.empty_list(_FACTS),
+        typed.List.empty_list(_MATRIX),
+        typed.List.empty_list(_MATRIX),
         typed.Dict.empty(types.int64, types.int64),
         typed.Dict.empty(types.int64, _MOVES),
         typed.Dict.empty(types.int64, _OFFERS),
     )
     automaton.states.append(np.empty((0, 2), np.int64))
-    automaton.facts.append((0, NEVER))
+    automaton.fact_store.append(np.array([[0, NEVER]]))
     _number(automaton, np.array([[SPACE, 0], [0, ways.FREE]]))
     return automaton
 
@@ -78,10 +79,19 @@ def _number(automaton: Automaton, state: Ints) -> int:
         if same:
             return automaton.by_hash[key]
         key += 1
-    automaton.by_hash[key] = len(automaton.states)
+    number = automaton.by_hash[key] = len(automaton.states)
     automaton.states.append(state)
-    automaton.facts.append(ways.describe(automaton.phrases, state))
-    return len(automaton.states) - 1
+    if number == len(facts(automaton)):
+        automaton.fact_store[0] = np.concatenate((facts(automaton), facts(automaton)))
+    table = facts(automaton)
+    table[number, LANE], table[number, OWED] = ways.describe(automaton.phrases, state)
+    return number
+
+
+@compiled
+def facts(automaton: Automaton) -> Ints:
+    """[states, 2]: each state's LANE, and the tokens still OWED. Ask again after `advance`."""
+    return automaton.fact_store[0]
 
 
 @compiled
@@ -118,7 +128,7 @@ def lane_count(automaton: Automaton) -> int:
 
 @compiled
 def owed_at_start(automaton: Automaton) -> int:
-    return automaton.facts[START][1]
+    return int(facts(automaton)[START, OWED])
 
 
 @compiled
@@ -139,7 +149,7 @@ def explore(automaton: Automaton, classes: Ints, budget: int) -> tuple[Moves, In
         row = moves(automaton, state)
         for token_class in classes:
             table[state, token_class] = row[token_class]
-        owed[state] = automaton.facts[state][1]
+        owed[state] = facts(automaton)[state, OWED]
     return table, owed
 
 
@@ -163,5 +173,5 @@ def make_exact(automaton: Automaton) -> bool:
 @compiled
 def _set_owed(automaton: Automaton, owed: Ints, pays: NDArray[np.bool_]) -> None:
     for state in range(START, len(owed)):
-        automaton.facts[state] = (automaton.facts[state][0], owed[state])
+        facts(automaton)[state, OWED] = owed[state]
         automaton.offers[state] = np.flatnonzero(pays[state])

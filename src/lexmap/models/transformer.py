@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
+from lexmap.lattice.graph import top_words
+from lexmap.models.history import CopiedHistory, History, SharedHistory
 from lexmap.models.layers import EncoderDecoder, Layer, key_mask
 from lexmap.models.tensors import index_tensor
 from lexmap.text.vocabulary import PAD
@@ -54,35 +56,33 @@ class CachedDecoder:
         self._memory_mask = key_mask(source)
         self._active = np.arange(len(source))  # The sentences that `_memory` still holds.
         self._sentences = self._active  # The sentence of each prefix.
-        self._past = [memory.new_empty(0, len(source), 2 * memory.shape[2]) for _ in self._layers]
+        history = SharedHistory if memory.device.type == "cpu" else CopiedHistory
+        self._histories: list[History] = [history(layer.self_attention) for layer in self._layers]
+        self._length = 0
 
     def __call__(
         self, parents: Indices, tokens: Indices, asked: Indices, top: int
-    ) -> tuple[Indices, NDArray[np.float32]]:
+    ) -> tuple[Indices, NDArray[np.floating]]:
         logprobs = self.logprobs(parents, tokens)
         asked_ids = index_tensor(asked, logprobs.device)
         answers = logprobs.gather(1, asked_ids)
-        others = logprobs.scatter_(1, asked_ids, -torch.inf).topk(min(top, logprobs.shape[1]))
-        return (
-            torch.cat([asked_ids, others.indices], 1).cpu().numpy(),
-            torch.cat([answers, others.values], 1).cpu().numpy(),
+        best, values = _top(
+            logprobs.scatter_(1, asked_ids, -torch.inf), min(top, logprobs.shape[1])
         )
+        return np.hstack([asked, best]), np.hstack([answers.cpu().numpy(), values])
 
     def logprobs(self, parents: Indices, tokens: Indices) -> Tensor:
         """Append `tokens` to the last call's prefixes `parents`; return [R, vocabulary]."""
         model, device = self._model, self._model.device
         slots, widest = self._group(self._sentences[parents])
         rows = index_tensor(parents, device)
-        length = len(self._past[0])
-        x = model.decoder.embed(index_tensor(tokens, device)[:, None], length)[:, 0]  # [R, D]
+        x = model.decoder.embed(index_tensor(tokens, device)[:, None], self._length)[:, 0]  # [R, D]
+        self._length += 1
         for i, layer in enumerate(self._layers):
             attention, normed = layer.self_attention, layer.around_self.enter(x)
-            past = x.new_empty(length + 1, len(x), 2 * x.shape[1])  # [T, R, 2D]
-            torch.index_select(self._past[i], 1, rows, out=past[:length])
-            past[length] = attention.key_value(normed)
-            self._past[i] = past
-            mixed = attention.attend(attention.query(normed)[:, None], past.transpose(0, 1), None)
-            x = layer.around_self.leave(x, attention.output(mixed[:, 0]))
+            queries, keys_values = attention.query(normed), attention.key_value(normed)
+            mixed = self._histories[i].attend(rows, queries, keys_values)
+            x = layer.around_self.leave(x, attention.output(mixed))
 
             # A sentence's prefixes attend to its source together, so the source is never copied.
             attention = layer.cross_attention
@@ -106,3 +106,10 @@ class CachedDecoder:
         widest = int(counts.max())
         slots = group * widest + np.arange(len(sentences)) - first[group]
         return index_tensor(slots, self._model.device), widest
+
+
+def _top(logprobs: Tensor, count: int) -> tuple[Indices, NDArray[np.floating]]:
+    if logprobs.device.type == "cpu":  # There, torch's topk takes as long as the whole model.
+        return top_words(logprobs.numpy(), np.ones(logprobs.shape[1], bool), count)
+    values, tokens = logprobs.topk(count)
+    return tokens.cpu().numpy(), values.cpu().numpy()

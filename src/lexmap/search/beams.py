@@ -28,31 +28,23 @@ def new_beams(count: int, width: int) -> Beams:
 @compiled
 def offer(beams: Beams, b: int, score: float, prefix: int, token: int, state: int) -> None:
     sizes, scores, entries = beams
-    size, width = sizes[b], scores.shape[1]
-    if size < width:
-        sizes[b] += 1
-        i = size
-        while i and scores[b, (i - 1) // 2] > score:
-            i = _move(beams, b, (i - 1) // 2, i)
-    elif score > scores[b, 0]:
-        i = 0
-        while 2 * i + 1 < width:
-            child = 2 * i + 1
-            child += child + 1 < width and scores[b, child + 1] < scores[b, child]
-            if scores[b, child] >= score:
+    width = scores.shape[1]
+    grows = sizes[b] < width
+    if grows or score > scores[b, 0]:
+        # A hole rises from the end of a heap that has room, or sinks from the front of a full one.
+        hole = sizes[b] if grows else 0
+        sizes[b] += grows
+        while hole > 0 if grows else 2 * hole + 1 < width:
+            other = (hole - 1) >> 1 if grows else 2 * hole + 1
+            other += not grows and other + 1 < width and scores[b, other + 1] < scores[b, other]
+            if scores[b, other] <= score if grows else scores[b, other] >= score:
                 break
-            i = _move(beams, b, child, i)
-    else:
-        return
-    scores[b, i], entries[b, i, 0], entries[b, i, 1], entries[b, i, 2] = score, prefix, token, state
-
-
-@compiled
-def _move(beams: Beams, b: int, origin: int, place: int) -> int:
-    beams.scores[b, place] = beams.scores[b, origin]
-    for field in range(3):
-        beams.entries[b, place, field] = beams.entries[b, origin, field]
-    return origin
+            scores[b, hole] = scores[b, other]
+            for field in range(3):
+                entries[b, hole, field] = entries[b, other, field]
+            hole = other
+        scores[b, hole] = score
+        entries[b, hole, 0], entries[b, hole, 1], entries[b, hole, 2] = prefix, token, state
 
 
 def normalized(logprob: float, tokens: int, exponent: float) -> float:

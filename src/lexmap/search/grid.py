@@ -13,10 +13,13 @@ from numpy.typing import NDArray
 from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import (
     DEAD,
+    LANE,
+    OWED,
     START,
     UNSEEN,
     Automaton,
     advance,
+    facts,
     lane_count,
     moves,
     offers,
@@ -123,38 +126,39 @@ def _grow(
     greedy: bool,
 ) -> tuple[Ints, Floats, Ints]:
     """`totals[r, k]` is prefix r with `words[r, k]` added. Column 0 is the end token."""
-    class_of, facts, width = automaton.phrases.class_of, automaton.facts, finished.scores.shape[1]
+    class_of, width = automaton.phrases.class_of, finished.scores.shape[1]
     beams = new_beams(lane_count(automaton), width)
+    sizes, scores, entries = beams
     best, promise = -np.inf, -np.inf
     for row, state in enumerate(states):
         table = moves(automaton, state)
+        for token in words[row]:
+            if table[class_of[token]] == UNSEEN:
+                advance(automaton, state, class_of[token])
+        known = facts(automaton)
         for k in range(1, words.shape[1]):
-            if totals[row, k] > -np.inf:
-                token_class = class_of[words[row, k]]
-                after = table[token_class]
-                if after == UNSEEN:
-                    after = advance(automaton, state, token_class)
-                lane, owed = facts[after]
-                fits = after != DEAD and length + 1 + owed <= limit
-                if fits and (beams.sizes[lane] < width or totals[row, k] > beams.scores[lane, 0]):
-                    offer(beams, lane, totals[row, k], row, words[row, k], after)
-                    best = max(best, totals[row, k])
-                    promise = max(promise, totals[row, k] / (length + 2 + owed) ** exponent)
+            after, total = table[class_of[words[row, k]]], totals[row, k]
+            lane, owed = known[after, LANE], known[after, OWED]
+            fits = after != DEAD and total > -np.inf and length + 1 + owed <= limit
+            if fits and (sizes[lane] < width or total > scores[lane, 0]):
+                offer(beams, lane, total, row, words[row, k], after)
+                best = max(best, total)
+                promise = max(promise, total / (length + 2 + owed) ** exponent)
     for row, state in enumerate(states):
-        if facts[state][1] == 0 and totals[row, 0] > (best if greedy else -np.inf):
+        if facts(automaton)[state, OWED] == 0 and totals[row, 0] > (best if greedy else -np.inf):
             offer(finished, 0, totals[row, 0] / (length + 1) ** exponent, row, length, 0)
 
     # Stop once no prefix would make the list even if all that it owes, and its end, were certain.
     # A longer ending could still raise a score a little; with exponent 0 it cannot.
     full = finished.sizes[0] == width
-    count = 0 if full and (greedy or promise <= finished.scores[0, 0]) else beams.sizes.sum()
+    count = 0 if full and (greedy or promise <= finished.scores[0, 0]) else sizes.sum()
     prefixes, logprobs = np.empty((3, count), np.int64), np.empty(count)
     i = 0
-    for lane in range(len(beams.sizes) if count else 0):
-        for k in range(beams.sizes[lane]):
-            logprobs[i] = beams.scores[lane, k]
+    for lane in range(len(sizes) if count else 0):
+        for k in range(sizes[lane]):
+            logprobs[i] = scores[lane, k]
             for field in range(3):
-                prefixes[field, i] = beams.entries[lane, k, field]
+                prefixes[field, i] = entries[lane, k, field]
             i += 1
     return prefixes, logprobs, _asked(automaton, prefixes[2], words[0, 0])
 

@@ -13,7 +13,7 @@ from lexmap.search.lexmap_kernel import Bound, Graph, completions, search
 
 # Pruning drops the paths of a hypothesis that are this many nats less likely than the last one in
 # the list.
-SLACK = 8.0
+SLACK = 9.0
 # The bound is not worth its cost on smaller graphs, or with more states than this.
 _SMALLEST_PRUNED = 17
 _PRUNING_STATES = 4096

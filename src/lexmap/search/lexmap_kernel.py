@@ -11,11 +11,14 @@ import numpy as np
 
 from lexmap.constraints.automaton import (
     DEAD,
+    LANE,
+    OWED,
     START,
     UNSEEN,
     Automaton,
     Moves,
     advance,
+    facts,
     lane_count,
     moves,
     offers,
@@ -101,11 +104,7 @@ def _extend(
     """Offer each prefix with one more word to the beams. Returns each one's mass if it ends."""
     links, link_probs, top_tokens, top_logprobs, class_logprobs, _, end_logprob = graph
     entering, leaving, bonus = bound
-    class_of, example, facts = (
-        automaton.phrases.class_of,
-        automaton.phrases.example,
-        automaton.facts,
-    )
+    class_of, example = automaton.phrases.class_of, automaton.phrases.example
     sizes, scores, _ = beams
     size, top = top_tokens.shape
     lanes, bounded = len(sizes) // size, entering.size > 0
@@ -114,44 +113,52 @@ def _extend(
     offered_to = np.full(len(example), -1)
     ended = np.full(len(prefixes.states), -np.inf)
     dropped = False
+    # The words worth trying after one prefix: (vertex, token, class), and their log r.
+    most = size * (top + len(example))
+    tries, masses = np.empty((most, 3), np.int64), np.empty(most)
     for p, state in enumerate(prefixes.states):
         vertices = prefixes.vertices[prefixes.starts[p] : prefixes.starts[p + 1]]
         mass = prefixes.logprobs[prefixes.starts[p] : prefixes.starts[p + 1]]
         shift = follow_links(vertices, mass, links, link_probs, arrivals)  # The sums of Eqs. 5, 7.
-        owed = facts[state][1]
+        owed = facts(automaton)[state, OWED]
         if owed == 0:
             ended[p] = arrival(size - 1, arrivals, shift, vertices, mass, links) + end_logprob
         row, offered = moves(automaton, state), offers(automaton, state)
         for token_class in offered:
             offered_to[token_class] = p
 
+        count = 0
         for s in range(vertices[0] + 1, size - max(owed, 1)):
             arrived = arrival(s, arrivals, shift, vertices, mass, links)
             if bounded and not arrived + entering[s, state] > floor:
                 dropped |= arrived + entering[s, state] > -np.inf
                 continue
             for k in range(top + len(offered)):
-                if k < top:
-                    token, logprob = top_tokens[s, k], arrived + top_logprobs[s, k]
+                if k < top:  # A free word, Eq. 4, unless it is offered too.
+                    token, logprob = top_tokens[s, k], top_logprobs[s, k]
                     token_class = class_of[token]
                     if offered_to[token_class] == p and token == example[token_class]:
                         continue
-                else:
+                else:  # A constrained word, Eq. 6.
                     token_class = offered[k - top]
-                    token, logprob = example[token_class], arrived + class_logprobs[s, token_class]
-                if logprob == -np.inf:
-                    continue
-                after = row[token_class]
-                if after == UNSEEN:
-                    after = advance(automaton, state, token_class)
-                if bounded and not logprob + bonus + leaving[s, after] > floor:
-                    dropped |= leaving[s, after] > -np.inf
-                    continue
-                lane, still_owed = facts[after]
-                b = s * lanes + lane
-                fits = after != DEAD and s + still_owed < size - 1
-                if fits and (sizes[b] < scores.shape[1] or logprob > scores[b, 0]):
-                    offer(beams, b, logprob, p, token, after)  # Eq. 8.
+                    token, logprob = example[token_class], class_logprobs[s, token_class]
+                tries[count, 0], tries[count, 1], tries[count, 2] = s, token, token_class
+                masses[count] = arrived + logprob
+                count += masses[count] > -np.inf
+
+        # These loops are apart because a call that may allocate slows the whole loop around it.
+        for i in range(count):
+            if row[tries[i, 2]] == UNSEEN:
+                advance(automaton, state, tries[i, 2])
+        known = facts(automaton)
+        for i in range(count):
+            s, after = tries[i, 0], row[tries[i, 2]]
+            if bounded and not masses[i] + bonus + leaving[s, after] > floor:
+                dropped |= leaving[s, after] > -np.inf
+            elif after != DEAD and s + known[after, OWED] < size - 1:
+                b = s * lanes + known[after, LANE]
+                if sizes[b] < scores.shape[1] or masses[i] > scores[b, 0]:
+                    offer(beams, b, masses[i], p, tries[i, 1], after)  # Eq. 8.
     return ended, dropped
 
 

@@ -1,9 +1,7 @@
 """The processes that train one model together, and the hardware of this one."""
 
 import contextlib
-import ctypes
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,11 +12,11 @@ from torch import Tensor
 
 from lexmap.config.model import Compute
 from lexmap.errors import LexmapError
+from lexmap.models.cpu import tune_process
 from lexmap.models.tensors import choose_device
 
 # The others wait this long while the first process validates and saves.
 _PATIENCE = timedelta(hours=2)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -55,9 +53,7 @@ def join_world(compute: Compute) -> Iterator[World]:
             device = choose_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
         torch.cuda.set_device(device)
     else:
-        _keep_freed_memory()
-        # oneDNN compiles a kernel for each shape, and by default keeps fewer than an epoch needs.
-        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
+        tune_process()
     world = World(device, _precision(compute.precision, device), rank, size)
     if size > 1:
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
@@ -81,12 +77,3 @@ def _precision(name: str, device: torch.device) -> torch.dtype:
     if name == "bf16" and device.type == "cuda" and not torch.cuda.is_bf16_supported():
         raise LexmapError("compute.precision: this GPU has no bf16; use fp16")
     return {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}[name]
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from returning each large tensor to the system and faulting it in again."""
-    if sys.platform == "linux":
-        with contextlib.suppress(AttributeError):  # Other C libraries have no mallopt.
-            mallopt = ctypes.CDLL(None).mallopt
-            mallopt(_M_MMAP_THRESHOLD, 2**25)
-            mallopt(_M_TRIM_THRESHOLD, 2**30)

@@ -6,6 +6,7 @@ from lexmap.config.decoding import System
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
+from lexmap.models.cpu import tune_process
 from lexmap.models.folder import Model
 from lexmap.records import Example, NBest
 from lexmap.translate.engine import translate_each
@@ -29,6 +30,7 @@ def decode_examples(
     model: Model, examples: Sequence[Example], system: System, batch_size: int
 ) -> list[NBest]:
     """An n-best list for each example. One that cannot be translated gets its error instead."""
+    tune_process()
     lists: dict[int, NBest] = {}
     asked = {}
     for i, example in enumerate(examples):
