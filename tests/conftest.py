@@ -1,0 +1,36 @@
+import os
+
+import hypothesis
+import pytest
+
+os.environ["WANDB_ERROR_REPORTING"] = "false"
+
+# The same examples on every run. There is no deadline, as a first call may have to compile.
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", 150)),
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """Folders of a Transformer and a DAT that have learnt a little of the synthetic grammar."""
+    from toy import make_job, prepare, synthetic_pairs
+
+    from lexmap.training.loop import train
+
+    folder = tmp_path_factory.mktemp("trained")
+    pairs = synthetic_pairs()
+    prepare(folder, pairs[40:], pairs[:40], merges=1000)
+    jobs = {
+        kind: make_job(folder, kind, updates=300, validate_every=150, tokens_per_update=384)
+        for kind in ("ar", "dat")
+    }
+    for job in jobs.values():
+        train(job)
+    return {kind: job.model for kind, job in jobs.items()}

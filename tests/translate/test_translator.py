@@ -1,0 +1,147 @@
+import math
+import subprocess
+import sys
+
+import pytest
+from oracle import satisfies
+
+import lexmap
+from lexmap import Constraints
+from lexmap.config.decoding import PAPER_SYSTEMS
+from lexmap.models.folder import Model
+from lexmap.records import Example, NBest, Term
+from lexmap.translate.rescore import transformer_logprobs
+from lexmap.translate.study import decode_examples
+
+SOURCE = "The dog sees a cat."
+
+
+@pytest.fixture(scope="module", params=["ar", "dat"])
+def translator(request, trained):
+    return lexmap.Translator.load(trained[request.param], "cpu")
+
+
+def best(translator, source=SOURCE, beam=5, **constraints):
+    ((found,),) = translator.translate([source], [Constraints(**constraints)], beam=beam)
+    return found
+
+
+def test_each_line_keeps_its_own_term_at_every_batch_size(translator):
+    sources = [
+        "Dogs sleep.",
+        "The old man says that the child is sleeping.",
+        "A woman buys the book.",
+    ]
+    terms = [Constraints(["Hund"]), None, Constraints(["Katze"])]
+    results = [translator.translate(sources, terms, nbest=3, batch_size=n) for n in (1, 2, 3)]
+    for result in results:
+        held = [
+            [satisfies(found[0].text, [term]) for term in ("Hund", "Katze")] for found in result
+        ]
+        assert held == [[True, False], [False, False], [False, True]]
+        for found, first in zip(result, results[0], strict=True):
+            assert [h.tokens for h in found] == [h.tokens for h in first]
+            assert [h.logprob for h in found] == pytest.approx([h.logprob for h in first], abs=1e-4)
+
+
+@pytest.mark.parametrize("beam", [1, 5])
+@pytest.mark.parametrize(
+    "term",
+    ["Fußgängerampel", "E-Mail", "AT&T", "km/h", "New York", "<s>", "</s>", "Haus@@", "<unk>"],
+)
+def test_an_odd_term_is_in_the_final_text_as_literal_text(translator, term, beam):
+    found = best(translator, beam=beam, require=[term])
+    assert satisfies(found.text, [term])
+    assert not {"<s>", "</s>", "<unk>", "<pad>"} & set(found.tokens)
+
+
+def test_a_character_that_the_model_cannot_write_is_named(translator):
+    with pytest.raises(lexmap.Infeasible, match=r"sources\[1\]: .*cannot write '☃'"):
+        translator.translate([SOURCE, SOURCE], [None, Constraints(["☃"])])
+
+
+def test_a_term_in_the_source_does_not_count(translator):
+    assert satisfies(best(translator, "The dog sees Zork.", require=["Zork"]).text, ["Zork"])
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_more_terms_than_the_usual_graph_or_limit_holds_at_beam_one(translator, ordered):
+    terms = ["Quark", "Xylofon", "Yacht", "Jux", "Pyjama", "Zyklus", "Vinyl"]
+    found = best(translator, "Go.", beam=1, require=terms, ordered=ordered)
+    assert satisfies(found.text, terms, ordered=ordered)
+
+
+@pytest.mark.parametrize("beam", [1, 5])
+def test_forbidding_every_word_of_the_best_output_gives_another(translator, beam):
+    words = best(translator, beam=beam).text.rstrip(".").split()
+    assert satisfies(best(translator, beam=beam, forbid=words).text, forbid=words)
+
+
+def test_terms_that_must_not_touch_get_a_word_between_them(translator):
+    constraints = {"require": ["Qx", "Qy"], "forbid": ["Qx Qy"], "ordered": True}
+    assert satisfies(best(translator, "Go.", beam=1, **constraints).text, **constraints)
+
+
+def test_an_nbest_list_is_distinct_ranked_and_no_more_than_certain(translator):
+    (found,) = translator.translate([SOURCE], [Constraints([["Hund", "Hunde"]])], nbest=8)
+    assert len({tuple(h.tokens) for h in found}) == 8
+    assert [h.score for h in found] == sorted(
+        (h.logprob / (len(h.tokens) + 1) for h in found), reverse=True
+    )
+    assert sum(math.exp(h.logprob) for h in found) <= 1
+
+
+def test_grid_beam_searchs_scores_equal_a_rescoring(trained):
+    model = Model.load(trained["ar"])
+    (found,) = lexmap.Translator(model).translate([SOURCE], [Constraints(["Katze"])], nbest=5)
+    rescored = transformer_logprobs(model, NBest(Example(1, SOURCE, "", []), found, []))
+    assert [h.logprob for h in found] == pytest.approx(rescored, abs=1e-4)
+
+
+def test_an_empty_source_has_no_hypotheses(translator):
+    assert [len(found) for found in translator.translate(["", SOURCE, " \u00a0"])] == [0, 1, 0]
+    assert translator.translate([]) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"sources": SOURCE}, "list of sentences"),
+        ({"sources": [None]}, "must be text"),
+        ({"sources": ["word " * 600]}, "this model takes 512"),
+        ({"constraints": Constraints(["a"])}, "one item for each source"),
+        ({"constraints": [None, None]}, "1 sources, but constraints for 2"),
+        ({"constraints": [["Hund"]]}, "expected Constraints"),
+        ({"constraints": [Constraints(["a"])], "search": "greedy"}, "cannot enforce terms"),
+        ({"sources": [""], "constraints": [Constraints(["a"])]}, "the source is empty"),
+        ({"beam": 2, "nbest": 3}, "needs a beam of at least 3"),
+        ({"beam": 0}, "beam: input should be greater than 0"),
+        ({"search": "sample"}, "sample is no search for a .*; choose from"),
+    ],
+)
+def test_a_wrong_call_says_what_is_wrong(translator, arguments, message):
+    with pytest.raises(lexmap.LexmapError, match=message):
+        translator.translate(**{"sources": [SOURCE]} | arguments)
+
+
+def test_a_study_requires_a_repeated_term_once_and_goes_on_past_what_it_cannot_do(trained):
+    terms = [Term(None, target) for target in ("Zork", "☃", "Zork")]
+    examples = [
+        Example(1, SOURCE, "", terms),
+        Example(2, "word " * 600, "", []),
+        Example(3, "", "", []),
+    ]
+    first, second, third = decode_examples(
+        Model.load(trained["dat"]), examples, PAPER_SYSTEMS["lexmap"], 8
+    )
+    assert (first.text.count("Zork"), first.unwritable, first.error) == (1, ["☃"], None)
+    assert second.text == "" and "this model takes 512" in second.error
+    assert (third.text, third.error) == ("", None)
+
+
+def test_decoding_a_lattice_needs_no_torch():
+    program = (
+        "import sys, lexmap; assert 'numba' not in sys.modules;"
+        "lexmap.decode, lexmap.Lattice, lexmap.Constraints; assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
