@@ -16,7 +16,7 @@ pairs:
         terms: {dictionary: {synthetic: dictionary}, skip_frequent: 20}
         sentences: 200
 
-bpe: {merges: 300, joint: false}
+bpe: {merges: 1500, joint: false}
 
 models:
   ar:

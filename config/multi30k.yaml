@@ -52,7 +52,7 @@ models:
       decoder_layers: 2
       dropout: 0.15
     training: &recipe
-      updates: 6000
+      updates: 4500
       tokens_per_update: 2048
       optimizer: muon
       learning_rate: 0.005
@@ -71,7 +71,7 @@ models:
       copy_source: true
     training:
       <<: *recipe
-      updates: 5100
+      updates: 4800
       tokens_per_update: 1024
       learning_rate: 0.004
 

@@ -42,7 +42,7 @@ models:
       decoder_layers: 2
       dropout: 0.15
     training: &recipe
-      updates: 4000
+      updates: 2500
       tokens_per_update: 2048
       optimizer: muon
       learning_rate: 0.005
@@ -61,7 +61,7 @@ models:
       copy_source: true
     training:
       <<: *recipe
-      updates: 3500
+      updates: 3000
       tokens_per_update: 1024
       learning_rate: 0.004
 
