@@ -3,7 +3,7 @@
 from lexmap.config.base import Settings
 
 DOWNLOADS = {local_path(file): file for _, file in STUDY.files() if isinstance(file, Download)}
-SET_MODULES = ["sets", "terms", "dictionary", "listed", "corpus", "sgml", "texts"]
+SET_MODULES = ["sets", "terms", "dictionary", "listed", "corpus", "sgml", "texts", "tsv"]
 
 
 def local_files(corpora):

@@ -10,6 +10,7 @@ import regex
 from lexmap.config.data import Corpus, File
 from lexmap.data.sgml import is_sgml, read_segments
 from lexmap.data.texts import Text, open_texts
+from lexmap.data.tsv import read_cells
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath, read_lines, write_lines
 from lexmap.text.normalize import UNSPACED, normalize
@@ -100,40 +101,30 @@ def _read_tsv(file: File, corpus: Corpus) -> Iterator[SentencePair]:
     before = 0
     with open_texts(file) as texts:
         for name, lines in texts:
-            number = 0
-            for number, line in enumerate(lines, 1):
+            for number, cells in enumerate(read_cells(lines), 1):
                 if number > 1 or not corpus.header:
                     try:
-                        yield SentencePair(before + number, *_cells(line, corpus.columns))
+                        yield SentencePair(before + number, *_columns(cells, corpus.columns))
                     except LexmapError as error:
                         raise LexmapError(f"{name}, line {number}: {error}") from None
             before += number
 
 
-def _cells(line: str, columns: tuple[int, int] | None) -> tuple[str, str]:
-    if not line.strip():
+def _columns(cells: list[str], columns: tuple[int, int] | None) -> tuple[str, str]:
+    if not any(map(str.strip, cells)):
         return "", ""
     source, target = columns or (1, 2)
-    cells = line.split("\t")
     if len(cells) < max(source, target):
         raise LexmapError(
             f"expected {max(source, target)} columns separated by tabs, found {len(cells)}"
         )
     if columns is None and any(cell.strip() for cell in cells[2:]):
         raise LexmapError(f"found {len(cells)} columns; name the source and target in `columns`")
-    return _unquoted(cells[source - 1]), _unquoted(cells[target - 1])
+    return cells[source - 1], cells[target - 1]
 
 
 def _joined(text: str) -> str:
     return _WORD_GAP.sub("", text)
-
-
-def _unquoted(cell: str) -> str:
-    """Undo a spreadsheet's quoting, which is certain only where it doubled a quotation mark."""
-    inner = cell[1:-1]
-    if cell[:1] == cell[-1:] == '"' and '""' in inner and '"' not in inner.replace('""', ""):
-        return inner.replace('""', '"')
-    return cell
 
 
 def _take_share(pairs: list[SentencePair], start: float, end: float) -> Iterator[SentencePair]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lexmap.config.data import File
-from lexmap.data.texts import numbered_lines
+from lexmap.data.texts import numbered_rows
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
 
@@ -19,15 +19,18 @@ def read_dictionary(file: File) -> Iterator[tuple[str, str]]:
     A line is `source<TAB>target`, or as in the Wiktionary extracts:
     `hat {n} (a head covering) :: Hut {m}, Mütze`.
     """
-    for where, line in numbered_lines(file):
+    for where, raw in numbered_rows(file):
+        line = "\t".join(raw)
         if line.startswith("#") or not line.strip():
             continue
         if " ::" in line:
             yield from _wiktionary_entries(line)
             continue
-        cells = [normalize(cell) for cell in line.split("\t")]
+        cells = [normalize(cell) for cell in raw]
         if len(cells) < 2 or not cells[0] or not cells[1]:
             raise LexmapError(f"{where}: expected `source<TAB>target` or `source :: target`")
+        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells[:2]):
+            raise LexmapError(f"{where}: a quoted term holds a tab or a line break")
         yield cells[0], cells[1]
 
 

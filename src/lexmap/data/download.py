@@ -1,5 +1,6 @@
 """Fetching a file by URL and checksum, from a local mirror if there is one."""
 
+import errno
 import hashlib
 import http.client
 import os
@@ -16,35 +17,63 @@ from lexmap.files import replacing
 
 MIRROR_VARIABLE = "LEXMAP_DATA_MIRROR"
 _TIMEOUT = 60
+_BUSY = (http.HTTPStatus.REQUEST_TIMEOUT, http.HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def fetch(file: Download, path: Path, waits: tuple[float, ...] = (1, 5, 30)) -> None:
-    """Put the file at `path`. A broken transfer goes on where it stopped, after each of `waits`."""
-    mirrored = _find_in_mirror(file)
-    if mirrored is not None:
-        with replacing(path) as scratch:
-            shutil.copyfile(mirrored, scratch)
-        return
+def fetch(file: Download, path: Path, waits: tuple[float, ...] = (1, 5, 30, 120)) -> None:
+    """Put the file at `path`. A broken transfer goes on where it stopped, also in a later call.
 
-    path.parent.mkdir(parents=True, exist_ok=True)
+    It gives up when it has come no further after each of `waits`, which are seconds.
+    """
+    try:
+        if mirrored := _find_in_mirror(file):
+            with replacing(path) as scratch:
+                shutil.copyfile(mirrored, scratch)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise LexmapError(f"{error.filename or path}: {error.strerror}") from None
+
     partial = path.with_name(f"{path.name}.partial")
-    for wait in (*waits, None):
+    # What an earlier call left may be part of something else, such as a proxy's error page.
+    for _ in range(2 if partial.exists() else 1):
+        _transfer_with_retries(file.url, partial, waits)
+        found = sha256(partial)
+        if found == file.sha256:
+            partial.replace(path)
+            return
+        partial.unlink()
+    raise LexmapError(f"{file.url} has sha256 {found}, but the config expects {file.sha256}")
+
+
+def _transfer_with_retries(url: str, partial: Path, waits: tuple[float, ...]) -> None:
+    furthest, failures = _size(partial), 0
+    while True:
         try:
-            _transfer(file.url, partial)
-            break
+            return _transfer(url, partial)
         except (OSError, http.client.HTTPException) as error:
-            refused = isinstance(error, urllib.error.HTTPError) and error.code in range(400, 429)
-            if wait is None or refused:
+            if _size(partial) > furthest:
+                furthest, failures = _size(partial), 0
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                raise LexmapError(f"{partial}: {error}; free some space and run again") from None
+            if failures == len(waits) or _refused(error):
                 raise LexmapError(
-                    f"could not download {file.url}: {error}. Without internet, put the file in a "
+                    f"could not download {url}: {error}. Without internet, put the file in a "
                     f"folder and name that folder in {MIRROR_VARIABLE}"
                 ) from None
-            time.sleep(wait)
-    found = sha256(partial)
-    if found != file.sha256:
-        partial.unlink()
-        raise LexmapError(f"{file.url} has sha256 {found}, but the config expects {file.sha256}")
-    partial.replace(path)
+        time.sleep(waits[failures])
+        failures += 1
+
+
+def _refused(error: Exception) -> bool:
+    """Whether asking again cannot help."""
+    return (
+        isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code not in _BUSY
+    )
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def sha256(path: Path) -> str:
@@ -62,7 +91,8 @@ def _find_in_mirror(file: Download) -> Path | None:
     name = Path(urlsplit(file.url).path).name
     candidates = [
         path
-        for path in Path(mirror).rglob("*")
+        for folder, _, names in os.walk(mirror, followlinks=True)
+        for path in (Path(folder, each) for each in names)
         if path.is_file() and file.bytes in (None, path.stat().st_size)
     ]
     candidates.sort(key=lambda path: (path.name != name, path.stat().st_size))
@@ -70,7 +100,7 @@ def _find_in_mirror(file: Download) -> Path | None:
 
 
 def _transfer(url: str, partial: Path) -> None:
-    have = partial.stat().st_size if partial.exists() else 0
+    have = _size(partial)
     request = urllib.request.Request(url, headers={"Range": f"bytes={have}-"} if have else {})
     try:
         response = urllib.request.urlopen(request, timeout=_TIMEOUT)

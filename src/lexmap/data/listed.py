@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from lexmap.config.data import ListedTerms
 from lexmap.data.sgml import unescape
-from lexmap.data.texts import numbered_lines
+from lexmap.data.texts import numbered_rows
 from lexmap.errors import LexmapError
 from lexmap.records import Example, Term
 from lexmap.text.normalize import normalize
@@ -23,7 +23,7 @@ def read_listed_terms(settings: ListedTerms, examples: Sequence[Example]) -> dic
     read = _dinu_rows if settings.format == "dinu" else _fairseq_rows
     sources = {example.line: example.source for example in examples}
     terms: dict[int, list[Term]] = {}
-    for where, line, listed in list(read(settings, sources)):
+    for where, line, listed in read(settings, sources):
         if line in terms:
             raise LexmapError(f"{where}: line {line} of the corpus already has its terms")
         if listed:
@@ -34,8 +34,8 @@ def read_listed_terms(settings: ListedTerms, examples: Sequence[Example]) -> dic
 def _dinu_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
     """A row's number, the corpus's line from 1, then source and target terms in turn."""
     rows, strays = 0, []
-    for where, text in numbered_lines(settings.file):
-        cells = [normalize(cell) for cell in text.split("\t")]
+    for where, raw in numbered_rows(settings.file):
+        cells = [normalize(cell) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
@@ -59,8 +59,7 @@ def _fairseq_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Ro
     """`sentence<TAB>source|||target...`, where the text may be tokenised and cut into pieces."""
     letters = {line: _letters(source) for line, source in sources.items()}
     line_of = {sentence: line for line, sentence in letters.items()}
-    for number, (where, text) in enumerate(numbered_lines(settings.file), 1):
-        sentence, *cells = text.split("\t")
+    for number, (where, (sentence, *cells)) in enumerate(numbered_rows(settings.file), 1):
         if "|||" in sentence:
             raise LexmapError(f"{where}: expected a tab between the sentence and its terms")
         terms = [_fairseq_term(cell, where) for cell in cells if normalize(cell)]

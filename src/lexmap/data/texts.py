@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 
 from lexmap.config.data import File, Member
+from lexmap.data.tsv import read_cells
 from lexmap.errors import LexmapError
 from lexmap.files import decode_line
 
@@ -41,12 +42,12 @@ def open_texts(file: File) -> Iterator[list[Text]]:
         yield [Text(name, _lines(name, opener)) for name, opener in openers.items()]
 
 
-def numbered_lines(file: File) -> Iterator[tuple[str, str]]:
-    """Each line, after the words that locate it in a message."""
+def numbered_rows(file: File) -> Iterator[tuple[str, list[str]]]:
+    """The cells of each line, after the words that locate it in a message."""
     with open_texts(file) as texts:
         for name, lines in texts:
-            for number, line in enumerate(lines, 1):
-                yield f"{name}, line {number}", line
+            for number, cells in enumerate(read_cells(lines), 1):
+                yield f"{name}, line {number}", cells
 
 
 def _members(path: str, stack: ExitStack) -> dict[str, Opener]:
@@ -104,6 +105,8 @@ def _lines(name: str, opener: Opener) -> Iterator[str]:
         raise LexmapError(f"{name}: {error.strerror or error}") from None
     except RuntimeError as error:  # zipfile's word for a password or an unknown method.
         raise LexmapError(f"{name}: {error}") from None
+    if number == 1:
+        raise LexmapError(f"{name}: this file is empty")
 
 
 def _checked_start(raw: bytes) -> bytes:

@@ -1,0 +1,116 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from lexmap.config.data import Download
+from lexmap.data.download import fetch
+from lexmap.errors import LexmapError
+
+CONTENT = bytes(range(250)) * 4
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+WAITS = (0, 0)
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Each request takes the next step of `server.script`: a status, `cut`, or `no ranges`."""
+
+    def do_GET(self):
+        step = self.server.script.pop(0) if self.server.script else "whole"
+        asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        self.server.offsets.append(asked)
+        start = 0 if step == "no ranges" else asked
+        if isinstance(step, int) or start >= len(CONTENT):
+            self.send_error(step if isinstance(step, int) else 416)
+            return
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", len(CONTENT) - start)
+        self.end_headers()
+        self.wfile.write(CONTENT[start:][: 100 if step == "cut" else None])
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.delenv("LEXMAP_DATA_MIRROR", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.script, server.offsets = [], []
+        server.file = Download(url=f"http://127.0.0.1:{server.server_port}/a.txt", sha256=SHA256)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("script", "offsets"),
+    [
+        ([], [0]),
+        ([503, 429], [0, 0, 0]),
+        (["cut", 408], [0, 100, 100]),
+        (["cut", "no ranges"], [0, 100]),
+        # More breaks than waits, but each one further on.
+        (["cut"] * 4, [0, 100, 200, 300, 400]),
+    ],
+)
+def test_a_download_retries_and_resumes(server, tmp_path, script, offsets):
+    server.script = script
+    fetch(server.file, tmp_path / "new/a.txt", WAITS)
+    assert {p.name: p.read_bytes() for p in (tmp_path / "new").iterdir()} == {"a.txt": CONTENT}
+    assert server.offsets == offsets
+
+
+def test_a_later_call_goes_on_where_one_gave_up(server, tmp_path):
+    server.script = ["cut", 500, 500]
+    with pytest.raises(LexmapError, match=r"could not download .*500.*LEXMAP_DATA_MIRROR"):
+        fetch(server.file, tmp_path / "a.txt", WAITS)
+    assert not (tmp_path / "a.txt").exists()
+    fetch(server.file, tmp_path / "a.txt", WAITS)
+    assert (tmp_path / "a.txt").read_bytes() == CONTENT
+    assert server.offsets == [0, 100, 100, 100]
+
+
+@pytest.mark.parametrize(("left", "offsets"), [(CONTENT, [1000]), (b"<html>", [6, 0])])
+def test_what_an_earlier_call_left_is_kept_only_if_it_is_right(server, tmp_path, left, offsets):
+    (tmp_path / "a.txt.partial").write_bytes(left)
+    fetch(server.file, tmp_path / "a.txt", WAITS)
+    assert (tmp_path / "a.txt").read_bytes() == CONTENT
+    assert server.offsets == offsets
+
+
+def test_a_missing_file_is_asked_for_once(server, tmp_path):
+    server.script = [404]
+    with pytest.raises(LexmapError, match="404"):
+        fetch(server.file, tmp_path / "a.txt", WAITS)
+    assert server.offsets == [0]
+
+
+def test_a_wrong_checksum_leaves_nothing(server, tmp_path):
+    with pytest.raises(LexmapError, match=f"has sha256 {SHA256}, but the config expects 0000"):
+        fetch(Download(url=server.file.url, sha256="0" * 64), tmp_path / "a.txt", WAITS)
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_mirror_is_searched_by_checksum_before_the_server(server, tmp_path, monkeypatch):
+    mirror, elsewhere = tmp_path / "mirror", tmp_path / "elsewhere"
+    mirror.mkdir()
+    elsewhere.mkdir()
+    (mirror / "a.txt").write_text("the right name, but another file")
+    (elsewhere / "renamed").write_bytes(CONTENT)
+    monkeypatch.setenv("LEXMAP_DATA_MIRROR", str(mirror))
+    fetch(server.file, tmp_path / "first", WAITS)
+    assert server.offsets == [0]
+    (mirror / "linked").symlink_to(elsewhere)
+    fetch(server.file, tmp_path / "second", WAITS)
+    assert server.offsets == [0]
+    assert (tmp_path / "second").read_bytes() == CONTENT
+
+
+def test_a_misspelt_mirror_is_an_error(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEXMAP_DATA_MIRROR", str(tmp_path / "nowhere"))
+    with pytest.raises(LexmapError, match="nowhere, which is not a folder"):
+        fetch(server.file, tmp_path / "a.txt", WAITS)
+    assert server.offsets == []
