@@ -28,13 +28,13 @@ models:
       decoder_layers: 2
       dropout: 0
     training: &recipe
-      updates: 500
-      tokens_per_update: 768
+      updates: 800
+      tokens_per_update: 384
       optimizer: muon
       learning_rate: 0.01
       warmup: 50
       schedule: linear
-      validate_every: 100
+      validate_every: 200
       average_best: 2
   dat:
     architecture:

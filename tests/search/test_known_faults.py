@@ -140,5 +140,5 @@ def test_a_lattice_that_holds_no_log_probability_is_refused_at_once(which, value
 def test_a_term_never_names_a_token(term):
     tokens = ["<s>", "</s>", "<unk>", "Haus@@", "tür"]
     lattice = lattice_of(tokens, *random_graph(0, 6, len(tokens)))
-    with pytest.raises(lexmap.Infeasible, match="cannot write '[<@]'"):
+    with pytest.raises(lexmap.Infeasible, match=r"cannot write '[<@]'"):
         lexmap.decode(lattice, lexmap.Constraints([term]))

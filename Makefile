@@ -1,0 +1,33 @@
+# Each target first makes .venv, with the exact versions of constraints.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint install
+
+demo: $(READY)
+	$(BIN)/snakemake --cores all --quiet rules host reason
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(READY)
+
+# uv is far faster than pip, but does not read PIP_FIND_LINKS, where a CPU build of torch may lie.
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"lexmap needs Python 3.11 or newer; name one, as in: make demo PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+		$(addprefix --find-links=,$(PIP_FIND_LINKS)) \
+		--constraint constraints.txt --editable '.[study,dev]'
+	touch $@
