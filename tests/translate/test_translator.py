@@ -115,6 +115,7 @@ def test_an_empty_source_has_no_hypotheses(translator):
         ({"constraints": [Constraints(["a"])], "search": "greedy"}, "cannot enforce terms"),
         ({"sources": [""], "constraints": [Constraints(["a"])]}, "the source is empty"),
         ({"beam": 2, "nbest": 3}, "needs a beam of at least 3"),
+        ({"nbest": 1001}, "the limit is 1000"),
         ({"beam": 0}, "beam: input should be greater than 0"),
         ({"search": "sample"}, "sample is no search for a .*; choose from"),
     ],

@@ -7,7 +7,9 @@ from pydantic import Field, model_validator
 from lexmap.config.base import Name, Positive, Settings
 from lexmap.errors import LexmapError
 
-MAX_BEAM = 1_000_000
+MAX_BEAM = 1000
+# Keeping every output of a small lattice takes far wider beams than translating does.
+MAX_LATTICE_BEAM = 1_000_000
 
 ModelKind = Literal["ar", "dat"]
 SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs"]
@@ -30,6 +32,7 @@ class _Options(Settings):
 
 class Search(_Options):
     search: SearchName
+    beam: Annotated[int, Field(gt=0, le=MAX_LATTICE_BEAM, strict=True)] = 5
 
     @classmethod
     def of(cls, model: ModelKind, search: str | None = None, **options: Any) -> Self:

@@ -45,4 +45,6 @@ class Job(Settings):
 
     def state_folder(self) -> Path:
         files = [self.source_bpe, self.target_bpe, self.valid, *sorted(self.corpus.glob("*.int32"))]
-        return self.checkpoints / fingerprint(self.recipe.flat(), files)
+        # Defaults are left out, so that a release with a further setting still finds this folder.
+        recipe = self.recipe.model_dump(mode="json", exclude_defaults=True)
+        return self.checkpoints / fingerprint(recipe, files)

@@ -72,7 +72,8 @@ def _precision(name: str, device: torch.device) -> torch.dtype:
         if device.type == "cuda":
             name = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
         else:
-            native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+            # PyTorch has no public way to ask this.
+            native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
             name = "bf16" if native else "fp32"
     if name == "bf16" and device.type == "cuda" and not torch.cuda.is_bf16_supported():
         raise LexmapError("compute.precision: this GPU has no bf16; use fp16")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lexmap.config.decoding import Search
+from lexmap.config.decoding import MAX_BEAM, Search
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
@@ -72,4 +72,7 @@ def beam_for(beam: int | None, nbest: int) -> int:
         raise LexmapError(f"nbest must be at least 1, not {nbest}")
     if beam is not None and 0 < beam < nbest:
         raise LexmapError(f"nbest {nbest} needs a beam of at least {nbest}, not {beam}")
-    return max(5, nbest) if beam is None else beam
+    beam = max(5, nbest) if beam is None else beam
+    if beam > MAX_BEAM:
+        raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
+    return beam
