@@ -1,4 +1,4 @@
-"""One study, from raw text to the report. The keys of a config are in config/README.md."""
+# One study, from raw text to the report. The keys of a config are in config/README.md.
 
 import sys
 

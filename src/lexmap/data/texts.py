@@ -38,7 +38,7 @@ def open_texts(file: File) -> Iterator[list[Text]]:
             found = _matching(file, _members(str(file.archive), stack))
             openers = {f"{file.archive}:{name}": opener for name, opener in found}
         else:
-            openers = {str(file): partial(Path(str(file)).open, "rb")}
+            openers = {str(file): lambda: Path(str(file)).open("rb")}
         yield [Text(name, _lines(name, opener)) for name, opener in openers.items()]
 
 
