@@ -54,6 +54,7 @@ retries: 2
 # A training saves before its time limit or a pre-emption, and each retry goes on from there.
 preemptible-rules: [train]
 preemptible-retries: 50
+slurm-requeue: true
 
 default-resources: ?needs(4, 10, share=1 / 8)
 
