@@ -1,0 +1,158 @@
+"""What runs again after a change: each test reads a dry run that follows one real run."""
+
+import os
+import time
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+from workflow.project import Project, counted, tiny_study
+
+REPORT = {"figures", "page", "wandb_results"}
+TABLES = {
+    *("score_table", "significance", "system_outputs", "sweep_quality", "divergence", "mass"),
+    *("speed", "findings", "graph_tables", "overview", "format_tables"),
+}
+# This logs the config, so it follows any change to it.
+LOGGING = {"wandb_data"}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("project"))
+    project.run(tiny_study(), "--cores", "2")
+    return project
+
+
+@pytest.fixture
+def config():
+    return tiny_study()
+
+
+def plan(project, config, *arguments):
+    return project.plan(config, *(arguments or ("--cores", "2")))
+
+
+def work(jobs):
+    """The jobs that come before the tables."""
+    return [job for job in jobs if job.rule not in TABLES | REPORT | LOGGING]
+
+
+@contextmanager
+def restored(paths):
+    before = {path: (path.read_bytes(), path.stat()) for path in paths}
+    try:
+        yield
+    finally:
+        for path, (content, stat) in before.items():
+            path.write_bytes(content)
+            os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+
+def test_nothing(project, config):
+    assert plan(project, config) == []
+
+
+def test_slurm_settings(project, config):
+    project.describe_cluster(account="other", train_nodes=2, max_cores=3, max_minutes=90)
+    assert plan(project, config, "--profile", "slurm") == []
+
+
+def test_compute_settings(project, config):
+    config["compute"] = {"device": "cpu", "precision": "bf16", "batch_tokens": 99, "batch_size": 3}
+    assert plan(project, config) == []
+
+
+def test_a_wandb_setting(project, config):
+    config["wandb"] = {"project": "another", "tags": ["new"]}
+    assert counted(plan(project, config)) == {"wandb_data": 1, "wandb_results": 1}
+
+
+def test_every_file_touched_as_by_git_checkout(project, config):
+    folders = ("workflow", "src", "config", "envs", "profiles")
+    files = [path for name in folders for path in (project.folder / name).rglob("*")]
+    files = [p for p in [*files, project.folder / "Snakefile"] if p.is_file()]
+    with restored(files):
+        for path in files:
+            os.utime(path, (time.time() + 5,) * 2)
+        rules = set(counted(plan(project, config)))
+    assert not rules & {"synthesize", "filter", "learn_bpe", "encode", "train"}
+
+
+def test_a_plot_setting(project, config):
+    config["plots"]["font"] = "serif"
+    assert set(counted(plan(project, config))) == REPORT | LOGGING
+
+
+def test_a_beam_size(project, config):
+    config["sweep"]["beams"].insert(1, 3)
+    jobs = plan(project, config)
+    # All beams are timed in one job, as times from different machines cannot be compared.
+    assert Counter((job.rule, job.wildcards.get("beam")) for job in work(jobs)) == {
+        ("sweep", "3"): 2,
+        ("rescore", "3"): 2,
+        ("time_decoding", None): 1,
+    }
+    assert set(counted(jobs)) >= {"sweep_quality", "mass", "speed"} | REPORT
+
+
+def test_a_test_set(project, config):
+    sets = config["pairs"]["en-de"]["test_sets"]
+    sets["more"] = sets["synthetic-terms"] | {"sentences": 5}
+    jobs = plan(project, config)
+    assert {job.wildcards["set"] for job in work(jobs)} == {"more"}
+    per_set = {"build_set": 1, "time_decoding": 1, "example_graph": 1}
+    assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
+    assert set(counted(jobs)) >= TABLES | REPORT
+
+
+def test_a_metric(project, config):
+    config["metrics"] = {"perplexity": {}}
+    jobs = plan(project, config)
+    assert counted(work(jobs)) == {"prepare_metric": 1, "metrics_ready": 1, "score_neural": 1}
+    assert set(counted(jobs)) >= {"score_table", "significance", "format_tables", "page"}
+
+
+@pytest.mark.parametrize("module", ["search/beams.py", "constraints/automaton.py"])
+def test_search_code(project, config, module):
+    path = project.folder / "src/lexmap" / module
+    with restored([path]):
+        path.write_text(f"{path.read_text()}\nCHANGED = True\n")
+        jobs = plan(project, config)
+    per_set = {"time_decoding": 1, "example_graph": 1}
+    assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
+    assert set(counted(jobs)) >= TABLES - {"overview"} | REPORT
+
+
+def test_the_dats_learning_rate(project, config):
+    config["models"]["dat"]["training"]["learning_rate"] /= 2
+    jobs = plan(project, config)
+    done = Counter(
+        (job.rule, job.wildcards.get("model") or job.wildcards.get("system")) for job in work(jobs)
+    )
+    assert done == {
+        ("train", "dat"): 1,
+        ("decode", "dat"): 1,
+        ("decode", "lexmap"): 1,
+        ("sweep", "lexmap"): 2,
+        ("rescore", "lexmap"): 2,
+        ("time_decoding", None): 1,
+        ("example_graph", None): 1,
+    }
+    assert set(counted(jobs)) >= TABLES | REPORT
+
+
+def test_a_pairs_filters(project, config):
+    config["pairs"]["en-de"]["filters"] = {"max_ratio": 1.5}
+    rules = counted(plan(project, config))
+    assert [rules[rule] for rule in ("filter", "learn_bpe", "encode", "train")] == [1, 1, 1, 2]
+
+
+def test_one_rule_alone(project, config):
+    jobs = plan(project, config, "--cores", "2", "--forcerun", "mass", "--until", "mass")
+    assert counted(jobs) == {"mass": 1}
+
+
+def test_timing_takes_every_core_of_a_machine(project, config):
+    jobs = plan(project, config, "--cores", "6", "--forcerun", "time_decoding")
+    assert [job.threads for job in jobs if job.rule == "time_decoding"] == [6]
