@@ -38,7 +38,7 @@ def open_texts(file: File) -> Iterator[list[Text]]:
             found = _matching(file, _members(str(file.archive), stack))
             openers = {f"{file.archive}:{name}": opener for name, opener in found}
         else:
-            openers = {str(file): lambda: Path(str(file)).open("rb")}
+            openers = {str(file): partial(_open, str(file))}
         yield [Text(name, _lines(name, opener)) for name, opener in openers.items()]
 
 
@@ -50,10 +50,14 @@ def numbered_rows(file: File) -> Iterator[tuple[str, list[str]]]:
                 yield f"{name}, line {number}", cells
 
 
+def _open(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
 def _members(path: str, stack: ExitStack) -> dict[str, Opener]:
     """The archive's regular files. Links are left out, so nothing else is ever read."""
     try:
-        with Path(path).open("rb") as file:
+        with _open(path) as file:
             zipped = file.read(2) == b"PK"
         if zipped:
             folder = stack.enter_context(zipfile.ZipFile(path))
