@@ -1,8 +1,6 @@
 """DA-Transformer's architecture is one setting of ours: its weights give its probabilities."""
 
-import argparse
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +8,9 @@ import pytest
 import torch
 
 import lexmap
+from lexmap.cli import main
 from lexmap.config.model import DatArchitecture
-from lexmap.models.dat import DAT
+from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
 
 FOLDER = Path(__file__).parents[1] / "vectors/da-transformer"
@@ -26,40 +25,24 @@ SETTINGS = DatArchitecture(
     activation="gelu",
     positions="learned",
     tie="all",
+    dropout=0.0,
     max_source_length=31,
     max_target_length=128,
     upsample=4,
     extra_vertices=4,
     link_heads=4,
 )
-THEIR_NAMES = {
-    r"\.tokens": ".embed_tokens",
-    r"coder\.positions": "coder.embed_positions",
-    r"links\.positions": "decoder.link_positional",
-    r"links\.(\w+)": r"decoder.\1_linear",
-    r"around_self\.norm": "self_attn_layer_norm",
-    r"around_cross\.norm": "encoder_attn_layer_norm",
-    r"feed_forward\.around\.norm": "final_layer_norm",
-    r"feed_forward\.expand": "fc1",
-    r"feed_forward\.contract": "fc2",
-    "self_attention": "self_attn",
-    "cross_attention": "encoder_attn",
-    r"attn\.query": "attn.q_proj",
-    r"attn\.output": "attn.out_proj",
-}
 
 
 @pytest.fixture(scope="module")
-def network():
-    with torch.serialization.safe_globals([argparse.Namespace]):
-        theirs = torch.load(FOLDER / "checkpoint.pt")["model"]
-    network = DAT(SETTINGS, len(EXPECTED["tokens"]), len(EXPECTED["tokens"])).eval()
-    for name, parameter in network.requires_grad_(False).named_parameters():
-        for ours, replacement in THEIR_NAMES.items():
-            name = re.sub(ours, replacement, name)
-        parts = dict.fromkeys(name.replace("key_value", part) for part in ("k_proj", "v_proj"))
-        parameter.copy_(torch.cat([theirs[part] for part in parts]))
-    return network
+def network(tmp_path_factory):
+    out = tmp_path_factory.mktemp("imported")
+    arguments = [FOLDER / "checkpoint.pt", "--data-dir", FOLDER, "--out", out]
+    assert main(["import", "fairseq", *map(str, arguments)]) == 0
+    model = Model.load(out)
+    assert model.network.settings == SETTINGS
+    assert model.target.vocabulary.tokens == EXPECTED["tokens"]
+    return model.network.requires_grad_(False)
 
 
 @pytest.mark.parametrize("case", EXPECTED["cases"], ids=lambda case: case["source"])

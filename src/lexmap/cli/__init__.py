@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from lexmap.cli import translate
+from lexmap.cli import importing, translate
 from lexmap.errors import LexmapError
 
 
@@ -16,7 +16,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="lexmap", description="Translate with required terms.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"lexmap {version('lexmap')}")
-    translate.register(parser.add_subparsers(title="commands", metavar="COMMAND", required=True))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    translate.register(commands)
+    importing.register(commands)
     options = parser.parse_args(arguments)
     try:
         return int(options.run(options))

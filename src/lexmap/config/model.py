@@ -1,13 +1,18 @@
 """Settings for the two architectures and for training them."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from lexmap.config.base import Count, Positive, Settings, Share
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+
+
+def _without(values: dict[str, Any], key: str, default: str) -> dict[str, Any]:
+    """Stored settings that never named `key` stay equal to these, so nothing is trained again."""
+    return {name: value for name, value in values.items() if (name, value) != (key, default)}
 
 
 class Architecture(Settings):
@@ -27,6 +32,11 @@ class Architecture(Settings):
     source_dropout: Dropout | None = None
     max_source_length: Positive = 512
     max_target_length: Annotated[int, Field(ge=3)] = 1024
+    start_token: Literal["<s>", "</s>"] = "<s>"  # fairseq's decoders start from </s>.
+
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return _without(dump(self), "start_token", "<s>")
 
     @model_validator(mode="after")
     def _heads_fit(self) -> Self:
@@ -80,6 +90,20 @@ class DatTraining(Training):
 class ArModel(Settings):
     architecture: Architecture = Architecture()
     training: ArTraining = ArTraining()
+    trainer: Literal["lexmap", "fairseq"] = "lexmap"
+
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return _without(dump(self), "trainer", "lexmap")
+
+    @model_validator(mode="after")
+    def _trainer_can(self) -> Self:
+        if self.trainer == "fairseq":
+            if self.training.optimizer != "adam":
+                raise ValueError("training.optimizer: fairseq has no muon; use adam")
+            if self.architecture.source_dropout not in (None, self.architecture.dropout):
+                raise ValueError("architecture.source_dropout: fairseq has no such rate; remove it")
+        return self
 
 
 class DatModel(Settings):

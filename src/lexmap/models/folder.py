@@ -13,12 +13,16 @@ from lexmap.files import StrPath, check_version, read_json, replacing, write_jso
 from lexmap.models.dat import DAT
 from lexmap.models.tensors import choose_device
 from lexmap.models.transformer import Transformer
+from lexmap.text import pieces
+from lexmap.text.moses import MosesSegmenter
 from lexmap.text.segmenter import Segmenter
 
 VERSION = 1
 
 _DESCRIPTION, _WEIGHTS = "model.json", "weights.safetensors"
-_SOURCE, _TARGET = "source.bpe.json", "target.bpe.json"
+_OURS, _IMPORTED = "{}.bpe.json", "{}.pieces.json"  # A segmenter's file, for each side.
+_SIDES = ("source", "target")
+FILES = {_DESCRIPTION, _WEIGHTS, *(n.format(side) for n in (_OURS, _IMPORTED) for side in _SIDES)}
 
 
 @dataclass
@@ -57,8 +61,9 @@ class Model:
         weights = {name: p.detach().cpu() for name, p in self.network.named_parameters()}
         with replacing(folder) as scratch:
             write_json(scratch / _DESCRIPTION, description)
-            self.source.save(scratch / _SOURCE)
-            self.target.save(scratch / _TARGET)
+            for side, segmenter in zip(_SIDES, (self.source, self.target), strict=True):
+                name = _IMPORTED if isinstance(segmenter, pieces.PieceSegmenter) else _OURS
+                segmenter.save(scratch / name.format(side))
             (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
 
     @classmethod
@@ -75,14 +80,28 @@ class Model:
         settings = DatArchitecture if stored["kind"] == "dat" else Architecture
         model = cls.new(
             settings.parse(stored.get("architecture"), str(path)),
-            Segmenter.load(Path(folder, _SOURCE)),
-            Segmenter.load(Path(folder, _TARGET)),
+            _load_segmenter(folder, "source"),
+            _load_segmenter(folder, "target"),
             stored.get("pair", ""),
         )
         model.training = stored.get("training", {})
         _load_weights(model.network, Path(folder, _WEIGHTS))
         model.network.to(choose_device(device)).eval()
         return model
+
+
+def _load_segmenter(folder: StrPath, side: str) -> Segmenter:
+    path = Path(folder, _IMPORTED.format(side))
+    if not path.exists():
+        return Segmenter.load(Path(folder, _OURS.format(side)))
+    stored = read_json(path)
+    version = stored.pop("version", None) if isinstance(stored, dict) else None
+    check_version(version, pieces.VERSION, str(path))
+    kinds = {kind.kind: kind for kind in (pieces.PieceSegmenter, MosesSegmenter)}
+    try:
+        return kinds[stored.pop("kind")](**stored)
+    except (AttributeError, KeyError, TypeError, LexmapError) as error:
+        raise LexmapError(f"{path}: damaged vocabulary ({error})") from None
 
 
 def _load_weights(network: Transformer | DAT, path: Path) -> None:

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lexmap.config.model import Architecture
-from lexmap.text.vocabulary import PAD
+from lexmap.models.cpu import fast_linear
+from lexmap.text.vocabulary import BOS, EOS, PAD
 
 # fairseq counts positions from 2, and we follow it so that its weights mean the same here.
 FIRST_POSITION = 2
@@ -166,6 +167,7 @@ class Stack(nn.Module):
         super().__init__()
         self.tokens = tokens
         self.scale = math.sqrt(settings.width)
+        self.starts_from_end = decoder and settings.start_token == "</s>"
         longest = settings.max_target_length if decoder else settings.max_source_length + 1
         self.positions = Positions(settings, longest)
         own_rate = None if decoder else settings.source_dropout
@@ -175,6 +177,8 @@ class Stack(nn.Module):
         self.norm = nn.LayerNorm(settings.width) if settings.norm == "pre" else nn.Identity()
 
     def embed(self, ids: Tensor, start: int = 0) -> Tensor:
+        if self.starts_from_end:
+            ids = ids.masked_fill(ids == BOS, EOS)
         return self.dropout(self.scale * self.tokens(ids) + self.positions(ids.shape[1], start))
 
     def forward(
@@ -217,4 +221,4 @@ class EncoderDecoder(nn.Module):
 
     def word_logprobs(self, states: Tensor) -> Tensor:
         """[..., D] to [..., vocabulary]."""
-        return F.linear(states, self.output.weight).log_softmax(-1, dtype=torch.float32)
+        return fast_linear(states, self.output.weight).log_softmax(-1, dtype=torch.float32)

@@ -1,0 +1,1 @@
+"""Importing fairseq's checkpoints, and running fairseq itself as a trainer or a decoder."""
