@@ -1,0 +1,12 @@
+"""Build fairseq's environment beside the file that will name it."""
+
+import sys
+from pathlib import Path
+
+from lexmap.errors import exit_on_error
+from lexmap.fairseq.environment import build_environment
+from lexmap.files import write_lines
+
+specification, output = map(Path, sys.argv[1:])
+with exit_on_error():
+    write_lines(output, [str(build_environment(specification, output.parent / "environment"))])

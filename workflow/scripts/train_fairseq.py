@@ -1,0 +1,37 @@
+"""Train one Transformer with fairseq."""
+
+import argparse
+import json
+from pathlib import Path
+
+from lexmap.config.tracking import Tracking
+from lexmap.errors import exit_on_error
+from lexmap.fairseq.train import train
+from lexmap.tracking import training_run
+from lexmap.training.job import Job
+from lexmap.training.launch import noting_faults, refuse_futile_attempt
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--recipe", type=json.loads)
+parser.add_argument("--how", type=json.loads)
+parser.add_argument("--bpe", nargs=2)
+for count in ("processes", "attempt"):
+    parser.add_argument(f"--{count}", type=int)
+for path in ("environment", "corpus", "valid", "checkpoints", "model", "log", "wandb"):
+    parser.add_argument(f"--{path}")
+options = vars(parser.parse_args())
+how, (source, target), wandb = (options.pop(key) for key in ("how", "bpe", "wandb"))
+processes, attempt = options.pop("processes"), options.pop("attempt")
+environment = Path(Path(options.pop("environment")).read_text().strip())
+job = Job.parse(options | {"compute": how["compute"], "source_bpe": source, "target_bpe": target})
+
+run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.recipe.flat(), wandb)
+with exit_on_error():
+    refuse_futile_attempt(job.checkpoints, attempt)
+    with noting_faults(job.checkpoints):
+        train(
+            job,
+            environment,
+            lambda first: training_run(*run, first_update=first, synthetic=how["synthetic"]),
+            processes,
+        )
