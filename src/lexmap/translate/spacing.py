@@ -1,0 +1,106 @@
+"""Placing the spaces between tokenised words so that the constraints hold on the result.
+
+Places count the characters of the words alone. A gap is a place where one word ends and the next
+begins, and only there may a space come or go.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from lexmap.constraints.spelling import LETTER, is_loose, kind_of, whole_word_starts
+from lexmap.constraints.terms import Constraints
+
+# Terms that overlap in many ways could take exponential time to be given spans of their own.
+_MOST_STEPS = 100_000
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    spaces: frozenset[int]  # The term's own, and those that keep letters off its ends.
+
+
+def spaced_text(words: Iterable[tuple[str, bool]], constraints: Constraints) -> str | None:
+    """The words, each with its usual space or none before it, unless a term needs otherwise.
+
+    None if no spacing meets the constraints.
+    """
+    line = _Line(list(words))
+    options = [
+        sorted(
+            (span for phrase in ([term] if isinstance(term, str) else term)
+             for span in line.spans(phrase)),
+            key=lambda span: (line.changes(span), span.end),
+        )
+        for term in constraints.require
+    ]  # fmt: skip
+    for spans in _assignments(options, constraints.ordered):
+        if (text := line.text(spans, constraints.forbid)) is not None:
+            return text
+    return None
+
+
+class _Line:
+    def __init__(self, words: Sequence[tuple[str, bool]]) -> None:
+        self.characters = "".join(word for word, _ in words)
+        starts = list(accumulate((len(word) for word, _ in words), initial=0))
+        self.gaps = set(starts[1:-1])
+        self.usual = {start for start, (_, space) in zip(starts, words, strict=False) if space}
+
+    def _is_letter(self, place: int) -> bool:
+        return 0 <= place < len(self.characters) and kind_of(self.characters[place]) == LETTER
+
+    def spans(self, phrase: str) -> Iterator[_Span]:
+        """Where some spacing makes `phrase` appear as whole words, without fusing two words."""
+        bare, start = phrase.replace(" ", ""), -1
+        while (start := self.characters.find(bare, start + 1)) >= 0:
+            end = start + len(bare)
+            spaces = {start + n for n in accumulate(map(len, phrase.split(" ")[:-1]))}
+            if self._is_letter(start - 1) and not is_loose(phrase[0]):
+                spaces.add(start)
+            if self._is_letter(end) and not is_loose(phrase[-1]):
+                spaces.add(end)
+            closed = self.gaps.intersection(range(start + 1, end)) - spaces
+            splits = any(not is_loose(self.characters[i - 1]) for i in spaces - self.gaps)
+            if not splits and not any(
+                self._is_letter(i - 1) and self._is_letter(i) for i in closed
+            ):
+                yield _Span(start, end, frozenset(spaces))
+
+    def changes(self, span: _Span) -> int:
+        inside = self.usual.intersection(range(span.start + 1, span.end))
+        return len(inside - span.spaces) + len(span.spaces - self.usual)
+
+    def text(self, spans: Sequence[_Span], bans: Sequence[str]) -> str | None:
+        """A ban that only closing a gap has made is undone by opening that gap again."""
+        fixed = {place for span in spans for place in range(span.start + 1, span.end)}
+        spaces = (self.usual - fixed).union(*(span.spaces for span in spans))
+        while True:
+            text = "".join(" " * (i in spaces) + c for i, c in enumerate(self.characters))
+            found = next(((i, ban) for ban in bans for i in whole_word_starts(ban, text)), None)
+            if found is None:
+                return text
+            start = found[0] - text.count(" ", 0, found[0])
+            inside = range(start + 1, start + len(found[1].replace(" ", "")))
+            closed = self.gaps.intersection(inside) - spaces - fixed
+            if not closed:
+                return None
+            spaces.add(min(closed))
+
+
+def _assignments(options: Sequence[Sequence[_Span]], ordered: bool) -> Iterator[list[_Span]]:
+    """The ways to give each term a span of its own, those with the earliest options first."""
+    waiting: list[list[_Span]] = [[]] if all(options) else []
+    for _ in range(_MOST_STEPS):
+        if not waiting:
+            return
+        chosen = waiting.pop()
+        if len(chosen) == len(options):
+            yield chosen
+            continue
+        waiting += [
+            [*chosen, span]
+            for span in reversed(options[len(chosen)])
+            if all(c.end <= span.start or (span.end <= c.start and not ordered) for c in chosen)
+        ]
