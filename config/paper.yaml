@@ -178,6 +178,7 @@ bpe: {merges: 40000, joint: true}
 # DA-Transformer (Huang et al. 2022).
 models:
   ar:
+    # trainer: fairseq  # Train this one with fairseq-train. See docs/fairseq.md.
     architecture: &base
       width: 512
       heads: 8
