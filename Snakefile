@@ -22,7 +22,9 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/metrics.smk"
 include: "workflow/rules/train.smk"
+include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/decode.smk"
+include: "workflow/rules/fairseq.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
@@ -41,6 +43,7 @@ rule models:
     """Stop after training."""
     input:
         training_logs(),
+        [model_folder(pair, kind) for pair, kind in PRETRAINED],
     localrule: True
 
 
@@ -48,5 +51,7 @@ onsuccess:
     if Path(table_file("main")).exists():
         from lexmap.report.console import summary
 
-        print(f"\n{STUDY.description or STUDY.study}\n\n{summary(Path(table_file('main')))}\n")
+        print(
+            f"\n{STUDY.description or STUDY.study}\n\n{summary(Path(table_file('main')), STUDY.synthetic)}\n"
+        )
         print(f"Report: {OUT}/report/index.html\nTables, figures and models: {OUT}/")

@@ -18,7 +18,7 @@ def is_output(tokens):
 
 
 def is_chinese(character):
-    return "一" <= character <= "鿿"
+    return "\u3400" <= character <= "\u9fff"
 
 
 def spans(term, text):

@@ -52,7 +52,7 @@ keep-going: true
 rerun-incomplete: true
 retries: 2
 # A training saves before its time limit or a pre-emption, and each retry goes on from there.
-preemptible-rules: [train]
+preemptible-rules: [train, train_fairseq]
 preemptible-retries: 50
 slurm-requeue: true
 
@@ -64,7 +64,9 @@ set-threads:
   encode: ?max_cores
   build_set: 8
   train: ?train_cores
+  train_fairseq: ?train_cores * train_processes
   decode: 2
+  decode_fairseq: 2
   sweep: 2
   score_neural: 4
   time_decoding: 1
@@ -75,7 +77,9 @@ set-resources:
   encode: ?needs(16, 120)
   build_set: ?needs(8, 60)
   train: ?training()
+  train_fairseq: '?needs(12 * train_processes, max_minutes, train_processes) | {"processes": train_processes}'
   decode: ?needs(12, 60, gpus=1)
+  decode_fairseq: ?needs(12, 120, gpus=1)
   sweep: ?needs(16, 180, gpus=1, share=3 / 4)
   rescore: ?needs(12, 30, gpus=1, share=1 / 4)
   score_neural: ?needs(24, 240, gpus=1)

@@ -1,6 +1,5 @@
 """How loops are compiled: with Numba, cached on disk, and free of the interpreter lock."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -16,14 +15,13 @@ _KERNEL_SOURCES = revision("jit.py", "constraints", "lattice", "search", "models
 
 
 def compiled(function: Function, **options: Any) -> Function:
+    # Numba dates a cached kernel by its own file alone, though it holds the kernels that it calls
+    # and the types that it takes. Cache files go by this name, so new sources get new files.
+    function.__qualname__ += f"_{_KERNEL_SOURCES}"
     try:
-        kernel = numba.njit(cache=True, nogil=True, **options)(function)
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # Numba found no folder that it may write to.
         return cast(Function, numba.njit(nogil=True, **options)(function))
-    # Numba dates a cached kernel by its own file alone, though it holds the kernels that it calls.
-    with contextlib.suppress(AttributeError):
-        kernel._cache._cache_file._source_stamp = _KERNEL_SOURCES
-    return cast(Function, kernel)
 
 
 def vectorized(function: Function) -> Function:

@@ -24,7 +24,7 @@ def owed_after(automaton, ids):
 def accepts(constraints, output, others=()):
     tokens = list(dict.fromkeys(["<s>", "</s>", *output.split(), *others]))
     automaton = build(constraints, Vocabulary(tokens))
-    return owed_after(automaton, map(tokens.index, output.split()))[-1] == 0
+    return bool(owed_after(automaton, map(tokens.index, output.split()))[-1] == 0)
 
 
 @settings(max_examples=100)

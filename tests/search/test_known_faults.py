@@ -142,3 +142,13 @@ def test_a_term_never_names_a_token(term):
     lattice = lattice_of(tokens, *random_graph(0, 6, len(tokens)))
     with pytest.raises(lexmap.Infeasible, match=r"cannot write '[<@]'"):
         lexmap.decode(lattice, lexmap.Constraints([term]))
+
+
+def test_an_ordered_term_is_offered_right_after_the_one_before_it():
+    """Until a space follows, `▁a` is not yet a whole word; `▁b` brings that space itself."""
+    tokens = ["<s>", "</s>", "▁a", "▁b", "▁c"]
+    words = np.tile([0.1, 0.1, 0.2, 0.2, 0.4], (5, 1))
+    links = np.eye(5, k=1) * 1e-6
+    links[0, 1] = links[1, 2] = links[2, 4] = 1
+    terms = lexmap.Constraints(["a", "b"], ordered=True)
+    assert lexmap.decode(lattice_of(tokens, words, links), terms, top_words=1)[0].text == "a b"

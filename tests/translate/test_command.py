@@ -95,7 +95,7 @@ def test_jsonl_in_and_out(run, kind):
 @pytest.mark.parametrize(
     ("kind", "search"),
     [("dat", s) for s in ("greedy", "lookahead", "viterbi", "lexmap")]
-    + [("ar", s) for s in ("greedy", "beam", "gbs")],
+    + [("ar", s) for s in ("greedy", "beam", "gbs", "dba")],
 )
 def test_every_search_translates_and_none_ignores_a_term(run, kind, search):
     status, (free, constrained), _ = run(
@@ -103,7 +103,7 @@ def test_every_search_translates_and_none_ignores_a_term(run, kind, search):
     )
     assert free.endswith(".")
     assert (status, "Zork" in constrained) == (
-        (0, True) if search in ("lexmap", "gbs") else (1, False)
+        (0, True) if search in ("lexmap", "gbs", "dba") else (1, False)
     )
 
 

@@ -2,13 +2,6 @@
 
 SWEPT = STUDY.sweep_sets
 SWEEP_ANALYSES = ["sweep", "divergence", "mass", "speed"] if SWEPT else []
-# In the order of training_logs().
-TRAINED = [
-    {"pair": pair, "model": kind, "seed": seed}
-    for pair in STUDY.pairs
-    for kind in ("ar", "dat")
-    for seed in STUDY.seeds
-]
 
 
 def divergence_lists():
@@ -108,8 +101,8 @@ rule overview:
     """The test sets, what the filters dropped, the models and their training curves."""
     input:
         sets=[f"{OUT}/sets/{name}.json" for name in STUDY.sets],
-        filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.pairs],
-        models=[model_folder(each["pair"], each["model"], each["seed"]) for each in TRAINED],
+        filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.corpus_pairs],
+        models=[f"{OUT}/models/{name}" for name in trained_names()],
         logs=training_logs(),
     output:
         sets=table_file("sets"),
@@ -117,7 +110,7 @@ rule overview:
         models=table_file("models"),
         training=table_file("training"),
     params:
-        names={"sets": list(STUDY.sets), "pairs": list(STUDY.pairs), "models": TRAINED},
+        names={"sets": list(STUDY.sets), "pairs": STUDY.corpus_pairs, "models": STUDY.trained},
         code=analysis_revision("overview"),
     script:
         "../scripts/overview.py"

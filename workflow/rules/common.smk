@@ -41,16 +41,17 @@ def model_name(kind, seed):
 
 
 def model_folder(pair, kind, seed=STUDY.seeds[0]):
-    return f"{OUT}/models/{pair}/{model_name(kind, seed)}"
+    pretrained = kind in STUDY.pairs[pair].pretrained
+    return f"{OUT}/models/{pair}/{kind if pretrained else model_name(kind, seed)}"
+
+
+def trained_names():
+    """Such as `en-de/dat`, in the order of STUDY.trained."""
+    return [f"{each['pair']}/{model_name(each['model'], each['seed'])}" for each in STUDY.trained]
 
 
 def training_logs():
-    return [
-        f"{OUT}/training/{pair}/{model_name(kind, seed)}.jsonl"
-        for pair in STUDY.pairs
-        for kind in ("ar", "dat")
-        for seed in STUDY.seeds
-    ]
+    return [f"{OUT}/training/{name}.jsonl" for name in trained_names()]
 
 
 def nbest_lists(sets):

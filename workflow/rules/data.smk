@@ -42,6 +42,11 @@ def set_files(wildcards):
     return local_files([settings.corpus]) + terms
 
 
+def training_text(wildcards):
+    pair = STUDY.pair_of(wildcards.set)
+    return f"{OUT}/data/{pair}/train.tsv" if pair in STUDY.corpus_pairs else []
+
+
 rule download:
     """Local, because a cluster's compute nodes may have no internet."""
     output:
@@ -110,7 +115,7 @@ rule build_set:
     """A validation or test set, with the terms of each sentence."""
     input:
         files=set_files,
-        train=lambda w: f"{OUT}/data/{STUDY.pair_of(w.set)}/train.tsv",
+        train=training_text,
     output:
         examples=f"{OUT}/sets/{{set}}.jsonl",
         facts=f"{OUT}/sets/{{set}}.json",

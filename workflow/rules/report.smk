@@ -7,7 +7,7 @@ report: "../report/synthetic.rst" if STUDY.synthetic else "../report/study.rst"
 
 
 # The label of each figure. A name starts with the figure's kind, which also names its caption.
-FIGURES = {"training": "Training curves"}
+FIGURES = {"training": "Training curves"} if STUDY.trained else {}
 FIGURE_TABLES = ["training"]
 if SWEPT:
     FIGURES["reranking"] = "Figure 1: BLEU against beam size"

@@ -4,11 +4,8 @@ from lexmap.report.provenance import shown_config
 
 WANDB = f"{OUT}/wandb"
 TRACKED_MODELS = {
-    f"{pair}/{model_name(kind, seed)}": {"pair": pair, "model": kind, "seed": seed}
-    | getattr(STUDY.models, kind).plain()
-    for pair in STUDY.pairs
-    for kind in ("ar", "dat")
-    for seed in STUDY.seeds
+    name: each | getattr(STUDY.models, each["model"]).plain()
+    for name, each in zip(trained_names(), STUDY.trained)
 }
 TRACKED_STUDY = {
     "settings": STUDY.wandb.plain(),
@@ -27,14 +24,14 @@ def tracking_outputs():
 rule wandb_data:
     """Log the config, what the filters dropped, and the test sets."""
     input:
-        filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.pairs],
+        filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.corpus_pairs],
         sets=[f"{OUT}/sets/{name}.json" for name in STUDY.sets],
     output:
         state=f"{WANDB}/data.json",
     localrule: True
     params:
         study=TRACKED_STUDY,
-        names={"pairs": list(STUDY.pairs), "sets": list(STUDY.sets)},
+        names={"pairs": STUDY.corpus_pairs, "sets": list(STUDY.sets)},
     script:
         "../scripts/wandb_data.py"
 
@@ -42,8 +39,8 @@ rule wandb_data:
 rule wandb_results:
     """Log scores, tables, translations, figures and artifacts, and any curve that is missing."""
     input:
-        models=[model_folder(m["pair"], m["model"], m["seed"]) for m in TRACKED_MODELS.values()],
-        logs=[f"{OUT}/training/{name}.jsonl" for name in TRACKED_MODELS],
+        models=[f"{OUT}/models/{name}" for name in TRACKED_MODELS],
+        logs=training_logs(),
         lists=nbest_lists(STUDY.sets),
         sweep=sweep_lists(STUDY.sweep_sets),
         tables=table_files(),

@@ -26,6 +26,7 @@ rule metrics_ready:
     """Holds training back until every metric has been tried, so that none fails after days."""
     input:
         metric_checks(),
+        lambda w: fairseq_environment(),
     output:
         touch(f"{OUT}/scorers/ready"),
     localrule: True

@@ -12,7 +12,7 @@ from lexmap.records import write_examples
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-name, train = snakemake.wildcards.set, snakemake.input.train
+name, train = snakemake.wildcards.set, snakemake.input.train or None
 settings = EvaluationSet.parse(snakemake.params.settings)
 with exit_on_error():
     examples = build_set(name, settings, train, snakemake.threads)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from lexmap.config.decoding import System
 from lexmap.errors import exit_on_error
-from lexmap.models.folder import Model
+from lexmap.models.loading import load_model
 from lexmap.records import Run, RunKey, even_sample, read_examples, write_run
 from lexmap.translate.study import decode_examples
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 job, resources = snakemake.params.job, snakemake.resources
 with exit_on_error():
-    model = Model.load(snakemake.input.model, resources.device)
+    model = load_model(snakemake.input.model, resources.device)
     examples = even_sample(read_examples(snakemake.input.examples), job["sentences"])
     lists = decode_examples(model, examples, System.parse(job["system"]), int(resources.batch_size))
     write_run(snakemake.output[0], Run(RunKey(**job["key"]), lists))

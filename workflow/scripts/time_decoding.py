@@ -6,7 +6,7 @@ import torch
 
 from lexmap.config.decoding import System
 from lexmap.files import write_json, write_jsonl
-from lexmap.models.folder import Model
+from lexmap.models.loading import load_model
 from lexmap.records import read_examples
 from lexmap.translate.timing import machine, time_systems
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 torch.set_num_threads(1)
 job, device = snakemake.params.job, snakemake.resources.device
-models = {kind: Model.load(snakemake.input[kind], device) for kind in ("ar", "dat")}
+models = {kind: load_model(snakemake.input[kind], device) for kind in ("ar", "dat")}
 systems = {name: System.parse(system) for name, system in job["systems"].items()}
 examples = read_examples(snakemake.input.examples)
 rows = time_systems(models, systems, job["beams"], examples, job["sentences"])

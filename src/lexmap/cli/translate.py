@@ -26,7 +26,10 @@ def register(commands: Any) -> None:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--model", required=True, metavar="DIR", help="a model folder")
+    add("--model", required=True, help="a model folder, or a Hugging Face model's name or folder")
+    add("--prefix", metavar="TEXT", help="Hugging Face: put this before each source")
+    add("--source-language", metavar="CODE", help="Hugging Face: the tokenizer's code for it")
+    add("--target-language", metavar="CODE", help="Hugging Face: the tokenizer's code for it")
     add("--input", metavar="FILE", help="read this file instead of standard input")
     add(
         "--input-format",
@@ -46,7 +49,7 @@ def register(commands: Any) -> None:
         "--search",
         metavar="NAME",
         help="on a DAT: lexmap (default), viterbi, lookahead, greedy; "
-        "on a Transformer: gbs (default), beam, greedy",
+        "on a Transformer: gbs (default), dba, beam, greedy",
     )
     add("--beam", type=_positive, metavar="K", help="beam size (default: 5, or N if that is more)")
     add("--nbest", type=_positive, default=1, metavar="N", help="hypotheses to list in jsonl")
@@ -101,13 +104,15 @@ def _translate(file: BinaryIO, name: str, options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.lines import parse_jsonl, parse_tsv, waiting_lines
     from lexmap.config.decoding import Search
+    from lexmap.config.pretrained import Prompt
     from lexmap.models.cpu import tune_process
-    from lexmap.models.folder import Model
+    from lexmap.models.loading import load_model
     from lexmap.translate.engine import translate_each
     from lexmap.translate.translator import beam_for
 
     tune_process()
-    model = Model.load(options.model, options.device)
+    prompt = Prompt(**{key: getattr(options, key) for key in Prompt.model_fields})
+    model = load_model(options.model, options.device, prompt)
     settings = Search.of(
         model.kind,
         options.search,

@@ -12,15 +12,15 @@ MAX_BEAM = 1000
 MAX_LATTICE_BEAM = 1_000_000
 
 ModelKind = Literal["ar", "dat"]
-SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs"]
+SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs", "dba"]
 Beam = Annotated[int, Field(gt=0, le=MAX_BEAM, strict=True)]
 
 SEARCHES: dict[ModelKind, tuple[SearchName, ...]] = {
-    "ar": ("gbs", "beam", "greedy"),
+    "ar": ("gbs", "dba", "beam", "greedy"),
     "dat": ("lexmap", "viterbi", "lookahead", "greedy"),
 }
-CONSTRAINED_SEARCHES = ("gbs", "lexmap")
-BEAM_SEARCHES = ("gbs", "beam", "lexmap")
+CONSTRAINED_SEARCHES = ("gbs", "dba", "lexmap")
+BEAM_SEARCHES = ("gbs", "dba", "beam", "lexmap")
 
 
 class _Options(Settings):
@@ -64,6 +64,7 @@ class System(Decoding):
     model: ModelKind
     search: SearchName
     terms: bool = False
+    decoder: Literal["lexmap", "fairseq"] = "lexmap"
 
     @model_validator(mode="after")
     def _search_fits(self) -> Self:
@@ -71,6 +72,8 @@ class System(Decoding):
             raise ValueError(_wrong_search(self.search, self.model))
         if self.terms and self.search not in CONSTRAINED_SEARCHES:
             raise ValueError(f"{self.search} cannot enforce terms; use {SEARCHES[self.model][0]}")
+        if self.decoder == "fairseq" and self.search not in ("dba", "beam"):
+            raise ValueError("fairseq's decoder has the searches dba and beam, on model ar")
         return self
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -21,6 +21,7 @@ from lexmap.config.data import (
 from lexmap.config.decoding import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep, System
 from lexmap.config.metrics import Metrics
 from lexmap.config.model import Compute, Models
+from lexmap.config.pretrained import is_hub_name
 from lexmap.config.tracking import Tracking
 from lexmap.errors import LexmapError
 
@@ -61,6 +62,8 @@ class Study(Settings):
         for name in self.sweep.sets or []:
             if name not in names or self.sets[name].terms is None:
                 raise ValueError(f"sweep.sets: {name} is not a set with terms")
+            if len(self.pairs[self.pair_of(name)].kinds) < 2:
+                raise ValueError(f"sweep.sets: the sweep of {name} needs both models")
         return self
 
     def _sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
@@ -88,7 +91,24 @@ class Study(Settings):
             return []
         if self.sweep.sets is not None:
             return self.sweep.sets
-        return [name for name in self.test_sets if self.sets[name].terms]
+        both = [pair for pair in self.pairs.values() if len(pair.kinds) == 2]
+        return [name for pair in both for name, each in pair.test_sets.items() if each.terms]
+
+    @property
+    def corpus_pairs(self) -> list[str]:
+        """The pairs that have training data."""
+        return [name for name, pair in self.pairs.items() if pair.train]
+
+    @property
+    def trained(self) -> list[dict[str, Any]]:
+        """The `pair`, `model` and `seed` of each model that the study trains."""
+        return [
+            {"pair": name, "model": kind, "seed": seed}
+            for name, pair in self.pairs.items()
+            for kind in pair.kinds
+            if kind not in pair.pretrained
+            for seed in self.seeds
+        ]
 
     def pair_of(self, set_name: str) -> str:
         return next(pair for pair, _, name, _ in self._sets() if name == set_name)
@@ -105,9 +125,13 @@ class Study(Settings):
         return systems
 
     def systems_for(self, set_name: str) -> dict[str, System]:
-        """Systems that enforce terms are left out on a set that has none."""
-        has_terms = self.sets[set_name].terms is not None
-        return {name: s for name, s in self.all_systems.items() if has_terms or not s.terms}
+        """Those whose model the pair has, less those that need terms if the set has none."""
+        has_terms, kinds = self.sets[set_name].terms, self.pairs[self.pair_of(set_name)].kinds
+        return {
+            name: system
+            for name, system in self.all_systems.items()
+            if system.model in kinds and (has_terms or not system.terms)
+        }
 
     def filters_for(self, pair: str) -> Filters:
         return self.pairs[pair].filters or self.filters
@@ -117,7 +141,7 @@ class Study(Settings):
         for pair, data in self.pairs.items():
             corpora = {f"train.{i}": corpus for i, corpus in enumerate(data.train)}
             corpora |= {f"held_out.{i}": corpus for i, corpus in enumerate(data.held_out)}
-            for key, corpus in (corpora | {"valid": data.valid}).items():
+            for key, corpus in (corpora | ({"valid": data.valid} if data.valid else {})).items():
                 yield from ((f"pairs.{pair}.{key}", whole_file(file)) for file in corpus.files)
         for pair, group, name, settings in self._sets():
             key = f"pairs.{pair}.{group}.{name}"
@@ -135,6 +159,12 @@ class Study(Settings):
             f"config: {key}: there is no file {file}"
             for key, file in self.files()
             if isinstance(file, str) and not Path(file).is_file()
+        ]
+        missing += [
+            f"config: pairs.{pair}.pretrained.{kind}.model: there is no folder {each.model}"
+            for pair, data in self.pairs.items()
+            for kind, each in data.pretrained.items()
+            if not Path(each.model).is_dir() and not is_hub_name(each.model)
         ]
         if missing:
             raise LexmapError("\n".join(missing))

@@ -12,8 +12,9 @@ from numba import typed, types
 from numpy.typing import NDArray
 
 from lexmap.constraints import ways
+from lexmap.constraints.letters import SPACE, Letters
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
-from lexmap.constraints.spelling import NEVER, SPACE, Letters, speller_of
+from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.jit import compiled, fixed_types
 from lexmap.text.vocabulary import Vocabulary
@@ -59,7 +60,7 @@ def _new(phrases: Phrases, letters: Letters) -> Automaton:
     )
     automaton.states.append(np.empty((0, 2), np.int64))
     automaton.fact_store.append(np.array([[0, NEVER]]))
-    _number(automaton, np.array([[SPACE, 0], [0, ways.FREE]]))
+    _number(automaton, np.array([[SPACE, ways.OPEN], [0, ways.FREE]]))
     return automaton
 
 
@@ -159,6 +160,8 @@ def make_exact(automaton: Automaton) -> bool:
     The bound knows nothing of bans, or of what must stand between two terms. After this, a beam
     of 1 finds an output whenever there is one. Returns False if there are too many states.
     """
+    if len(automaton.letters.all_kinds):
+        return False  # Every start of every character would be a state.
     classes = np.arange(len(automaton.phrases.example))
     table, bound = explore(automaton, classes, STATE_BUDGET)
     if not len(table):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.spelling import Speller, is_loose, whole_word_starts
+from lexmap.constraints.letters import is_loose
+from lexmap.constraints.spelling import Speller, whole_word_starts
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
 
@@ -17,11 +18,12 @@ BAN = -1  # The term that a forbidden phrase belongs to.
 
 
 class Phrases(NamedTuple):
-    """A phrase of n characters has n + 1 consecutive nodes, one for each number written."""
+    """A phrase of n units has n + 1 consecutive nodes, one for each number written."""
 
     first_nodes: Ints
     # For each node:
     character: Ints
+    pending: Ints  # Inside a character of several units: its bytes so far, packed.
     term: Ints
     loose: Ints  # At a phrase's two ends: whether a letter may touch it there.
     cost: Ints
@@ -46,17 +48,20 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
 
     term_credit = [_credit(term, speller) for term in terms]
     first_nodes, offer_starts = [], [0]
-    nodes: list[tuple[int, int, int, int, int]] = []
+    nodes: list[tuple[int, ...]] = []
     offers: list[int] = []
     for index, phrase in [*phrases, *((BAN, ban) for ban in bans)]:
         spelling = speller.spelling(phrase)
         first_nodes.append(len(nodes))
-        for i, character in enumerate(phrase):
-            loose = i == 0 and is_loose(character)
-            nodes.append((ord(character), index, loose, spelling.cost[i], spelling.credit[i]))
-        nodes.append(
-            (END, index, is_loose(phrase[-1]), 0, 0 if index == BAN else term_credit[index])
-        )
+        for letter in phrase:
+            for k in range(len(speller.units(letter))):
+                i, behind = len(nodes) - first_nodes[-1], int.from_bytes(letter.encode()[:k])
+                loose = i == 0 and is_loose(letter)
+                nodes.append(
+                    (ord(letter), behind, index, loose, spelling.cost[i], spelling.credit[i])
+                )
+        full_credit = 0 if index == BAN else term_credit[index]
+        nodes.append((END, 0, index, is_loose(phrase[-1]), 0, full_credit))
         for tokens in spelling.offers:
             offers += [] if index == BAN else [class_of[token] for token in tokens]
             offer_starts.append(len(offers))
@@ -64,10 +69,11 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     def ints(values: object) -> Ints:
         return np.array(values, np.int64)
 
-    character, term, loose_ends, cost, credit = ints(nodes).reshape(-1, 5).T.copy()
+    character, pending, term, loose_ends, cost, credit = ints(nodes).reshape(-1, 6).T.copy()
     return Phrases(
         ints(first_nodes),
         character,
+        pending,
         term,
         loose_ends,
         cost,
@@ -141,7 +147,7 @@ def _precedence(terms: list[list[str]], ordered: bool) -> list[int]:
 
 def _term_costs(terms: list[list[str]], speller: Speller) -> list[int]:
     """A token that may end one term and start another is charged to the first alone."""
-    endings = {phrase[-1] for term in terms for phrase in term} if len(terms) > 1 else set()
+    endings = {speller.units(p)[-1] for term in terms for p in term} if len(terms) > 1 else set()
 
     def cost(phrase: str) -> int:
         spelling = speller.spelling(phrase)

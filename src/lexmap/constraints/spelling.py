@@ -1,36 +1,23 @@
 """The ways in which a vocabulary's tokens can spell a phrase."""
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
+from lexmap.constraints.letters import LETTER, has_bytes, is_loose, kind_of, letters_of
+from lexmap.text.normalize import WORD_CHARACTER
 from lexmap.text.vocabulary import Vocabulary
 
-# Kinds of character. Only a LETTER, which may also be a digit, can spoil a whole word.
-SPACE, LETTER, OTHER = range(3)
 NEVER = 10**6  # The cost of what cannot be spelt.
 
-_LETTER = regex.compile(WORD_CHARACTER)
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # A whole-word match can neither start nor stop inside one of these.
 _ATOM = regex.compile(rf"{WORD_CHARACTER}+|\S")
-_SPACES = regex.compile(r"\s+")
-
-
-@functools.cache
-def kind_of(character: str) -> int:
-    return SPACE if character == " " else LETTER if _LETTER.match(character) else OTHER
-
-
-def is_loose(edge: str) -> bool:
-    """Whether a phrase with this first or last character may touch a letter on that side."""
-    return _UNSPACED.match(edge) is not None
+_SPACES = re.compile(r"\s+")
 
 
 def whole_word_starts(phrase: str, text: str) -> list[int]:
@@ -67,7 +54,7 @@ class Edge(NamedTuple):
 
 
 class Spelling(NamedTuple):
-    """The lists are indexed by how many characters of the phrase have been written."""
+    """The lists are indexed by how many units of the phrase have been written."""
 
     edges: list[Edge]
     cost: list[int]  # The fewest tokens that write the rest.
@@ -75,64 +62,55 @@ class Spelling(NamedTuple):
     offers: list[list[int]]  # The tokens that a search should try next.
 
 
-class Letters(NamedTuple):
-    """Token i writes the characters `codes[starts[i] : starts[i + 1]]`."""
-
-    codes: NDArray[np.int64]
-    kinds: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    unfinished: NDArray[np.bool_]
-
-
 class Speller:
-    """An index of one vocabulary."""
+    """An index of one vocabulary.
+
+    Positions in a phrase count *units*: characters, or bytes if tokens can split a character.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.texts = [_SPACES.sub(" ", text) for text in vocabulary.texts]
-        joined = "".join(self.texts)
-        self.alphabet = set(joined)
-        self.letters = Letters(
-            np.fromiter(map(ord, joined), np.int64),
-            np.fromiter(map(kind_of, joined), np.int64),
-            np.cumsum([0, *map(len, self.texts)]),
-            vocabulary.unfinished,
-        )
+        written = [_SPACES.sub(" ", text) for text in vocabulary.texts]
+        self.letters = letters_of(written, vocabulary.unfinished)
+        self._in_bytes = len(self.letters.all_kinds) > 0
+        self.texts = [self.units(text) for text in written]
+        self._alphabet = set("".join(self.texts))
         self._by_atom = defaultdict(list)
-        # Tokens that touch no phrase act alike when their first and last characters do.
-        shapes: dict[object, list[int]] = {None: []}
         for token, text in enumerate(self.texts):
             for atom in set(_ATOM.findall(text)) or {text}:
                 self._by_atom[atom].append(token)
-            shape = (
-                (kind_of(text[0]), kind_of(text[-1]), vocabulary.unfinished[token])
-                if text
-                else None
-            )
-            shapes.setdefault(shape, []).append(token)
+        self._longest_atom = max(map(len, self._by_atom))
+
+        # Tokens that touch no phrase act alike when their first and last characters do.
+        shapes: dict[object, list[int]] = {"": []}
+        for token, text in enumerate(written):
+            whole = text and not has_bytes(text)
+            ends = whole and (kind_of(text[0]), kind_of(text[-1]), vocabulary.unfinished[token])
+            shapes.setdefault(ends or text, []).append(token)
         self.shapes = list(shapes.values())  # The first group is the special tokens.
-        self.shape_of = np.zeros(len(self.texts), np.int32)
+        self.shape_of = np.zeros(len(written), np.int32)
         for index, tokens in enumerate(self.shapes):
             self.shape_of[tokens] = index
-        self._longest_atom = max(map(len, self._by_atom))
         self.spelling = functools.lru_cache(maxsize=10_000)(self._spelling)
+
+    def units(self, text: str) -> str:
+        if not self._in_bytes:
+            return text
+        return text.encode(errors="surrogateescape").decode("ascii", "surrogateescape")
 
     def fault(self, phrase: str) -> str | None:
         """Why the vocabulary cannot write `phrase`, if it cannot."""
         if self.spelling(phrase).cost[0] < NEVER:
             return None
-        for character in phrase:
-            if character not in self.alphabet:
-                return (
-                    f"the model cannot write {character!r} (U+{ord(character):04X}) in {phrase!r}"
-                )
+        for letter in phrase:
+            if not self._alphabet.issuperset(self.units(letter)):
+                return f"the model cannot write {letter!r} (U+{ord(letter):04X}) in {phrase!r}"
         return f"the model has no pieces that spell {phrase!r}"
 
     def _spelling(self, phrase: str) -> Spelling:
-        edges = sorted(
-            edge for token in self._related(phrase) for edge in self._edges(phrase, token)
-        )
-        cost = [NEVER] * len(phrase) + [0]
+        units = self.units(phrase)
+        edges = sorted(edge for token in self._related(units) for edge in self._edges(units, token))
+        cost = [NEVER] * len(units) + [0]
         for edge in reversed(edges):
             cost[edge.start] = min(cost[edge.start], 1 + cost[edge.end])
         offers: list[list[int]] = [[] for _ in cost]
@@ -140,7 +118,8 @@ class Speller:
             return Spelling(edges, cost, [0] * len(cost), offers)
 
         usable = [edge for edge in edges if cost[edge.end] < NEVER]
-        usual = self._usual(phrase, usable, cost)
+        spaced = self.vocabulary.marks_spaces and not is_loose(phrase[0])
+        usual = self._usual(phrase, spaced) or self._shortest(usable, cost, spaced)
         credit = [sum(edge.end <= i for edge in usual) for i in range(len(cost))]
         for edge in usual:
             offers[edge.start].append(edge.token)
@@ -177,16 +156,23 @@ class Speller:
             elif text.startswith(rest, i) and _may_stop(phrase, text, i + len(rest)):
                 yield Edge(start, len(phrase), token, before, text[i + len(rest) :].strip())
 
-    def _usual(self, phrase: str, edges: list[Edge], cost: list[int]) -> list[Edge]:
-        """The model's own way to cut the phrase, or else a shortest one."""
-        spaced = self.vocabulary.marks_spaces and not is_loose(phrase[0])
-        if self.vocabulary.usual_pieces is not None:
-            path, end = [], -1 if spaced else 0
-            for token in self.vocabulary.usual_pieces(f" {phrase}" if spaced else phrase):
-                start, end = end, end + len(self.texts[token])
-                path.append(Edge(max(start, 0), min(max(end, 0), len(phrase)), token))
-            if "".join(self.texts[edge.token] for edge in path).strip() == phrase:
-                return path
+    def _usual(self, phrase: str, spaced: bool) -> list[Edge]:
+        """The model's own way to cut the phrase, if it has one that spells it exactly."""
+        cut, units = self.vocabulary.usual_pieces, self.units(phrase)
+        tokens = cut(f" {phrase}" if spaced else phrase) if cut else []
+        if tokens and not spaced and self.texts[tokens[0]] == " ":  # SentencePiece always adds one.
+            tokens = tokens[1:]
+        written = "".join(self.texts[token] for token in tokens)
+        if written.strip() != units or not all(self.texts[token] for token in tokens):
+            return []
+        path, end = [], -written.index(units)
+        for token in tokens:
+            start, end = end, end + len(self.texts[token])
+            path.append(Edge(min(max(start, 0), len(units)), min(max(end, 0), len(units)), token))
+        return path
+
+    def _shortest(self, edges: list[Edge], cost: list[int], spaced: bool) -> list[Edge]:
+        """A way in the fewest tokens, which starts with a space if it is `spaced`."""
 
         def badness(edge: Edge) -> tuple[bool, int, bool]:
             lacks_space = spaced and edge.start == 0 and self.texts[edge.token][0] != " "
@@ -195,7 +181,7 @@ class Speller:
         path = [min((edge for edge in edges if edge.start == 0), key=badness)]
         if badness(path[0])[0] and " " in self._by_atom:
             path.insert(0, Edge(0, 0, self._by_atom[" "][0]))
-        while path[-1].end < len(phrase):
+        while cost[path[-1].end]:
             path.append(min((edge for edge in edges if edge.start == path[-1].end), key=badness))
         return path
 

@@ -4,17 +4,19 @@ Greedy matching fails on `New York` with `York`, so a state holds every *way* to
 spans that no other way beats. A way is (done, node): the finished terms as bits, and the node
 of the phrase being written, or FREE. Forbidden phrases being written are ways too.
 
-A state is stored as an array of rows: first (kind of the last character, whether the output may
-end here), then its ways in order.
+A state is stored as an array of rows: first (kind of the last character, tail), then its ways in
+order. The tail says whether the output may end here, or holds the bytes of half a character.
 """
 
 import numpy as np
 
+from lexmap.constraints.letters import BYTE, INVALID, LETTER, SPACE, Letters, add_byte
 from lexmap.constraints.phrases import BAN, END, Ints, Phrases
-from lexmap.constraints.spelling import LETTER, NEVER, SPACE, Letters
+from lexmap.constraints.spelling import NEVER
 from lexmap.jit import compiled
 
 FREE = -1
+OPEN, CLOSED = 0, 1  # Larger tails are pending bytes.
 # The most sets of finished terms that a state keeps. Only terms that overlap need more than one.
 # Past the cap an output that meets the constraints may be missed, but no wrong one is accepted.
 MAX_ASSIGNMENTS = 64
@@ -24,23 +26,27 @@ Way = tuple[int, int]
 
 @compiled
 def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> Ints:
-    """The state after `token`. It has no rows if the token is special or completes a ban."""
+    """The state after `token`. It has no rows for a special token, a ban or broken UTF-8."""
     start, stop = letters.starts[token], letters.starts[token + 1]
     ways = [(state[i, 0], state[i, 1]) for i in range(1, len(state))]
-    last = state[0, 0]
+    last, pending = state[0, 0], state[0, 1] if state[0, 1] > CLOSED else 0
     for i in range(start, stop):
-        if letters.kinds[i] != SPACE or last != SPACE:
-            ways = _write_character(phrases, ways, last, letters.codes[i], letters.kinds[i])
-            last = letters.kinds[i]
-        if not ways:
+        character, kind = letters.codes[i], letters.kinds[i]
+        if kind == BYTE or pending:
+            pending, character = add_byte(pending, character & 0xFF if kind == BYTE else 0)
+            kind = letters.all_kinds[character]
+        if not pending and (kind != SPACE or last != SPACE):
+            ways = _write_character(phrases, ways, last, 32 if kind == SPACE else character, kind)
+            last = kind
+        if pending == INVALID or not ways:
             break
-    if start == stop or not ways:
+    if start == stop or pending == INVALID or not ways:
         return np.empty((0, 2), np.int64)
 
     ways = _unbeaten(phrases, ways)
     after = np.empty((1 + len(ways), 2), np.int64)
     after[0, 0] = last if len(phrases.first_nodes) else SPACE
-    after[0, 1] = not letters.unfinished[token]
+    after[0, 1] = pending if pending else OPEN if letters.unfinished[token] else CLOSED
     for i, way in enumerate(ways):
         after[i + 1, 0], after[i + 1, 1] = way
     return after
@@ -55,7 +61,7 @@ def _write_character(
         if node == FREE:
             moved.append((done, FREE))
         elif phrases.character[node] == character:
-            moved.append((done, node + 1))
+            moved.append((done, _next_node(phrases, node)))
         elif phrases.character[node] == END and (kind != LETTER or phrases.loose[node]):
             if phrases.term[node] == BAN:
                 return ways[:0]
@@ -65,12 +71,20 @@ def _write_character(
     for node in phrases.first_nodes:
         if phrases.character[node] == character and (last != LETTER or phrases.loose[node]):
             if phrases.term[node] == BAN:
-                moved.append((0, node + 1))
+                moved.append((0, _next_node(phrases, node)))
                 continue
             for i in range(carried):
                 if moved[i][1] == FREE and _is_next(phrases, moved[i][0], phrases.term[node]):
-                    moved.append((moved[i][0], node + 1))
+                    moved.append((moved[i][0], _next_node(phrases, node)))
     return moved if len(moved) <= MAX_ASSIGNMENTS else _unbeaten(phrases, moved)
+
+
+@compiled
+def _next_node(phrases: Phrases, node: int) -> int:
+    node += 1
+    while phrases.pending[node]:
+        node += 1
+    return node
 
 
 @compiled
@@ -111,6 +125,36 @@ def _total(values: Ints, terms: int) -> int:
 
 
 @compiled
+def _fronts(phrases: Phrases, state: Ints) -> list[Way]:
+    """Where required phrases can go on from: those under way, and the starts of those now due."""
+    fronts = [(0, 0)][:0]
+    for i in range(1, len(state)):
+        done, node = state[i, 0], state[i, 1]
+        if node != FREE and phrases.term[node] == BAN:
+            continue
+        if node != FREE and phrases.character[node] != END:
+            fronts.append((done, node))
+            continue
+        if node != FREE:  # The space that starts the next term also finishes this one.
+            done |= 1 << phrases.term[node]
+        for first in phrases.first_nodes:
+            if phrases.term[first] != BAN and _is_next(phrases, done, phrases.term[first]):
+                fronts.append((done, first))
+    if state[0, 1] <= CLOSED:
+        return fronts
+    # In the middle of a character, only the phrases whose next character starts so can go on.
+    inside = fronts[:0]
+    for done, node in fronts:
+        is_start = node == 0 or phrases.character[node - 1] == END
+        if is_start and state[0, 0] == LETTER and not phrases.loose[node]:
+            continue
+        for inner in range(node + 1, _next_node(phrases, node)):
+            if phrases.pending[inner] == state[0, 1]:
+                inside.append((done, inner))
+    return inside
+
+
+@compiled
 def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
     """A state's lane, and the fewest tokens that it may still owe; 0 means that it accepts.
 
@@ -119,10 +163,14 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
     push a sound one out of the beam.
     """
     everything = ~(-1 << len(phrases.term_cost))
-    last, may_end = state[0, 0], state[0, 1]
-    progress, owed, complete, doubtful = 0, NEVER, False, False
-    for i in range(1, len(state)):
-        done, node = state[i, 0], state[i, 1]
+    last, tail = state[0, 0], state[0, 1]
+    ways, doubtful = [(state[i, 0], state[i, 1]) for i in range(1, len(state))], False
+    if tail > CLOSED:
+        ways += _fronts(phrases, state)
+        doubtful = len(ways) < len(state)
+
+    progress, owed, complete = 0, NEVER, False
+    for done, node in ways:
         credit, cost = _total(phrases.term_credit, done), 0
         if node == FREE:
             complete |= done == everything
@@ -138,10 +186,10 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
             credit, cost = credit + phrases.credit[node], phrases.cost[node]
             if phrases.character[node] == END:
                 complete |= done == everything
-                doubtful |= not may_end and last != SPACE
+                doubtful |= tail == OPEN and last != SPACE
         progress = max(progress, credit)
         owed = min(owed, cost + _total(phrases.term_cost, ~done))
-    accepts = complete and may_end and not doubtful
+    accepts = complete and tail == CLOSED and not doubtful
     return 2 * progress + (not doubtful), 0 if accepts else max(owed, 1)
 
 
@@ -149,16 +197,7 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
 def offered_classes(phrases: Phrases, state: Ints) -> Ints:
     """The classes whose tokens start or continue a term that is due."""
     wanted = np.zeros(len(phrases.example), np.bool_)
-    for i in range(1, len(state)):
-        done, node = state[i, 0], state[i, 1]
-        nodes = [node]
-        if node == FREE:
-            nodes = [
-                first
-                for first in phrases.first_nodes
-                if phrases.term[first] != BAN and _is_next(phrases, done, phrases.term[first])
-            ]
-        for origin in nodes:
-            for j in range(phrases.offer_starts[origin], phrases.offer_starts[origin + 1]):
-                wanted[phrases.offers[j]] = True
+    for _, node in _fronts(phrases, state):
+        for j in range(phrases.offer_starts[node], phrases.offer_starts[node + 1]):
+            wanted[phrases.offers[j]] = True
     return np.flatnonzero(wanted)

@@ -1,5 +1,6 @@
 """Building validation and test sets, with or without terms."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +15,9 @@ from lexmap.records import Example, even_sample
 
 
 def build_set(
-    name: str, settings: EvaluationSet, train: StrPath, processes: int = 1
+    name: str, settings: EvaluationSet, train: StrPath | None, processes: int = 1
 ) -> list[Example]:
-    """`train` is the filtered training corpus, which says what words are frequent."""
+    """`train` is the filtered training corpus, if any, which says what words are frequent."""
     examples = [Example(*pair, []) for pair in read_normalized(settings.corpus)]
     if not examples:
         raise LexmapError(f"the set {name} has no sentences")
@@ -35,14 +36,18 @@ def build_set(
     return even_sample(examples, settings.sentences)
 
 
+def _pairs(train: StrPath | None) -> Iterable[tuple[str, str]]:
+    return read_pairs(train) if train else []
+
+
 def _with_terms(
-    examples: list[Example], terms: Terms, train: StrPath, processes: int
+    examples: list[Example], terms: Terms, train: StrPath | None, processes: int
 ) -> list[Example]:
     entries = read_dictionary(terms.dictionary)
     side = 0 if terms.match == "both" else 1
     finder = TermFinder(
         ((target, source) for source, target in entries) if terms.reverse else entries,
-        frequent_words((pair[side] for pair in read_pairs(train)), terms.skip_frequent, processes),
+        frequent_words((pair[side] for pair in _pairs(train)), terms.skip_frequent, processes),
     )
     found = (
         finder.in_reference(e.reference) if side else finder.in_both(e.source, e.reference)
@@ -52,17 +57,17 @@ def _with_terms(
 
 
 def describe_set(
-    examples: list[Example], settings: EvaluationSet, pair: str, train: StrPath
+    examples: list[Example], settings: EvaluationSet, pair: str, train: StrPath | None
 ) -> dict[str, Any]:
     """`in_training` counts sentences that were trained on, as `held_out` did not name this set."""
     sources = {example.source for example in examples}
-    seen = {source for source, _ in read_pairs(train) if source in sources}
+    seen = {source for source, _ in _pairs(train) if source in sources}
     return {
         "pair": pair,
         "sentences": len(examples),
         "terms": sum(len(example.terms) for example in examples),
         "term_order": _term_order(settings.terms) if settings.terms else None,
-        "in_training": sum(example.source in seen for example in examples),
+        "in_training": sum(example.source in seen for example in examples) if train else None,
     }
 
 

@@ -28,7 +28,7 @@ from lexmap.files import replacing, write_lines
 from lexmap.models.tensors import choose_device
 from lexmap.training.interrupts import Interrupted, watching
 from lexmap.training.job import Job
-from lexmap.training.loop import _LOG_ROWS, Log, Tracker, _Trainer
+from lexmap.training.loop import LOG_ROWS, Log, Tracker, Trainer
 from lexmap.training.world import World, join_world
 
 _NEVER = 10**9
@@ -59,7 +59,7 @@ def _from_end_token(job: Job) -> Job:
     return Job.parse(values)
 
 
-class _FairseqTrainer(_Trainer):
+class _FairseqTrainer(Trainer):
     recipe: ArTraining
 
     def __init__(self, job: Job, world: World, environment: Path, processes: int) -> None:
@@ -139,7 +139,7 @@ class _FairseqTrainer(_Trainer):
             "save_interval": _NEVER,
             "no_epoch_checkpoints": True,
             "log_format": "json",
-            "log_interval": max(1, self.recipe.updates // _LOG_ROWS),
+            "log_interval": max(1, self.recipe.updates // LOG_ROWS),
         }
 
     def _take_in(self, log: Log) -> float:

@@ -1,4 +1,4 @@
-"""Settings for the whole process that make a CPU faster. The public interface applies none."""
+"""What makes models faster on a CPU."""
 
 import contextlib
 import ctypes
@@ -6,11 +6,41 @@ import functools
 import os
 import sys
 
+import torch
+from torch import Tensor
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# Below this many multiplications, setting oneDNN up for a new shape costs more than it saves.
+_WORTH_ONEDNN = 2**23
+
+
+def fast_linear(x: Tensor, weight: Tensor) -> Tensor:
+    """A linear layer. For inference it uses oneDNN, as PyTorch's default is slow on AMD's CPUs."""
+    onednn = x.is_cpu and x.dtype == torch.float32 and _has_onednn() and not torch.is_grad_enabled()
+    if onednn and x.numel() * len(weight) >= _WORTH_ONEDNN:
+        return torch.ops.mkldnn._linear_pointwise(x, weight, None, "none", [], "")
+    return torch.nn.functional.linear(x, weight)
+
+
+def freeze(layer: torch.nn.Linear) -> None:
+    """Speed up a layer that will only do inference, by keeping its weights in oneDNN's layout."""
+    if layer.weight.is_cpu and _has_onednn():
+        packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 128)
+
+        def forward(x: Tensor) -> Tensor:
+            return torch.ops.mkldnn._linear_pointwise(x, packed, layer.bias, "none", [], "")
+
+        layer.forward = forward  # type: ignore[assignment]
+
+
+@functools.cache
+def _has_onednn() -> bool:
+    return torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 
 
 @functools.cache
 def tune_process() -> None:
+    """Settings for the whole process, so programs apply them and `Translator` does not."""
     # oneDNN compiles a kernel for each shape, and by default keeps fewer than an epoch needs.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
     # glibc would return each large tensor to the system, and fault the next one in page by page.

@@ -1,20 +1,17 @@
 """The autoregressive Transformer, and its cached decoding."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from lexmap.lattice.graph import top_words
 from lexmap.models.history import CopiedHistory, History, SharedHistory
 from lexmap.models.layers import EncoderDecoder, Layer, key_mask
-from lexmap.models.tensors import index_tensor
+from lexmap.models.stepper import Indices, Stepper
+from lexmap.models.tensors import Sentences, index_tensor, source_tensor, target_tensor
 from lexmap.text.vocabulary import PAD
-
-Indices = NDArray[np.int64]
 
 
 class Transformer(EncoderDecoder):
@@ -35,18 +32,19 @@ class Transformer(EncoderDecoder):
             label_smoothing=label_smoothing,
         )
 
-    def target_logprobs(self, source: Tensor, target: Tensor) -> Tensor:
-        """log P(target | source) for each sentence."""
-        wanted = target[:, 1:]
-        logprobs = self.word_logprobs(self(source, target)).gather(2, wanted[..., None])[..., 0]
-        return logprobs.masked_fill(wanted == PAD, 0).sum(1)
+    def logprobs_of(self, source: Sequence[int], targets: Sentences) -> list[float]:
+        """log P(target | source) for each target."""
+        target = target_tensor(targets, self.device)
+        states, wanted = self(source_tensor([source], self.device), target), target[:, 1:]
+        logprobs = self.word_logprobs(states).gather(2, wanted[..., None])[..., 0]
+        return logprobs.masked_fill(wanted == PAD, 0).sum(1).tolist()
+
+    def stepper(self, sources: Sentences) -> "CachedDecoder":
+        return CachedDecoder(self, source_tensor(sources, self.device))
 
 
-class CachedDecoder:
-    """Extends many prefixes of several sentences by one token a call.
-
-    It is the `Step` that the left-to-right searches drive. R is the number of prefixes.
-    """
+class CachedDecoder(Stepper):
+    """R is the number of prefixes."""
 
     def __init__(self, model: Transformer, source: Tensor) -> None:
         self._model = model
@@ -59,17 +57,6 @@ class CachedDecoder:
         history = SharedHistory if memory.device.type == "cpu" else CopiedHistory
         self._histories: list[History] = [history(layer.self_attention) for layer in self._layers]
         self._length = 0
-
-    def __call__(
-        self, parents: Indices, tokens: Indices, asked: Indices, top: int
-    ) -> tuple[Indices, NDArray[np.floating]]:
-        logprobs = self.logprobs(parents, tokens)
-        asked_ids = index_tensor(asked, logprobs.device)
-        answers = logprobs.gather(1, asked_ids)
-        best, values = _top(
-            logprobs.scatter_(1, asked_ids, -torch.inf), min(top, logprobs.shape[1])
-        )
-        return np.hstack([asked, best]), np.hstack([answers.cpu().numpy(), values])
 
     def logprobs(self, parents: Indices, tokens: Indices) -> Tensor:
         """Append `tokens` to the last call's prefixes `parents`; return [R, vocabulary]."""
@@ -106,10 +93,3 @@ class CachedDecoder:
         widest = int(counts.max())
         slots = group * widest + np.arange(len(sentences)) - first[group]
         return index_tensor(slots, self._model.device), widest
-
-
-def _top(logprobs: Tensor, count: int) -> tuple[Indices, NDArray[np.floating]]:
-    if logprobs.device.type == "cpu":  # There, torch's topk takes as long as the whole model.
-        return top_words(logprobs.numpy(), np.ones(logprobs.shape[1], bool), count)
-    values, tokens = logprobs.topk(count)
-    return tokens.cpu().numpy(), values.cpu().numpy()

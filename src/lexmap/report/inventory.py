@@ -5,11 +5,17 @@ from collections.abc import Collection
 import pandas as pd
 
 from lexmap.analysis.tables import by, records
+from lexmap.config.study import Study
 from lexmap.report.display import Display, cells
 from lexmap.report.names import METRICS, MODELS, NO_VALUE, number, system_name
 
 _MOST_ROWS = 50
-_ORDERS = {"source": "as in the source", "reference": "as in the reference", "": NO_VALUE}
+_ORDERS = {
+    "source": "as in the source",
+    "reference": "as in the reference",
+    "list": "as published",
+    "": NO_VALUE,
+}
 _REASONS = {
     "unwritable": "the model cannot write it",
     "error": "the sentence failed",
@@ -65,6 +71,23 @@ def models_display(models: pd.DataFrame) -> Display:
     header = ["Pair", "Model", "Seed", "Parameters", "Updates", "Minutes", "Valid. BLEU", "Skipped"]
     note = "Skipped counts the training / validation pairs that did not fit the model."
     return Display("Models", header, [("", rows)], [note], text_columns=2)
+
+
+def pretrained_display(study: Study) -> Display | None:
+    rows = [
+        cells(
+            pair,
+            MODELS[kind],
+            each.model,
+            ", ".join(f"{k}: {v!r}" for k, v in each.given().items()),
+        )
+        for pair, data in study.pairs.items()
+        for kind, each in data.pretrained.items()
+    ]
+    header = ["Pair", "Model", "Taken from", "With"]
+    return (
+        Display("Models not trained here", header, [("", rows)], text_columns=4) if rows else None
+    )
 
 
 def signatures_display(signatures: pd.DataFrame) -> Display:

@@ -64,6 +64,7 @@ def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
         sets=inventory.sets_display(tables["sets"], study.decoding.ordered),
         filters=inventory.filters_display(tables["filters"]),
         models=inventory.models_display(tables["models"]),
+        pretrained=inventory.pretrained_display(study),
         signatures=inventory.signatures_display(tables["main_signatures"]),
         missed=inventory.missed_display(tables["missed_terms"], constrained),
         failures=inventory.failures_display(tables["failures"]),

@@ -51,7 +51,7 @@ def checked(constraints: Constraints | None, settings: Search) -> Constraints:
             f"expected Constraints, such as Constraints(require=[...]), not {constraints!r}"
         )
     if constraints and not settings.enforces_terms:
-        raise LexmapError(f"{settings.search} cannot enforce terms; use lexmap on a DAT, or gbs")
+        raise LexmapError(f"{settings.search} cannot enforce terms; use lexmap, gbs or dba")
     return constraints
 
 

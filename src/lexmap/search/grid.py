@@ -1,9 +1,11 @@
-"""Left-to-right searches: Grid Beam Search (Hokamp and Liu 2017), beam search and greedy search.
+"""The left-to-right searches.
 
-The grid keeps K prefixes for each length and lane. With no terms there is one lane, and that is
-plain beam search.
+Grid Beam Search (Hokamp and Liu 2017) keeps K prefixes for each length and lane. Dynamic beam
+allocation (Post and Vilar 2018) shares K among the lanes. With no terms there is one lane, and
+both are plain beam search.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -32,6 +34,9 @@ from lexmap.text.vocabulary import Vocabulary
 
 # A prefix's top words may be special or forbidden, so ask for a few more than the beam holds.
 _SPARE_WORDS = 4
+# A prefix that is this likely to end is not extended. Past its end a model loops, and a loop of
+# cheap tokens raises a score that divides by the length.
+_SURELY_ENDS = math.log(0.75)
 
 
 class Step(Protocol):
@@ -85,6 +90,7 @@ class _Grid:
     def __init__(self, automaton: Automaton, limit: int, eos: int, settings: Search) -> None:
         self.automaton, self.limit, self.eos = automaton, limit, eos
         self.greedy, self.exponent = settings.search == "greedy", settings.length_exponent
+        self.shared = settings.search == "dba"
         self.width = 1 if self.greedy else settings.beam
         self.finished = new_beams(1, self.width)
         self.prefixes = np.array([[0], [0], [START]])  # Rows: parents, tokens, states.
@@ -96,9 +102,11 @@ class _Grid:
         """Go from the present prefixes to those one token longer, of which there may be none."""
         length, totals = len(self.history), self.logprobs[:, None] + logprobs
         self.history.append((self.prefixes, totals[:, 0]))
+        if self.exponent and self.finished.sizes[0] == self.width:
+            totals[logprobs[:, 0] > _SURELY_ENDS, 1:] = -np.inf
         self.prefixes, self.logprobs, self.asked = _grow(
             self.automaton, self.prefixes[2], words, totals, self.finished,
-            length, self.limit, self.exponent, self.greedy,
+            length, self.limit, self.exponent, self.greedy, self.shared,
         )  # fmt: skip
         return self.prefixes
 
@@ -124,6 +132,7 @@ def _grow(
     limit: int,
     exponent: float,
     greedy: bool,
+    shared: bool,
 ) -> tuple[Ints, Floats, Ints]:
     """`totals[r, k]` is prefix r with `words[r, k]` added. Column 0 is the end token."""
     class_of, width = automaton.phrases.class_of, finished.scores.shape[1]
@@ -148,6 +157,9 @@ def _grow(
         if facts(automaton)[state, OWED] == 0 and totals[row, 0] > (best if greedy else -np.inf):
             offer(finished, 0, totals[row, 0] / (length + 1) ** exponent, row, length, 0)
 
+    if shared:
+        _allocate(beams)
+
     # Stop once no prefix would make the list even if all that it owes, and its end, were certain.
     # A longer ending could still raise a score a little; with exponent 0 it cannot.
     full = finished.sizes[0] == width
@@ -161,6 +173,39 @@ def _grow(
                 prefixes[field, i] = entries[lane, k, field]
             i += 1
     return prefixes, logprobs, _asked(automaton, prefixes[2], words[0, 0])
+
+
+@compiled
+def _allocate(beams: Beams) -> None:
+    """Cut all lanes together down to one beam's width. They are no longer heaps after this.
+
+    Lanes take turns from the most advanced down, so places that one cannot fill go to the others.
+    The likeliest prefix of all gets the second place: with more lanes than places it would
+    otherwise be dropped, and the terms would be forced into the first words.
+    """
+    sizes, scores, entries = beams
+    likeliest, top = 0, -np.inf
+    for lane in range(len(sizes)):
+        order = np.argsort(-scores[lane, : sizes[lane]])
+        ranked_scores, ranked_entries = scores[lane][order], entries[lane][order]
+        for k in range(sizes[lane]):
+            scores[lane, k] = ranked_scores[k]
+            for field in range(3):
+                entries[lane, k, field] = ranked_entries[k, field]
+        if sizes[lane] and scores[lane, 0] > top:
+            likeliest, top = lane, scores[lane, 0]
+
+    kept, places = np.zeros_like(sizes), min(scores.shape[1], sizes.sum())
+    for turn in range(places):
+        for lane in range(len(sizes) - 1, -1, -1):
+            if places and kept[lane] == turn < sizes[lane]:
+                kept[lane] += 1
+                places -= 1
+                if places and not kept[likeliest]:
+                    kept[likeliest] = 1
+                    places -= 1
+    for lane in range(len(sizes)):
+        sizes[lane] = kept[lane]
 
 
 @compiled

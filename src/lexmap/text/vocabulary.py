@@ -56,8 +56,31 @@ class Vocabulary:
         for i in self.special:
             self.texts[i] = ""
 
+    @classmethod
+    def written(
+        cls,
+        tokens: Sequence[str],
+        texts: Sequence[bytes],
+        bos: int,
+        eos: int,
+        usual_pieces: Callable[[str], list[int]] | None = None,
+    ) -> "Vocabulary":
+        """Tokens that write the given UTF-8, with its spaces. Those that write nothing are special.
+
+        A token may hold part of a character. In `texts`, such bytes are surrogate escapes.
+        """
+        self = cls.__new__(cls)
+        self.tokens, self.usual_pieces, self.bos, self.eos = list(tokens), usual_pieces, bos, eos
+        self.ids = {token: i for i, token in enumerate(self.tokens)}
+        self.texts = [text.decode(errors="surrogateescape") for text in texts]
+        self.special = [i for i, text in enumerate(texts) if not text]
+        self.marks_spaces = True
+        self.unfinished = np.array([not text.strip() for text in self.texts])
+        return self
+
     def __len__(self) -> int:
         return len(self.tokens)
 
     def text(self, ids: Iterable[int]) -> str:
-        return " ".join("".join(self.texts[i] for i in ids).split())
+        written = "".join(self.texts[i] for i in ids).encode(errors="surrogateescape")
+        return " ".join(written.decode(errors="replace").split())

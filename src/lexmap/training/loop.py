@@ -28,7 +28,7 @@ Log = Callable[[dict[str, float]], None]
 # Given the first update of this attempt, opens a place to send the rows of the log.
 Tracker = Callable[[int], AbstractContextManager[Log]]
 
-_LOG_ROWS = 200
+LOG_ROWS = 200
 
 
 def _no_tracker(first_update: int) -> AbstractContextManager[Log]:
@@ -38,14 +38,14 @@ def _no_tracker(first_update: int) -> AbstractContextManager[Log]:
 def train(job: Job, tracker: Tracker = _no_tracker) -> None:
     """Train, or go on from the last checkpoint of the same recipe and data; write the model."""
     with watching() as should_stop, join_world(job.compute) as world:
-        trainer = _Trainer(job, world)
+        trainer = Trainer(job, world)
         with (tracker if world.leads else _no_tracker)(trainer.progress.update + 1) as log:
             trainer.run(log, should_stop)
             if world.leads:
                 trainer.finish()
 
 
-class _Trainer:
+class Trainer:
     def __init__(self, job: Job, world: World) -> None:
         self.job, self.world, self.recipe = job, world, job.recipe.model.training
         torch.manual_seed(job.recipe.seed)
@@ -106,7 +106,7 @@ class _Trainer:
                 stops = bool(votes) and not last
                 if self.world.leads:
                     progress.losses.append(loss)
-                    if validates or len(progress.losses) >= recipe.updates // _LOG_ROWS:
+                    if validates or len(progress.losses) >= recipe.updates // LOG_ROWS:
                         log(self._add_row(validates))
                     due = time.monotonic() - saved >= 60 * self.job.compute.checkpoint_minutes
                     if validates or due or stops:

@@ -30,6 +30,7 @@ class Validation:
         return self._learner.validation_loss(self._corpus, self._usable)
 
     def bleu(self) -> float:
+        self._model.network.eval()
         sources, references = map(list, zip(*self._pairs, strict=True))
         search = Search.of(self._model.kind, self._learner.objective.validation_search, beam=1)
         found = translate_each(

@@ -12,8 +12,9 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
 from lexmap.lattice.graph import Lattice
 from lexmap.models.dat import DAT
+from lexmap.models.hub import HubNetwork
 from lexmap.models.tensors import index_tensor, source_tensor
-from lexmap.models.transformer import CachedDecoder, Transformer
+from lexmap.models.transformer import Transformer
 from lexmap.records import Hypothesis
 from lexmap.search.decode import search_lattice
 from lexmap.search.grid import grid_search
@@ -80,7 +81,10 @@ def lattices(
 
 @torch.inference_mode()
 def decode_with_transformer(
-    network: Transformer, vocabulary: Vocabulary, requests: Sequence[Request], settings: Search
+    network: Transformer | HubNetwork,
+    vocabulary: Vocabulary,
+    requests: Sequence[Request],
+    settings: Search,
 ) -> list[Outcome]:
     def attempt(batch: Sequence[Request], scale: int) -> list[Outcome]:
         longest = network.settings.max_target_length - 2
@@ -89,7 +93,7 @@ def decode_with_transformer(
         if scale > 1:  # A ban can lead a narrow beam into a dead end, unless it is known as one.
             for automaton in automata:
                 make_exact(automaton)
-        step = CachedDecoder(network, source_tensor([r.source for r in batch], network.device))
+        step = network.stepper([request.source for request in batch])
         found = grid_search(step, vocabulary, automata, limits, settings)
         return [f or _nothing_found(a, n) for f, a, n in zip(found, automata, limits, strict=True)]
 

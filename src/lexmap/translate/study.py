@@ -3,31 +3,42 @@
 from collections.abc import Sequence
 
 from lexmap.config.decoding import System
+from lexmap.constraints.phrases import usual_length
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import LexmapError
+from lexmap.errors import Infeasible, LexmapError
 from lexmap.models.cpu import tune_process
-from lexmap.models.folder import Model
+from lexmap.models.loading import AnyModel
 from lexmap.records import Example, NBest
 from lexmap.translate.engine import translate_each
+from lexmap.translate.surface import search_constraints
 
 
 def constraints_for(
-    model: Model, example: Example, system: System
+    model: AnyModel, example: Example, system: System
 ) -> tuple[Constraints, list[str]]:
     """What the search must meet, and the terms left out because the model cannot write them.
 
     A term that is listed twice is required once.
     """
-    speller = speller_of(model.target.vocabulary)
     terms = list(dict.fromkeys(term.target for term in example.terms)) if system.terms else []
-    unwritable = [term for term in terms if speller.fault(term)]
+    unwritable = [term for term in terms if not _writable(model, term)]
     required = [term for term in terms if term not in unwritable]
     return Constraints(required, ordered=system.ordered), unwritable
 
 
+def _writable(model: AnyModel, term: str) -> bool:
+    try:
+        usual_length(
+            search_constraints(model, Constraints([term])), speller_of(model.target.vocabulary)
+        )
+    except Infeasible:
+        return False
+    return True
+
+
 def decode_examples(
-    model: Model, examples: Sequence[Example], system: System, batch_size: int
+    model: AnyModel, examples: Sequence[Example], system: System, batch_size: int
 ) -> list[NBest]:
     """An n-best list for each example. One that cannot be translated gets its error instead."""
     tune_process()

@@ -11,7 +11,7 @@ import torch
 
 from lexmap.config.decoding import System
 from lexmap.constraints.spelling import speller_of
-from lexmap.models.folder import Model
+from lexmap.models.loading import AnyModel
 from lexmap.records import Example, even_sample
 from lexmap.translate.study import decode_examples
 
@@ -19,7 +19,7 @@ _WARM_UP = 3
 
 
 def time_systems(
-    models: Mapping[str, Model],
+    models: Mapping[str, AnyModel],
     systems: Mapping[str, System],
     beams: Sequence[int],
     examples: Sequence[Example],
@@ -35,7 +35,9 @@ def time_systems(
             yield {"system": name, "beam": beam, "line": example.line, "seconds": seconds}
 
 
-def _time_sentences(model: Model, examples: Sequence[Example], system: System) -> Iterator[float]:
+def _time_sentences(
+    model: AnyModel, examples: Sequence[Example], system: System
+) -> Iterator[float]:
     """Seconds for each example, alone in its batch, after a few that are not counted."""
     decode_examples(model, examples[:_WARM_UP], system, batch_size=1)
     for example in examples:

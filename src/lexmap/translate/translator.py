@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from lexmap.config.decoding import MAX_BEAM, Search
+from lexmap.config.pretrained import Prompt
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
-from lexmap.models.folder import Model
+from lexmap.models.loading import AnyModel, load_model
 from lexmap.records import Hypothesis
 from lexmap.translate.engine import translate_each
 
@@ -14,13 +15,30 @@ from lexmap.translate.engine import translate_each
 class Translator:
     """A DAT or a Transformer, ready to translate raw text. Get one from `Translator.load`."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: AnyModel) -> None:
         self._model = model
 
     @classmethod
-    def load(cls, model_dir: StrPath, device: str = "auto") -> "Translator":
-        """`device` is `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one."""
-        return cls(Model.load(model_dir, device))
+    def load(
+        cls,
+        model_dir: StrPath,
+        device: str = "auto",
+        *,
+        prefix: str | None = None,
+        source_language: str | None = None,
+        target_language: str | None = None,
+    ) -> "Translator":
+        """Open a model folder, or a Hugging Face model by its folder or its name on the hub.
+
+        `device` is `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one. The rest is for
+        Hugging Face models: text to put before each source, and the tokenizer's language codes.
+        """
+        given = {
+            "prefix": prefix,
+            "source_language": source_language,
+            "target_language": target_language,
+        }
+        return cls(load_model(model_dir, device, Prompt.parse(given, "Translator.load")))
 
     def translate(
         self,

@@ -1,0 +1,39 @@
+"""How a left-to-right model answers a search."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from lexmap.lattice.graph import top_words
+from lexmap.models.tensors import index_tensor
+
+Indices = NDArray[np.int64]
+
+
+class Stepper(ABC):
+    """The `Step` of `search/grid.py`. Only the tokens that the search can use leave the device."""
+
+    @abstractmethod
+    def logprobs(self, parents: Indices, tokens: Indices) -> Tensor:
+        """Append `tokens` to the last call's prefixes `parents`; return [prefixes, vocabulary]."""
+
+    def __call__(
+        self, parents: Indices, tokens: Indices, asked: Indices, top: int
+    ) -> tuple[Indices, NDArray[np.floating]]:
+        logprobs = self.logprobs(parents, tokens)
+        asked_ids = index_tensor(asked, logprobs.device)
+        answers = logprobs.gather(1, asked_ids).cpu().numpy()
+        best, values = _top(
+            logprobs.scatter_(1, asked_ids, -torch.inf), min(top, logprobs.shape[1])
+        )
+        return np.hstack([asked, best]), np.hstack([answers, values])
+
+
+def _top(logprobs: Tensor, count: int) -> tuple[Indices, NDArray[np.floating]]:
+    if logprobs.is_cpu:  # There, torch's topk takes as long as a small model.
+        return top_words(logprobs.numpy(), np.ones(logprobs.shape[1], bool), count)
+    values, tokens = logprobs.topk(count)
+    return tokens.cpu().numpy(), values.cpu().numpy()

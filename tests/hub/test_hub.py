@@ -1,0 +1,144 @@
+import json
+import os
+import sys
+
+import pytest
+import torch
+import transformers as hf
+from hub.tiny_models import FAMILIES, save
+from oracle import satisfies
+
+import lexmap
+from lexmap import Constraints
+from lexmap.cli import main
+from lexmap.config.pretrained import Prompt
+from lexmap.models.loading import load_model
+
+SOURCES = ["The dog sleeps.", "A man reads the old book today.", "Dogs."]
+T5, TASK = "google-t5/t5-small", "translate English to German: "
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    return {name: save(name, tmp_path_factory.mktemp(name)) for name in FAMILIES}
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_scores_equal_a_full_pass_with_the_familys_own_tokens(saved, name):
+    (folder, tokenizer, model), family = saved[name], FAMILIES[name]
+    translator = lexmap.Translator.load(folder, **family.prompt)
+    terms = [Constraints(["Hund"]), None, Constraints(["der Hund"])]
+    for source, found in zip(SOURCES, translator.translate(SOURCES, terms, 2, 2), strict=True):
+        text = tokenizer.tokenize(source)
+        around = [t for token in family.source for t in (text if token == "..." else [token])]
+        for h in found:
+            inputs, target = (
+                torch.tensor([tokenizer.convert_tokens_to_ids(tokens)])
+                for tokens in (around, [*family.start, *h.tokens, "</s>"])
+            )
+            with torch.no_grad():
+                logprobs = model(inputs, decoder_input_ids=target[:, :-1]).logits.log_softmax(2)
+            written = logprobs.gather(2, target[:, 1:, None])[0, len(family.start) - 1 :]
+            assert h.logprob == pytest.approx(written.sum().item(), abs=2e-3)
+            assert not set(h.tokens) & {*tokenizer.all_special_tokens, ">>deu<<", ">>nld<<"}
+            if name != "t5":  # Its own decoder does not know the byte tokens that this one has.
+                assert h.text == " ".join(tokenizer.convert_tokens_to_string(h.tokens).split())
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("search", ["gbs", "dba"])
+def test_every_kind_of_constraint_holds(saved, name, search):
+    translator = lexmap.Translator.load(saved[name][0], **FAMILIES[name].prompt)
+    ((free,),) = translator.translate(SOURCES[:1], beam=2)
+    require = ["AT&T", ["Öl", "Fuß"], "der Hund"]
+    require += ["狗", "😀"] if name in ("bart", "t5", "byt5") else []
+    asked = {
+        "require": require,
+        "forbid": [
+            word[:200] for word in free.text.split() if word.isalpha() and word not in "AT der Hund"
+        ],
+        "ordered": True,
+    }
+    (found,) = translator.translate(SOURCES[:1], [Constraints(**asked)], 2, 2, search=search)
+    assert found and all(satisfies(h.text, **asked) and "\ufffd" not in h.text for h in found)
+
+
+def test_a_saved_model_keeps_its_prompt(saved, tmp_path):
+    model = load_model(saved["nllb"][0], prompt=Prompt(prefix="a ", **FAMILIES["nllb"].prompt))
+    model.save(tmp_path / "copy")
+    expected = lexmap.Translator(model).translate(SOURCES, beam=1)
+    assert lexmap.Translator.load(tmp_path / "copy").translate(SOURCES, beam=1) == expected
+    assert (
+        lexmap.Translator.load(tmp_path / "copy", prefix="").translate(SOURCES, beam=1) != expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt", "message"),
+    [
+        ("nllb", {}, "name the source language; its codes include"),
+        (
+            "nllb",
+            {"source_language": "eng_Latn", "target_language": "de"},
+            "no target language 'de'.*deu_Latn",
+        ),
+        ("m2m100", {"source_language": "en"}, "name the target language"),
+        ("marian", {}, "name the target language; its codes include deu, nld"),
+        ("bart", {"target_language": "de"}, "has no language tokens"),
+    ],
+)
+def test_a_missing_or_wrong_language_is_refused(saved, name, prompt, message):
+    with pytest.raises(lexmap.LexmapError, match=message):
+        lexmap.Translator.load(saved[name][0], **prompt)
+
+
+def test_what_cannot_be_loaded_says_why(saved, trained, tmp_path, monkeypatch):
+    hf.GPT2Config().save_pretrained(tmp_path / "causal")
+    hf.T5Config().save_pretrained(tmp_path / "empty")
+    for folder, prompt, message in [
+        (tmp_path / "causal", {}, "gpt2 is not an encoder-decoder model"),
+        (tmp_path / "empty", {}, "cannot load it as a Hugging Face model"),
+        (trained["ar"], {"prefix": "x"}, "takes no prefix"),
+        ("tests/nowhere", {}, "is not a model folder"),
+    ]:
+        with pytest.raises(lexmap.LexmapError, match=message):
+            lexmap.Translator.load(folder, **prompt)
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(lexmap.LexmapError, match=r"\[huggingface\]"):
+        lexmap.Translator.load(saved["bart"][0])
+
+
+@pytest.fixture(scope="module")
+def t5():
+    try:
+        return hf.AutoTokenizer.from_pretrained(T5), hf.AutoModelForSeq2SeqLM.from_pretrained(T5)
+    except OSError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"{T5} cannot be downloaded")
+
+
+def test_greedy_search_on_t5_equals_transformers_own(t5):
+    tokenizer, model = t5
+    inputs = tokenizer([TASK + source for source in SOURCES], return_tensors="pt", padding=True)
+    expected = tokenizer.batch_decode(
+        model.generate(**inputs, max_new_tokens=30), skip_special_tokens=True
+    )
+    found = lexmap.Translator.load(T5, prefix=TASK).translate(SOURCES, search="greedy")
+    assert [hypotheses[0].text for hypotheses in found] == expected
+
+
+def test_the_command_on_t5_keeps_a_term_from_running_on(t5, tmp_path, capfd):
+    rows = [{"source": "The dogs sleep."}, {"source": "The dogs sleep.", "require": ["Hund"]}]
+    rows += [
+        {"source": "The dogs sleep.", "forbid": ["Hunde"]},
+        {"source": "Oil.", "require": ["Öl"]},
+    ]
+    (tmp_path / "in").write_text("\n".join(map(json.dumps, rows)))
+    options = ["--prefix", TASK, "--input", str(tmp_path / "in"), "--input-format", "jsonl"]
+    assert main(["translate", "--model", T5, *options]) == 1
+    output, errors = capfd.readouterr()
+    free, required, forbidden, failed = output.splitlines()
+    assert satisfies(free, ["Hunde"]) and satisfies(required, ["Hund"])
+    assert forbidden and satisfies(forbidden, forbid=["Hunde"])
+    assert not failed and "line 4: the model cannot write 'Ö'" in errors
