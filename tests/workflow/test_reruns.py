@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 import pytest
-from workflow.project import Project, counted, tiny_study
+from workflow.project import counted, tiny_study
 
 REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
@@ -17,11 +17,9 @@ TABLES = {
 LOGGING = {"wandb_data"}
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("project"))
-    project.run(tiny_study(), "--cores", "2")
-    return project
+@pytest.fixture
+def project(finished):
+    return finished.project
 
 
 @pytest.fixture

@@ -71,7 +71,7 @@ def _number(automaton: Automaton, state: Ints) -> int:
         return DEAD
     key = 0
     for value in state.flat:
-        key = (key ^ key >> 29 ^ value) * 0x2545F4914F6CDD1D + 1
+        key = (key ^ key >> 29 ^ int(value)) * 0x2545F4914F6CDD1D + 1
     while key in automaton.by_hash:
         known = automaton.states[automaton.by_hash[key]]
         same = len(known) == len(state)

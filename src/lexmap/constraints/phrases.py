@@ -122,7 +122,7 @@ def _clash(phrase: str, bans: Sequence[str]) -> str | None:
 
 def _classes(phrases: list[str], speller: Speller) -> tuple[NDArray[np.int32], list[int]]:
     """Each token that can touch a phrase is a class of its own; the others go by their shape."""
-    touching = set()
+    touching: set[int] = set()
     for spelling in map(speller.spelling, phrases):
         touching.update(edge.token for edge in spelling.edges)
         touching.update(spelling.offers[0])

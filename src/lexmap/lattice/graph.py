@@ -60,7 +60,7 @@ def _vocabulary(tokens: tuple[str, ...]) -> Vocabulary:
 def _matrix(values: ArrayLike, name: str) -> NDArray[np.floating]:
     try:
         matrix = np.asarray(values)
-        matrix = np.require(matrix, np.float32 if matrix.dtype == np.float32 else float, "CW")
+        matrix = np.require(matrix, np.float32 if matrix.dtype == np.float32 else float, ["C", "W"])
     except (TypeError, ValueError, RuntimeError) as error:
         raise LexmapError(f"{name} must be a matrix of numbers ({error})") from None
     if matrix.ndim != 2 or not matrix.size:

@@ -149,7 +149,7 @@ def _open(name: str) -> tuple[Any, Any]:
             "Hugging Face models need lexmap's extra: pip install '.[huggingface]'"
         ) from None
     transformers.utils.logging.disable_progress_bar()
-    safe = {"trust_remote_code": False}
+    safe: dict[str, Any] = {"trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(name, **safe)
         if not config.is_encoder_decoder:

@@ -40,7 +40,7 @@ def _padded(sentences: Sentences, start: list[int], device: torch.device) -> Ten
     batch = np.full((len(sentences), first + max(map(len, sentences)) + 1), PAD, np.int64)
     batch[:, :first] = start
     for row, ids in zip(batch, sentences, strict=True):
-        row[first : first + len(ids)] = ids
+        row[first : first + len(ids)] = np.asarray(ids)
         row[first + len(ids)] = EOS
     return torch.from_numpy(batch).to(device)
 

@@ -59,8 +59,8 @@ class Muon(torch.optim.Optimizer):
             state["momentum"].lerp_(matrix.grad, 1 - self.MOMENTUM)
             wide = matrix.shape[0] <= matrix.shape[1]
             direction = matrix.grad.lerp(state["momentum"], self.MOMENTUM)
-            views = (matrix, direction) if wide else (matrix.T, direction.T)
-            by_shape[views[0].shape].append(views)
+            lying = (matrix, direction) if wide else (matrix.T, direction.T)
+            by_shape[lying[0].shape].append(lying)
         for shape, views in by_shape.items():
             steps = self._orthogonalize(torch.stack([direction for _, direction in views]))
             for (matrix, _), step in zip(views, steps, strict=True):

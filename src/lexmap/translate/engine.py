@@ -44,7 +44,8 @@ def translate_each(
     most = _PREFIXES_PER_BATCH // (8 if isinstance(network, HubNetwork) else 1)
     waiting = sorted(requests, key=lambda i: len(requests[i].source))
     while waiting:
-        places, prefixes = [], 0
+        places: list[int] = []
+        prefixes = 0
         while waiting and len(places) < batch_size and prefixes < most:
             places.append(waiting.pop())
             lanes = requests[places[-1]].term_pieces + 1 if settings.search == "gbs" else 1

@@ -77,7 +77,7 @@ class Translator:
             length_exponent=length_exponent,
             prune=prune,
         )
-        results = []
+        results: list[list[Hypothesis]] = []
         for outcome in translate_each(self._model, sources, constraints, settings, batch_size):
             if isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{len(results)}]: {outcome}")

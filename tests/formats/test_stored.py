@@ -1,0 +1,60 @@
+"""What earlier releases stored still opens. Each version's folder was written once, and is final.
+
+Its models are tiny, and were trained on four sentences.
+"""
+
+import json
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+import torch
+
+import lexmap
+from lexmap.models.folder import Model
+from lexmap.records import read_run, write_run
+from lexmap.training.job import Job
+from lexmap.training.loop import train
+
+pytestmark = pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).parent.glob("v*")), ids=lambda p: p.name
+)
+
+
+@pytest.mark.parametrize(("model", "system"), [("ar", "gbs"), ("dat", "lexmap")])
+def test_a_model_gives_the_output_that_was_stored_with_it(stored, model, system):
+    nbest = read_run(stored / f"{system}.jsonl").lists[0]
+    terms = lexmap.Constraints([term.target for term in nbest.example.terms])
+    ((found,),) = lexmap.Translator.load(stored / model).translate([nbest.example.source], [terms])
+    assert (found.text, found.tokens) == (nbest.text, nbest.hypotheses[0].tokens)
+    assert found.logprob == pytest.approx(nbest.hypotheses[0].logprob, abs=1e-3)
+
+
+def test_an_nbest_list_loses_nothing(stored, tmp_path):
+    write_run(tmp_path / "again", read_run(stored / "lexmap.jsonl"))
+    before, after = (
+        map(json.loads, p.read_text().splitlines())
+        for p in (stored / "lexmap.jsonl", tmp_path / "again")
+    )
+    for old, new in zip(before, after, strict=True):
+        assert old | {"version": new["version"]} == {key: new[key] for key in old}
+
+
+def test_a_checkpoint_is_found_and_resumed(stored, tmp_path):
+    folder, firsts = shutil.copytree(stored, tmp_path / "copy"), []
+    job = Job(
+        recipe=json.loads((folder / "recipe.json").read_text()),
+        source_bpe=folder / "source.json",
+        target_bpe=folder / "target.json",
+        corpus=folder / "encoded",
+        valid=folder / "valid.tsv",
+        checkpoints=folder / "checkpoints/dat",
+        model=folder / "resumed",
+        log=folder / "log",
+    )
+    train(job, lambda first: firsts.append(first) or nullcontext(lambda row: None))
+    assert firsts == [61]
+    torch.testing.assert_close(
+        *(Model.load(folder / name).network.state_dict() for name in ("resumed", "dat"))
+    )

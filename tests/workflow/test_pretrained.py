@@ -1,0 +1,51 @@
+"""Studies that take ready models in place of training them."""
+
+import pandas as pd
+import pytest
+from hub.tiny_models import FAMILIES, save
+from workflow.project import counted, tiny_study
+
+import lexmap
+
+
+def test_a_hugging_face_model_makes_half_a_study_with_no_training(finished, tmp_path):
+    folder, _, _ = save("nllb", tmp_path)
+    (tmp_path / "test.tsv").write_text("The dog.\tDer Hund.\nSnow.\tEin ☃.\n")
+    (tmp_path / "terms.tsv").write_text("dog\tHund\nSnow\t☃\n")
+    terms = {"dictionary": str(tmp_path / "terms.tsv"), "skip_frequent": 0}
+    pair = {
+        "pretrained": {"ar": {"model": str(folder), **FAMILIES["nllb"].prompt}},
+        "test_sets": {"mine": {"corpus": {"tsv": str(tmp_path / "test.tsv")}, "terms": terms}},
+    }
+    finished.project.run({"study": "ready", "pairs": {"en-de": pair}}, "--cores", "2")
+
+    results = finished.project.folder / "results/ready"
+    table = pd.read_csv(results / "tables/main.csv", index_col="system")
+    assert list(table.index) == ["transformer", "gbs"]
+    assert table.coverage["gbs"] == 50
+    page = (results / "report/index.html").read_text()
+    assert "the model cannot write it" in page and "Models not trained here" in page
+    assert not (results / "training").exists()
+    assert lexmap.Translator.load(results / "models/en-de/ar").translate(["A dog."], beam=1)[0]
+
+
+def test_a_model_folder_takes_the_place_of_one_training(finished):
+    config = tiny_study() | {"study": "half", "seeds": [1, 2]}
+    config["pairs"]["en-de"]["pretrained"] = {"dat": {"model": "results/tiny/models/en-de/dat"}}
+    jobs = finished.project.plan(config, "--cores", "2")
+    assert {job.wildcards["model"] for job in jobs if job.rule == "train"} == {"ar", "ar-seed2"}
+    assert counted(jobs)["take_en_de_dat"] == 1
+
+    finished.project.run(config, "results/half/models/en-de/dat", "--cores", "1")
+    copy, original = (
+        (finished.results.with_name(study) / "models/en-de/dat/weights.safetensors").read_bytes()
+        for study in ("half", "tiny")
+    )
+    assert copy == original
+
+
+def test_a_study_cannot_take_a_model_that_it_would_overwrite(finished):
+    config = tiny_study()
+    config["pairs"]["en-de"]["pretrained"] = {"dat": {"model": "results/tiny/models/en-de/dat"}}
+    with pytest.raises(AssertionError, match=r"pretrained\.dat\.model: move it out"):
+        finished.project.plan(config, "--cores", "2")
