@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: demo test lint install
 
 demo: $(READY)
-	$(BIN)/snakemake --cores all --quiet rules host reason
+	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host reason
 
 test: $(READY)
 	$(BIN)/pytest

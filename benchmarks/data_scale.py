@@ -71,7 +71,8 @@ def measure(script: str, arguments: list[object], cores: int) -> Cost:
     """Memory is the peak over all of a stage's processes together, with shared pages once."""
     command = [sys.executable, SCRIPTS / script, *map(str, arguments)]
     before, start, peak = os.times(), time.perf_counter(), 0
-    process = psutil.Popen(command, env=os.environ | {"RAYON_NUM_THREADS": str(cores)})
+    threads = {"RAYON_NUM_THREADS": str(cores), "TOKENIZERS_PARALLELISM": "true"}
+    process = psutil.Popen(command, env=os.environ | threads)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             family = [each.memory_full_info() for each in [process, *process.children()]]
@@ -90,7 +91,7 @@ def run_stages(folder: Path, cores: int) -> dict[str, Cost]:
     train, bpe = folder / "train.tsv", [folder / "source.json", folder / "target.json"]
     stages = {
         "filter": [json.dumps(job), cores, train, folder / "valid.tsv", folder / "filter.json"],
-        "learn_bpe": [json.dumps({"merges": 40_000, "joint": True}), train, *bpe],
+        "learn_bpe": [json.dumps({"merges": 40_000, "joint": True}), cores, train, *bpe],
         "encode": [cores, train, *bpe, folder / "encoded"],
     }
     return {name: measure(f"{name}.py", arguments, cores) for name, arguments in stages.items()}

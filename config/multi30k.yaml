@@ -52,7 +52,7 @@ models:
       decoder_layers: 2
       dropout: 0.15
     training: &recipe
-      updates: 4500
+      updates: 3900
       tokens_per_update: 2048
       optimizer: muon
       learning_rate: 0.005
@@ -71,7 +71,7 @@ models:
       copy_source: true
     training:
       <<: *recipe
-      updates: 4800
+      updates: 4200
       tokens_per_update: 1024
       learning_rate: 0.004
 

@@ -38,7 +38,8 @@ def test_a_tie_keeps_the_order_of_the_search():
 def test_the_transformers_score_is_per_token_with_the_end_token():
     one = run("lexmap", [sentence("", "a", "a b c"), sentence("", "a", "a b c")])
     # -2/2 < -3/4, but -2/2 > -5/4. Without the end token, -5/3 would beat -2/1.
-    assert rerank(one, by_logprob({10: [-2, -3], 20: [-2, -5]})) == [1, 0]
+    assert rerank(one, by_logprob({10: ([-2, -3], []), 20: ([-2, -5], [])})) == [1, 0]
+    assert rerank(one, by_logprob({10: ([-2, -3], [1, 1]), 20: ([-2, -5], [1, 9])})) == [0, 1]
 
 
 def test_a_reranker_is_never_shown_the_reference():

@@ -84,7 +84,8 @@ def test_segmenters_are_joint_or_each_sides_own(tmp_path):
 def test_several_processes_encode_in_order_into_a_mapped_file(tmp_path):
     pairs = [(f"number {i}", f"第{i}个句子") for i in range(11_000)]
     write_pairs(tmp_path / "train", pairs)
-    segmenters = learn_segmenters(tmp_path / "train", Bpe(merges=50))
+    segmenters = learn_segmenters(tmp_path / "train", Bpe(merges=50), processes=2)
+    assert segmenters[0].merges == learn_segmenters(tmp_path / "train", Bpe(merges=50))[0].merges
     encode_corpus(tmp_path / "train", *segmenters, tmp_path / "encoded", processes=2)
     assert decoded(tmp_path / "encoded", *segmenters) == pairs
     owner = EncodedCorpus.open(tmp_path / "encoded")[0][0]

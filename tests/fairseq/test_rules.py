@@ -31,7 +31,9 @@ def test_fairseq_trains_and_decodes_in_a_study(tmp_path, study, environment):
     assert (
         read_json(tmp_path / "results/tiny/models/en-de/ar/model.json")["training"]["updates"] == 80
     )
-    assert list(tmp_path.glob("results/tiny/checkpoints/en-de/ar/*/fairseq/checkpoint_last.pt"))
+    assert list(
+        tmp_path.glob("results/tiny/checkpoints/en-de/ar-seed1/*/fairseq/checkpoint_last.pt")
+    )
     lists = read_run(tmp_path / LISTS).lists
     assert len(lists) == 12
     assert all(term.target in nbest.text for nbest in lists for term in nbest.example.terms)

@@ -3,6 +3,7 @@
 Its models are tiny, and were trained on four sentences.
 """
 
+import itertools
 import json
 import shutil
 from contextlib import nullcontext
@@ -12,6 +13,7 @@ import pytest
 import torch
 
 import lexmap
+from lexmap.config.model import Models
 from lexmap.models.folder import Model
 from lexmap.records import read_run, write_run
 from lexmap.training.job import Job
@@ -58,3 +60,9 @@ def test_a_checkpoint_is_found_and_resumed(stored, tmp_path):
     torch.testing.assert_close(
         *(Model.load(folder / name).network.state_dict() for name in ("resumed", "dat"))
     )
+
+
+def test_the_defaults_that_a_fingerprint_leaves_out_are_still_the_same(stored):
+    then, now = json.loads((stored / "defaults.json").read_text()), Models().plain()
+    for kind, part in itertools.product(("ar", "dat"), ("architecture", "training")):
+        assert then[kind][part].items() <= now[kind][part].items()

@@ -13,7 +13,7 @@ from lexmap.files import read_jsonl
 from lexmap.models.dat import DAT
 from lexmap.models.folder import Model
 from lexmap.training import validation
-from lexmap.training.batches import plan_epoch
+from lexmap.training.batches import plan_epoch, share_of
 from lexmap.training.checkpoints import Checkpoints
 from lexmap.training.loop import train
 from lexmap.training.optimizer import Muon, learning_rate
@@ -207,3 +207,11 @@ def test_muon_takes_the_steps_of_pytorchs_own():
             optimizer.step()
     for mine, other, before in zip(ours, theirs, start, strict=True):
         assert (mine - other).norm() < 0.03 * (other - before).norm()  # Theirs works in bf16.
+
+
+@pytest.mark.parametrize(("processes", "passes"), [(1, 16), (4, 4), (5, 4), (16, 1), (32, 16)])
+def test_processes_share_out_an_update_in_few_passes(processes, passes):
+    buckets = np.split(np.arange(16 * 64), 16)
+    shares = [share_of(buckets, rank, processes) for rank in range(processes)]
+    assert sorted(i for share in shares for bucket in share for i in bucket) == [*range(16 * 64)]
+    assert {len(share) for share in shares} == {passes}

@@ -3,12 +3,16 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from oracle import satisfies
 
 import lexmap
 from lexmap import Constraints
 from lexmap.config.decoding import PAPER_SYSTEMS
+from lexmap.config.pretrained import Pretrained
+from lexmap.models.dat import DAT
 from lexmap.models.folder import Model
+from lexmap.models.loading import copy_model
 from lexmap.records import Example, NBest, Term
 from lexmap.translate.rescore import transformer_logprobs
 from lexmap.translate.study import decode_examples
@@ -94,7 +98,7 @@ def test_an_nbest_list_is_distinct_ranked_and_no_more_than_certain(translator):
 def test_grid_beam_searchs_scores_equal_a_rescoring(trained):
     model = Model.load(trained["ar"])
     (found,) = lexmap.Translator(model).translate([SOURCE], [Constraints(["Katze"])], nbest=5)
-    rescored = transformer_logprobs(model, NBest(Example(1, SOURCE, "", []), found, []))
+    rescored, _ = transformer_logprobs(model, NBest(Example(1, SOURCE, "", []), found, []))
     assert [h.logprob for h in found] == pytest.approx(rescored, abs=1e-4)
 
 
@@ -116,6 +120,7 @@ def test_an_empty_source_has_no_hypotheses(translator):
         ({"sources": [""], "constraints": [Constraints(["a"])]}, "the source is empty"),
         ({"beam": 2, "nbest": 3}, "needs a beam of at least 3"),
         ({"nbest": 1001}, "the limit is 1000"),
+        ({"beam": "5"}, "must be whole numbers"),
         ({"beam": 0}, "beam: input should be greater than 0"),
         ({"search": "sample"}, "sample is no search for a .*; choose from"),
     ],
@@ -146,3 +151,43 @@ def test_decoding_a_lattice_needs_no_torch():
         "lexmap.decode, lexmap.Lattice, lexmap.Constraints; assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved(trained, monkeypatch):
+    translator, forward = lexmap.Translator.load(trained["dat"]), DAT.forward
+    sources = [SOURCE, "A man sleeps.", "Dogs run.", "The woman reads."]
+    expected = [found[0].text for found in translator.translate(sources)]
+
+    def limited(self, source, sizes):
+        if len(source) > 1 or source.shape[1] > 50:
+            raise torch.OutOfMemoryError
+        return forward(self, source, sizes)
+
+    monkeypatch.setattr(DAT, "forward", limited)
+    assert [found[0].text for found in translator.translate(sources)] == expected
+    with pytest.raises(lexmap.LexmapError, match=r"sources\[1\]: out of memory"):
+        translator.translate([SOURCE, "dog " * 60])
+
+
+def test_rescoring_cuts_foreign_pieces_anew_and_gives_up_on_what_is_too_long(trained):
+    model, text = Model.load(trained["ar"]), "Der Hund."
+    own = [model.target.vocabulary.tokens[i] for i in model.target.encode(text)]
+    found = [
+        lexmap.Hypothesis(text, own, 0, 0),
+        lexmap.Hypothesis(text, ["D@@", "er", "Hund@@", "."], 0, 0),
+    ]
+    found.append(lexmap.Hypothesis("Hund " * 2000, ["?"], 0, 0))
+    logprobs, pieces = transformer_logprobs(model, NBest(Example(1, SOURCE, "", []), found, []))
+    assert logprobs[0] == pytest.approx(logprobs[1]) and logprobs[0] > logprobs[2] == -math.inf
+    assert pieces[:2] == [len(own)] * 2
+    logprobs, _ = transformer_logprobs(model, NBest(Example(1, "dog " * 600, "", []), found, []))
+    assert logprobs == [-math.inf] * 3
+
+
+@pytest.mark.parametrize(
+    ("pair", "kind", "message"),
+    [("de-en", "dat", "its model.json says en-de"), ("en-de", "ar", "its kind is dat")],
+)
+def test_a_study_takes_no_model_for_another_task(trained, tmp_path, pair, kind, message):
+    with pytest.raises(lexmap.LexmapError, match=message):
+        copy_model(Pretrained(model=str(trained["dat"])), pair, kind, tmp_path / "copy")

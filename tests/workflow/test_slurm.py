@@ -82,7 +82,7 @@ def study(one_node, tmp_path_factory):
     config["models"]["ar"]["training"]["updates"] = UPDATES
     quick = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"]
     quick += ["--seconds-between-status-checks", "1", "--slurm-keep-successful-logs"]
-    checkpoints = project.folder / "results/tiny/checkpoints/en-de/ar"
+    checkpoints = project.folder / "results/tiny/checkpoints/en-de/ar-seed1"
     log = project.folder / "snakemake.log"
     with (
         log.open("w") as output,

@@ -93,3 +93,5 @@ def test_retries_go_on_after_interruptions_but_not_after_one_error_twice(tmp_pat
         attempt(6, Interrupted("saved"))
     attempt(1, LexmapError("NaN"))
     attempt(2, Interrupted("saved"))
+    attempt(3, LexmapError("NaN"))
+    attempt(4, Interrupted("saved"))

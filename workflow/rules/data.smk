@@ -94,8 +94,8 @@ rule learn_bpe:
     params:
         settings=STUDY.bpe.model_dump_json(),
     shell:
-        "RAYON_NUM_THREADS={threads} {PYTHON:q} {SCRIPTS:q}/learn_bpe.py {params.settings:q}"
-        " {input:q} {output:q}"
+        "TOKENIZERS_PARALLELISM=true RAYON_NUM_THREADS={threads} {PYTHON:q}"
+        " {SCRIPTS:q}/learn_bpe.py {params.settings:q} {threads} {input:q} {output:q}"
 
 
 rule encode:

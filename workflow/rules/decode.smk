@@ -38,6 +38,7 @@ rule decode:
     # Unlike params, these can change without anything being decoded again.
     resources:
         device=STUDY.compute.device,
+        gpu_jobs=1,
         batch_size=str(STUDY.compute.batch_size),
     params:
         job=decode_job,
@@ -66,6 +67,7 @@ rule rescore:
         f"{OUT}/rescored/{{set}}/{{system}}.beam{{beam}}.jsonl",
     resources:
         device=STUDY.compute.device,
+        gpu_jobs=1,
     params:
         own=lambda w: SYSTEMS[w.system].model == "ar",
     script:
@@ -84,6 +86,7 @@ rule time_decoding:
     threads: lambda w: workflow.cores
     resources:
         device=STUDY.compute.device,
+        gpu_jobs=1,
     params:
         job={
             "systems": {name: SYSTEMS[name].plain() for name in SWEEP_SYSTEMS},

@@ -59,17 +59,19 @@ rule train_fairseq:
     priority: 10
     threads: lambda w: max(1, workflow.cores // 2)
     resources:
+        gpu_jobs=1,
         processes=1,
         attempt=lambda w, attempt: attempt,
     params:
         recipe=recipe,
+        checkpoints=checkpoint_folder,
     shell:
         "OMP_NUM_THREADS={threads} exec {PYTHON:q} {SCRIPTS:q}/train_fairseq.py"
         " --environment {input.environment:q} --processes {resources.processes}"
         " --attempt {resources.attempt} --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
         " --bpe {input.source:q} {input.target:q} --corpus {input.corpus:q} --valid {input.valid:q}"
         " --model {output.model:q} --log {output.log:q} --wandb {OUT}/wandb"
-        " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model}"
+        " --checkpoints {params.checkpoints}"
 
 
 rule decode_fairseq:
@@ -84,6 +86,7 @@ rule decode_fairseq:
         system="|".join(FAIRSEQ_SYSTEMS) or "(?!)",
     resources:
         device=STUDY.compute.device,
+        gpu_jobs=1,
         batch_size=str(STUDY.compute.batch_size),
     params:
         job=decode_job,

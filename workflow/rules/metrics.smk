@@ -97,6 +97,7 @@ rule score_neural:
     # Unlike params, these can change without anything being scored again.
     resources:
         device=STUDY.compute.device,
+        gpu_jobs=1,
         batch_size=lambda w: getattr(STUDY.metrics, w.metric).batch_size,
     params:
         cache=f"{OUT}/cache/metrics",

@@ -24,6 +24,6 @@ for (pair, kind), settings in PRETRAINED.items():
         localrule: True
         params:
             settings=settings.plain(),
-            kind=kind,
+            role={"pair": pair, "kind": kind},
         script:
             "../scripts/take_model.py"

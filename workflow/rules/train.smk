@@ -22,6 +22,12 @@ def recipe(wildcards):
     )
 
 
+def checkpoint_folder(wildcards):
+    """It always names the seed, so that reordering `seeds` loses no training."""
+    kind, _, seed = wildcards.model.partition("-seed")
+    return f"{OUT}/checkpoints/{wildcards.pair}/{kind}-seed{seed or STUDY.seeds[0]}"
+
+
 rule metrics_ready:
     """Holds training back until every metric has been tried, so that none fails after days."""
     input:
@@ -47,18 +53,20 @@ rule train:
     threads: lambda w: max(1, workflow.cores // 2)
     # One process, unless a profile or --set-resources says otherwise. See docs/cluster.md.
     resources:
+        gpu_jobs=1,
         launcher="local",
         nodes=1,
         processes=1,
         attempt=lambda w, attempt: attempt,
     params:
         recipe=recipe,
+        checkpoints=checkpoint_folder,
     shell:
         "exec {PYTHON:q} {SCRIPTS:q}/launch.py --launcher {resources.launcher}"
         " --nodes {resources.nodes} --processes {resources.processes} --threads {threads}"
         " --attempt {resources.attempt}"
-        " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model} --"
+        " --checkpoints {params.checkpoints} --"
         " {PYTHON:q} {SCRIPTS:q}/train.py --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
         " --bpe {input.source:q} {input.target:q} --corpus {input.corpus:q} --valid {input.valid:q}"
         " --model {output.model:q} --log {output.log:q} --wandb {OUT}/wandb"
-        " --checkpoints {OUT}/checkpoints/{wildcards.pair}/{wildcards.model}"
+        " --checkpoints {params.checkpoints}"

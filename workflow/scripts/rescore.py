@@ -10,12 +10,13 @@ if TYPE_CHECKING:
 
 lists = read_run(snakemake.input.lists).lists
 if snakemake.params.own:  # Its own search has said so already, and torch is slow to load.
-    logprobs = [[found.logprob for found in nbest.hypotheses] for nbest in lists]
+    rows = [{"logprobs": [found.logprob for found in nbest.hypotheses]} for nbest in lists]
 else:
     from lexmap.models.loading import load_model
     from lexmap.translate.rescore import transformer_logprobs
 
     model = load_model(snakemake.input.model, snakemake.resources.device)
-    logprobs = [transformer_logprobs(model, nbest) for nbest in lists]
-rows = zip(lists, logprobs, strict=True)
-write_jsonl(snakemake.output[0], ({"line": n.example.line, "logprobs": lp} for n, lp in rows))
+    scored = (transformer_logprobs(model, nbest) for nbest in lists)
+    rows = [{"logprobs": logprobs, "pieces": pieces} for logprobs, pieces in scored]
+lines = ({"line": nbest.example.line} | row for nbest, row in zip(lists, rows, strict=True))
+write_jsonl(snakemake.output[0], lines)

@@ -9,7 +9,6 @@ from lexmap.models.loading import copy_model
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
+settings, role = Pretrained.parse(snakemake.params.settings), snakemake.params.role
 with exit_on_error():
-    copy_model(
-        Pretrained.parse(snakemake.params.settings), snakemake.params.kind, snakemake.output[0]
-    )
+    copy_model(settings, role["pair"], role["kind"], snakemake.output[0])

@@ -20,6 +20,6 @@ options = vars(parser.parse_args())
 how, (source, target), wandb = (options.pop(key) for key in ("how", "bpe", "wandb"))
 job = Job.parse(options | {"compute": how["compute"], "source_bpe": source, "target_bpe": target})
 
-run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.recipe.flat(), wandb)
+run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.tracked_config(), wandb)
 with exit_on_error(), noting_faults(job.checkpoints):
     train(job, lambda first: training_run(*run, first_update=first, synthetic=how["synthetic"]))

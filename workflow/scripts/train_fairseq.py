@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
 
 from lexmap.config.tracking import Tracking
@@ -9,7 +10,7 @@ from lexmap.errors import exit_on_error
 from lexmap.fairseq.train import train
 from lexmap.tracking import training_run
 from lexmap.training.job import Job
-from lexmap.training.launch import noting_faults, refuse_futile_attempt
+from lexmap.training.launch import noting_faults, refuse_futile_attempt, slurm_end_time
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--recipe", type=json.loads)
@@ -25,7 +26,8 @@ processes, attempt = options.pop("processes"), options.pop("attempt")
 environment = Path(Path(options.pop("environment")).read_text().strip())
 job = Job.parse(options | {"compute": how["compute"], "source_bpe": source, "target_bpe": target})
 
-run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.recipe.flat(), wandb)
+run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.tracked_config(), wandb)
+os.environ.update(slurm_end_time())
 with exit_on_error():
     refuse_futile_attempt(job.checkpoints, attempt)
     with noting_faults(job.checkpoints):

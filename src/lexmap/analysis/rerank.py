@@ -23,7 +23,8 @@ class Candidates:
 
 # A value for each hypothesis. The highest wins.
 Reranker = Callable[[Candidates], Sequence[float]]
-LogProbs = Mapping[int, Sequence[float]]
+# By line: each hypothesis's log-probability, and its length if the model cuts it in its own way.
+LogProbs = Mapping[int, tuple[Sequence[float], Sequence[int]]]
 
 
 def consensus(candidates: Candidates) -> list[float]:
@@ -37,8 +38,9 @@ def by_logprob(logprobs: LogProbs) -> Reranker:
     """Another model's log-probability per token, counting the end token."""
 
     def reranker(candidates: Candidates) -> list[float]:
-        pairs = zip(logprobs[candidates.line], candidates.hypotheses, strict=True)
-        return [logprob / (len(hypothesis.tokens) + 1) for logprob, hypothesis in pairs]
+        logprobs_here, pieces = logprobs[candidates.line]
+        pieces = pieces or [len(hypothesis.tokens) for hypothesis in candidates.hypotheses]
+        return [logprob / (n + 1) for logprob, n in zip(logprobs_here, pieces, strict=True)]
 
     return reranker
 
@@ -68,15 +70,16 @@ def rerank(run: Run, reranker: Reranker) -> list[int]:
 
 
 def read_logprobs(path: StrPath, run: Run) -> LogProbs:
-    """A model's log-probability for each hypothesis of `run`, by line."""
-    logprobs = {}
+    """By line: a model's log-probability for each hypothesis of `run`, and perhaps its `pieces`."""
+    found = {}
     for number, row in read_jsonl(path):
         try:
-            logprobs[row["line"]] = [float(value) for value in row["logprobs"]]
+            logprobs = [float(value) for value in row["logprobs"]]
+            found[row["line"]] = logprobs, [int(count) for count in row.get("pieces", [])]
         except (KeyError, TypeError, ValueError):
             raise LexmapError(f"{path}, line {number}: not a list of log-probabilities") from None
-        if np.isnan(logprobs[row["line"]]).any():
+        if np.isnan(logprobs).any():
             raise LexmapError(f"{path}, line {number}: a log-probability is NaN")
-    if any(len(logprobs.get(n.example.line, ())) != len(n.hypotheses) for n in run.lists):
+    if any(len(found.get(n.example.line, [()])[0]) != len(n.hypotheses) for n in run.lists):
         raise LexmapError(f"{path}: does not score the hypotheses of {describe(run.key)}")
-    return logprobs
+    return found

@@ -57,6 +57,8 @@ class DatArchitecture(Architecture):
     def _link_heads_fit(self) -> Self:
         if self.width % self.link_heads:
             raise ValueError(f"width {self.width} must be a multiple of link_heads")
+        if self.start_token != "<s>":
+            raise ValueError("start_token is for the Transformer; a DAT starts from <s>")
         return self
 
 

@@ -1,6 +1,6 @@
 """Learning a pair's segmenters, and storing its corpus as memory-mapped token ids."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -16,14 +16,21 @@ from lexmap.text.segmenter import Segmenter
 Ids = NDArray[np.int32]
 
 
-def learn_segmenters(train: StrPath, settings: Bpe) -> tuple[Segmenter, Segmenter]:
+def learn_segmenters(
+    train: StrPath, settings: Bpe, processes: int = 1
+) -> tuple[Segmenter, Segmenter]:
     """The source's and the target's, from a file of pairs."""
+
+    def map_lines(function: Callable[[str], str], lines: Iterable[str]) -> Iterator[str]:
+        return chain.from_iterable(
+            map_chunks(lambda chunk: [*map(function, chunk)], lines, processes)
+        )
 
     def learn(*sides: int) -> Segmenter:
         def lines() -> Iterator[str]:
             return (pair[side] for pair in read_pairs(train) for side in sides)
 
-        return Segmenter.learn(lines, settings.merges)
+        return Segmenter.learn(lines, settings.merges, map_lines)
 
     if settings.joint:
         joint = learn(0, 1)

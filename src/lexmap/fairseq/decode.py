@@ -18,6 +18,7 @@ from lexmap.errors import LexmapError
 from lexmap.fairseq.architecture import options_of
 from lexmap.fairseq.dictionary import write_dictionary
 from lexmap.fairseq.environment import run
+from lexmap.fairseq.flags import SIDES
 from lexmap.fairseq.weights import their_weights
 from lexmap.files import read_lines, write_lines
 from lexmap.models.folder import Model
@@ -31,7 +32,6 @@ from lexmap.translate.engine import request_for
 from lexmap.translate.study import constraints_for
 from lexmap.translate.surface import final_hypotheses
 
-_SIDES = {"source_lang": "source", "target_lang": "target"}
 _RESULT = re.compile(r"([HP])-(\d+)\t(.*)")
 
 
@@ -47,7 +47,7 @@ def export(model: Model, folder: Path) -> Path:
     for side, segmenter in (("source", model.source), ("target", model.target)):
         write_dictionary(folder / f"dict.{side}.txt", _names(range(len(segmenter.vocabulary))))
     settings = model.network.settings.model_copy(update={"tie": "none"})
-    options = options_of(settings) | _SIDES | {"task": "translation", "data": str(folder)}
+    options = options_of(settings) | SIDES | {"task": "translation", "data": str(folder)}
     history = {"criterion_name": "", "optimizer_name": "", "lr_scheduler_state": {}}
     stored = {
         "args": argparse.Namespace(**options),
@@ -137,7 +137,7 @@ def _search(
             folder / "input.txt",
             ("\t".join(" ".join(_names(ids)) for ids in (s, *terms)) for s, terms in lines),
         )
-        options = _SIDES | {
+        options = SIDES | {
             "data": folder,
             "path": export(model, folder),
             "input": folder / "input.txt",

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from lexmap.config.model import ArTraining
+from lexmap.training.batches import BUCKET_TOKENS
 
-# As in our own trainer, an update is made of batches of at most this many tokens.
-_BATCH_TOKENS = 4096
+SIDES = {"source_lang": "source", "target_lang": "target"}
 
 
 def flag(option: str) -> str:
@@ -26,7 +26,7 @@ def command_line(options: Mapping[str, Any]) -> list[str]:
 
 def recipe_options(recipe: ArTraining, longest: int, processes: int) -> dict[str, Any]:
     """`longest` is the most tokens of any sentence, which fairseq must fit into one batch."""
-    accumulated = -(-recipe.tokens_per_update // (_BATCH_TOKENS * processes))
+    accumulated = -(-recipe.tokens_per_update // (BUCKET_TOKENS * processes))
     schedule: dict[str, Any] = {
         "lr_scheduler": "inverse_sqrt",
         "warmup_updates": max(recipe.warmup, 1),

@@ -9,6 +9,7 @@ import json
 import math
 import re
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -22,11 +23,11 @@ from lexmap.fairseq.architecture import options_of
 from lexmap.fairseq.checkpoint import read_checkpoint
 from lexmap.fairseq.dictionary import write_dictionary
 from lexmap.fairseq.environment import run
-from lexmap.fairseq.flags import recipe_options
+from lexmap.fairseq.flags import SIDES, recipe_options
 from lexmap.fairseq.weights import load_weights
 from lexmap.files import replacing, write_lines
 from lexmap.models.tensors import choose_device
-from lexmap.training.interrupts import Interrupted, watching
+from lexmap.training.interrupts import Interrupted, deadline, watching
 from lexmap.training.job import Job
 from lexmap.training.loop import LOG_ROWS, Log, Tracker, Trainer
 from lexmap.training.world import World, join_world
@@ -34,7 +35,6 @@ from lexmap.training.world import World, join_world
 _NEVER = 10**9
 _SHORTEST_STAGE_MINUTES = 1.0  # Each stage starts fairseq anew.
 _LOG_LINE = re.compile(r"\| (train_inner|train) \| (\{.*\})$", re.MULTILINE)
-_SIDES = {"source_lang": "source", "target_lang": "target"}
 
 
 def train(job: Job, environment: Path, tracker: Tracker | None = None, processes: int = 1) -> None:
@@ -64,7 +64,7 @@ class _FairseqTrainer(Trainer):
 
     def __init__(self, job: Job, world: World, environment: Path, processes: int) -> None:
         super().__init__(_from_end_token(job), world)
-        self.environment = environment
+        self.environment, self.deadline = environment, deadline()
         self.processes = processes if world.device.type == "cuda" else 1
         self.folder = self.checkpoints.folder / "fairseq"
         self.data, self.last = self.folder / "data-bin", self.folder / "checkpoint_last.pt"
@@ -106,7 +106,7 @@ class _FairseqTrainer(Trainer):
             for split, pairs in (("train", self.usable), ("valid", self.usable[:1])):
                 lines = (" ".join(tokens[t] for t in self.corpus[p][i].tolist()) for p in pairs)
                 write_lines(text / f"{split}.{side}", lines)
-        options = _SIDES | {
+        options = SIDES | {
             "trainpref": text / "train",
             "validpref": text / "valid",
             "srcdict": text / "dict.source.txt",
@@ -121,11 +121,13 @@ class _FairseqTrainer(Trainer):
         shutil.rmtree(text)
 
     def _options(self, until: int, spent: float) -> dict[str, Any]:
-        minutes = max(self.job.compute.checkpoint_minutes, _SHORTEST_STAGE_MINUTES)
+        # fairseq saves only at the end of a stage, so the last one must end before the job does.
+        left = (self.deadline - time.time()) / 60 - _SHORTEST_STAGE_MINUTES
+        minutes = max(min(self.job.compute.checkpoint_minutes, left), _SHORTEST_STAGE_MINUTES)
         longest = int(self.corpus.lengths[self.usable].max()) + 1
         return {
             "data": self.data,
-            **_SIDES,
+            **SIDES,
             **options_of(self.model.network.settings),
             **recipe_options(self.recipe, longest, self.processes),
             "seed": self.job.recipe.seed,

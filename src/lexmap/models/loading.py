@@ -8,6 +8,7 @@ from lexmap.errors import LexmapError
 from lexmap.files import StrPath
 from lexmap.models.folder import Model
 from lexmap.models.hub import HubModel
+from lexmap.text.pieces import PieceSegmenter
 
 AnyModel = Model | HubModel
 
@@ -24,8 +25,16 @@ def load_model(name: StrPath, device: str = "cpu", prompt: Prompt = _NO_PROMPT) 
     return model
 
 
-def copy_model(settings: Pretrained, kind: str, folder: StrPath) -> None:
-    model = load_model(settings.model, "cpu", settings)
+def copy_model(settings: Pretrained, pair: str, kind: str, folder: StrPath) -> None:
+    """Copy a ready model into a study, if it can do there what it is named for."""
+    name = settings.model
+    model = load_model(name, "cpu", settings)
     if model.kind != kind:
-        raise LexmapError(f"{settings.model} is named as {kind}, but its kind is {model.kind}")
+        raise LexmapError(f"{name} is named as {kind}, but its kind is {model.kind}")
+    if isinstance(model, Model) and model.pair != pair:
+        raise LexmapError(f"{name} is named for {pair}, but its model.json says {model.pair}")
+    if type(model.source) is PieceSegmenter:
+        raise LexmapError(
+            f"{name} takes text in pieces, but a study gives raw text; import it with --bpe-codes"
+        )
     model.save(folder)

@@ -1,5 +1,6 @@
 """Choosing a device, and putting sentences on it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,13 +17,18 @@ Sentences = Sequence[Sequence[int]] | Sequence[np.ndarray]
 def choose_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        device = torch.device(name)
-    except RuntimeError:
-        raise LexmapError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N") from None
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", str(name)):
+        raise LexmapError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N")
+    device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise LexmapError(f"device {name}: PyTorch sees {torch.cuda.device_count()} CUDA devices")
     return device
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """A CPU's allocator raises a plain RuntimeError."""
+    typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
+    return typed or "can't allocate memory" in str(error)
 
 
 def source_tensor(sentences: Sentences, device: torch.device) -> Tensor:

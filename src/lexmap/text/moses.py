@@ -15,7 +15,7 @@ from lexmap.errors import LexmapError
 from lexmap.files import StrPath, read_lines
 from lexmap.text.normalize import UNSPACED
 from lexmap.text.pieces import PieceSegmenter
-from lexmap.text.vocabulary import JOIN_MARK
+from lexmap.text.vocabulary import JOIN_MARK, joined_text
 
 HYPHEN = "@-@"
 
@@ -88,19 +88,13 @@ class MosesSegmenter(PieceSegmenter):
         """As typed, as tokenised, and as tokenised with its entities cut into several pieces."""
         words = self._words(term)
         pieces = self._bpe.segment_tokens(words)
-        in_pieces = "".join(
-            resolved(piece.removesuffix(JOIN_MARK) if piece.endswith(JOIN_MARK) else f"{piece} ")
-            for piece in pieces
-        )
+        in_pieces = "".join(resolved(joined_text(piece)) for piece in pieces)
         forms = (self.cased(term), resolved(" ".join(words)), in_pieces.strip())
         return tuple(dict.fromkeys(_IDLE_SPACE.sub("", form) for form in forms if form))
 
     def detokenized(self, pieces: Sequence[str]) -> Iterator[tuple[str, bool]]:
         """Each word that `pieces` write, and whether Moses puts a space before it."""
-        marked = "".join(
-            piece.removesuffix(JOIN_MARK) if piece.endswith(JOIN_MARK) else f"{piece} "
-            for piece in pieces
-        ).split()
+        marked = "".join(map(joined_text, pieces)).split()
         words = [resolved(word) for word in marked]
         try:
             text = self._detokenizer.detokenize(words, unescape=False)

@@ -6,7 +6,8 @@ detokenised: `AT&T` is cut into `▁AT`, `&`, `T` and comes back as it was.
 
 import json
 import string
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 import regex
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
@@ -46,8 +47,16 @@ class Segmenter:
         return list(self._tokenizer.encode(_marked(text)).ids)
 
     @classmethod
-    def learn(cls, lines: Callable[[], Iterable[str]], merges: int) -> "Segmenter":
-        """Learn up to `merges` merges. `lines` is called twice, so that the text can stream."""
+    def learn(
+        cls,
+        lines: Callable[[], Iterable[str]],
+        merges: int,
+        map_lines: Callable[[Callable[[str], str], Iterable[str]], Iterator[str]] = map,
+    ) -> "Segmenter":
+        """Learn up to `merges` merges. `lines` is called twice, so that the text can stream.
+
+        `map_lines` may spread the finding of Chinese words over processes.
+        """
         characters: set[str] = set()
         for line in lines():
             characters.update(line)
@@ -59,7 +68,9 @@ class Segmenter:
             show_progress=False,
         )
         tokenizer = _tokenizer(models.BPE())
-        tokenizer.train_from_iterator((_marked(f" {line}") for line in lines()), trainer)
+        marked = map_lines(_marked, (f" {line}" for line in lines()))
+        first = next(marked, "")  # Any workers start here, and not from the trainer's threads.
+        tokenizer.train_from_iterator(chain([first], marked), trainer)
         learnt = json.loads(tokenizer.to_str())["model"]
         tokens = sorted(learnt["vocab"], key=learnt["vocab"].get)
         return cls([*SPECIAL_TOKENS, *tokens], [tuple(pair) for pair in learnt["merges"]])

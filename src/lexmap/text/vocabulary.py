@@ -17,6 +17,11 @@ JOIN_MARK = "@@"
 _UNMARK = str.maketrans({SPACE_MARK: " ", ESCAPED_MARK: SPACE_MARK})
 
 
+def joined_text(token: str) -> str:
+    """What a token writes, where joins are marked: a space follows it unless it has the mark."""
+    return token.removesuffix(JOIN_MARK) if token.endswith(JOIN_MARK) else f"{token} "
+
+
 class Vocabulary:
     """Tokens in one of two styles: `▁Haus tür` marks spaces, and `Haus@@ tür` marks joins.
 
@@ -49,10 +54,7 @@ class Vocabulary:
             self.unfinished = np.array([not text.strip() for text in self.texts])
         else:
             self.unfinished = np.array([token.endswith(JOIN_MARK) for token in self.tokens])
-            self.texts = [
-                token.removesuffix(JOIN_MARK) if joined else f"{token} "
-                for token, joined in zip(self.tokens, self.unfinished, strict=True)
-            ]
+            self.texts = [joined_text(token) for token in self.tokens]
         for i in self.special:
             self.texts[i] = ""
 

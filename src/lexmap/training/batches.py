@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Indices = NDArray[np.int64]
 
 # An update is made of buckets of similar length, so a large one still mixes short and long pairs.
-_BUCKET_TOKENS = 4096
+BUCKET_TOKENS = 4096
 
 
 def plan_epoch(
@@ -22,10 +22,16 @@ def plan_epoch(
     """
     random = np.random.default_rng([seed, epoch])
     order = random.permutation(len(pairs))
-    per_update = -(-tokens_per_update // _BUCKET_TOKENS)
+    per_update = -(-tokens_per_update // BUCKET_TOKENS)
     buckets = list(split_batches(pairs[order], tokens[order], tokens_per_update // per_update))
     buckets = [buckets[i] for i in random.permutation(len(buckets))]
     return [buckets[i : i + per_update] for i in range(0, len(buckets), per_update)]
+
+
+def share_of(buckets: list[Indices], rank: int, processes: int) -> list[Indices]:
+    """One process's part of an update: whole buckets, and a slice of each that is left over."""
+    dealt = len(buckets) - len(buckets) % processes
+    return buckets[rank:dealt:processes] + [bucket[rank::processes] for bucket in buckets[dealt:]]
 
 
 def split_batches(pairs: Indices, widths: Indices, budget: int) -> Iterator[Indices]:

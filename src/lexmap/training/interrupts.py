@@ -18,12 +18,16 @@ class Interrupted(LexmapError):
     """The training saved its state and stopped. Running it again goes on from there."""
 
 
+def deadline() -> float:
+    """When a job that starts now should have saved, by `time.time`. Outside Slurm, never."""
+    end = float(os.environ.get("SLURM_JOB_END_TIME", "inf"))
+    return end - min(_MARGIN_SECONDS, _MARGIN_SHARE * (end - time.time()))
+
+
 @contextlib.contextmanager
 def watching() -> Iterator[Callable[[], bool]]:
     """Yields a function that says whether to stop: after a signal, or near Slurm's time limit."""
-    asked = threading.Event()
-    end = float(os.environ.get("SLURM_JOB_END_TIME", "inf"))
-    margin = min(_MARGIN_SECONDS, _MARGIN_SHARE * (end - time.time()))
+    asked, end = threading.Event(), deadline()
 
     def note(number: int, frame: FrameType | None) -> None:
         if number == signal.SIGINT and asked.is_set():
@@ -34,7 +38,7 @@ def watching() -> Iterator[Callable[[], bool]]:
     numbers = [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1] if in_main_thread else []
     before = {number: signal.signal(number, note) for number in numbers}
     try:
-        yield lambda: asked.is_set() or time.time() > end - margin
+        yield lambda: asked.is_set() or time.time() > end
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -21,10 +21,6 @@ class Recipe(Settings):
         (model,) = (model for model in (self.ar, self.dat) if model is not None)
         return model
 
-    def flat(self) -> dict[str, Any]:
-        kind = "ar" if self.ar else "dat"
-        return {"pair": self.pair, "model": kind, "seed": self.seed, **self.model.plain()}
-
 
 class Job(Settings):
     recipe: Recipe
@@ -48,3 +44,9 @@ class Job(Settings):
         # Defaults are left out, so that a release with a further setting still finds this folder.
         recipe = self.recipe.model_dump(mode="json", exclude_defaults=True)
         return self.checkpoints / fingerprint(recipe, files)
+
+    def tracked_config(self) -> dict[str, Any]:
+        """The fingerprint tells a tracker whether a run is resumed, or is on new data."""
+        recipe = self.recipe
+        names = {"pair": recipe.pair, "model": "ar" if recipe.ar else "dat", "seed": recipe.seed}
+        return names | recipe.model.plain() | {"fingerprint": self.state_folder().name}

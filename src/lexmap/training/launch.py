@@ -25,7 +25,7 @@ _LOOPBACK = "127.0.0.1"
 _RANK_FROM_SLURM = 'RANK=$SLURM_PROCID LOCAL_RANK=$SLURM_LOCALID exec "$@"'
 # How long the others get to end by themselves once one process has failed.
 _GRACE_SECONDS = 30.0
-_FAULTS = "faults.txt"
+_FAULTS, _ATTEMPT = "faults.txt", "[attempt]"
 
 
 class Layout(Settings):
@@ -52,7 +52,7 @@ def launch(command: Sequence[str], layout: Layout, grace: float = _GRACE_SECONDS
 
     A single process takes the place of this one.
     """
-    environment = os.environ | _slurm_end_time()
+    environment = os.environ | slurm_end_time()
     if layout.size == 1:
         os.execvpe(command[0], list(command), environment)
     with _rendezvous(layout) as meeting:
@@ -123,7 +123,7 @@ def _rendezvous(layout: Layout) -> Iterator[dict[str, str]]:
     yield variables
 
 
-def _slurm_end_time() -> dict[str, str]:
+def slurm_end_time() -> dict[str, str]:
     """When this job's time is up. Slurm before 23.02 does not say, and the executor drops it."""
     job = os.environ.get("SLURM_JOB_ID")
     if not job or "SLURM_JOB_END_TIME" in os.environ:
@@ -174,19 +174,26 @@ def noting_faults(folder: Path) -> Iterator[None]:
     try:
         yield
     except LexmapError as error:
-        if not isinstance(error, Interrupted) and os.environ.get("RANK", "0") == "0":
-            with contextlib.suppress(OSError):  # The fault may be a full disk.
-                folder.mkdir(parents=True, exist_ok=True)
-                with (folder / _FAULTS).open("a", encoding="utf-8") as file:
-                    print(*str(error).split(), file=file)
+        if not isinstance(error, Interrupted):
+            _note(folder, " ".join(str(error).split()))
         raise
 
 
+def _note(folder: Path, line: str) -> None:
+    with contextlib.suppress(OSError):  # The fault may be a full disk.
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / _FAULTS).open("a", encoding="utf-8") as file:
+            print(line, file=file)
+
+
 def refuse_futile_attempt(folder: Path, attempt: int) -> None:
-    """Retries are for time limits and pre-emption, not for an error that has come twice."""
+    """Retries are for time limits and pre-emption, not for an error that has come twice running."""
     path = folder / _FAULTS
     if attempt == 1:
         path.unlink(missing_ok=True)
-    faults = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    if len(faults) > 1 and faults[-1] == faults[-2]:
-        raise LexmapError(f"not trying again, as two attempts ended with: {faults[-1]}")
+    # Each attempt has a heading, and below it a line from each process that failed.
+    attempts = path.read_text(encoding="utf-8").split(f"{_ATTEMPT}\n") if path.exists() else []
+    faults = [set(lines.splitlines()) for lines in attempts[-2:]]
+    if len(faults) == 2 and (repeated := faults[0] & faults[1]):
+        raise LexmapError(f"not trying again, as two attempts ended with: {min(repeated)}")
+    _note(folder, _ATTEMPT)

@@ -12,9 +12,9 @@ from lexmap.config.model import ArTraining, DatTraining
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
 from lexmap.models.dat import DAT
-from lexmap.models.tensors import source_tensor, target_tensor
+from lexmap.models.tensors import is_out_of_memory, source_tensor, target_tensor
 from lexmap.models.transformer import Transformer
-from lexmap.training.batches import Indices, split_batches
+from lexmap.training.batches import Indices, share_of, split_batches
 from lexmap.training.objective import objective_for
 from lexmap.training.optimizer import learning_rate, optimizers
 from lexmap.training.world import World
@@ -42,7 +42,7 @@ class Learner:
     def update(self, number: int, corpus: EncodedCorpus, buckets: list[Indices]) -> float:
         """Learn from the pairs in `buckets`, and return their mean loss."""
         weight = self.objective.weight(corpus.lengths[np.concatenate(buckets)])
-        mine = [bucket[self.world.rank :: self.world.size] for bucket in buckets]
+        mine = share_of(buckets, self.world.rank, self.world.size)
         while (loss := self._gradients(number, corpus, mine, weight)) is None:
             pass  # Memory ran out, and the batches are now smaller.
         self.world.add_up([loss, *(p.grad for p in self.parameters if p.grad is not None)])
@@ -116,8 +116,7 @@ class Learner:
 
     def _shrink(self, error: Exception, corpus: EncodedCorpus, batch: Indices) -> None:
         """Halve the batches if `error` says that memory ran out; otherwise raise it."""
-        out_of_memory = isinstance(error, torch.OutOfMemoryError | MemoryError)
-        if not out_of_memory and "can't allocate memory" not in str(error):
+        if not is_out_of_memory(error):
             raise error
         width = int(self.objective.widths(corpus.lengths[batch]).max())
         if len(batch) == 1:

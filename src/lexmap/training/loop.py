@@ -113,7 +113,7 @@ class Trainer:
                         self.checkpoints.save(progress, self.learner.state())
                         saved = time.monotonic()
                 if stops:
-                    self.world.add_up([votes])  # No process leaves before the state is saved.
+                    self.world.wait_for_all()  # No process leaves before the state is saved.
                     raise Interrupted(
                         f"{self.job.name}: saved after update {progress.update}; run again to go on"
                     )

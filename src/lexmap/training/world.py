@@ -34,6 +34,11 @@ class World:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, self.dtype != torch.float32)
 
+    def wait_for_all(self) -> None:
+        count = torch.ones(1, device=self.device)
+        self.add_up([count])
+        count.item()  # On a GPU, the sum was only queued.
+
     def add_up(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor by its sum over all processes."""
         if self.size > 1:
@@ -63,8 +68,9 @@ def join_world(compute: Compute) -> Iterator[World]:
         yield world
     finally:
         torch.set_flush_denormal(False)
-        if size > 1:
-            dist.destroy_process_group()
+    # Not after an error: NCCL would wait for the others, who are waiting for this process.
+    if size > 1:
+        dist.destroy_process_group()
 
 
 def _precision(name: str, device: torch.device) -> torch.dtype:

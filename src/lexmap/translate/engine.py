@@ -10,14 +10,15 @@ from lexmap.errors import Infeasible, LexmapError
 from lexmap.models.dat import DAT
 from lexmap.models.hub import HubNetwork
 from lexmap.models.loading import AnyModel
+from lexmap.models.tensors import is_out_of_memory
 from lexmap.search.decode import checked
 from lexmap.text.normalize import normalize
 from lexmap.translate.decoders import Outcome, Request, decode_with_dat, decode_with_transformer
 from lexmap.translate.surface import final_hypotheses, search_constraints
 
-# A Transformer's cache grows with its prefixes, so wide searches get smaller batches. Hugging
-# Face's also holds a copy of the source for each prefix.
-_PREFIXES_PER_BATCH = 2048
+# Long sentences and wide searches get smaller batches. A Hugging Face model's cache also holds a
+# copy of the source for each prefix.
+_LINKS_PER_BATCH, _PREFIXES_PER_BATCH, _HUB_PREFIXES = 2**25, 2048, 256
 
 
 def translate_each(
@@ -40,21 +41,15 @@ def translate_each(
         if request.source:
             requests[i] = request
 
-    network, vocabulary = model.network, model.target.vocabulary
-    most = _PREFIXES_PER_BATCH // (8 if isinstance(network, HubNetwork) else 1)
     waiting = sorted(requests, key=lambda i: len(requests[i].source))
     while waiting:
-        places: list[int] = []
-        prefixes = 0
-        while waiting and len(places) < batch_size and prefixes < most:
+        places = [waiting.pop()]
+        room = 1 - _cost(model, requests[places[0]], settings)
+        while waiting and len(places) < batch_size and room > 0:
             places.append(waiting.pop())
-            lanes = requests[places[-1]].term_pieces + 1 if settings.search == "gbs" else 1
-            prefixes += settings.beam * lanes if model.kind == "ar" else 0
-        batch = [requests[i] for i in places]
-        if isinstance(network, DAT):
-            found = decode_with_dat(network, vocabulary, batch, settings)
-        else:
-            found = decode_with_transformer(network, vocabulary, batch, settings)
+            # A DAT's graphs are all padded to the size of the first.
+            room -= _cost(model, requests[places[0 if model.kind == "dat" else -1]], settings)
+        found = _decode(model, [requests[i] for i in places], settings)
         for i, outcome in zip(places, found, strict=True):
             if not isinstance(outcome, LexmapError):
                 outcome = final_hypotheses(model, outcome, asked[i]) or Infeasible(
@@ -62,6 +57,32 @@ def translate_each(
                 )
             outcomes[i] = outcome
     return outcomes
+
+
+def _cost(model: AnyModel, request: Request, settings: Search) -> float:
+    """The share of a batch's memory that a sentence takes."""
+    network = model.network
+    if isinstance(network, DAT):
+        vertices = network.settings.upsample * len(request.source) + network.settings.extra_vertices
+        return network.settings.link_heads * vertices**2 / _LINKS_PER_BATCH
+    prefixes = settings.beam * (request.term_pieces + 1 if settings.search == "gbs" else 1)
+    return prefixes / (_HUB_PREFIXES if isinstance(network, HubNetwork) else _PREFIXES_PER_BATCH)
+
+
+def _decode(model: AnyModel, batch: list[Request], settings: Search) -> list[Outcome]:
+    """A batch that runs out of memory is halved."""
+    network, vocabulary = model.network, model.target.vocabulary
+    try:
+        if isinstance(network, DAT):
+            return decode_with_dat(network, vocabulary, batch, settings)
+        return decode_with_transformer(network, vocabulary, batch, settings)
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+    if len(batch) == 1:
+        return [LexmapError("out of memory on this sentence alone; try a smaller beam")]
+    half = len(batch) // 2
+    return _decode(model, batch[:half], settings) + _decode(model, batch[half:], settings)
 
 
 def request_for(model: AnyModel, source: str, constraints: Constraints) -> Request:

@@ -9,14 +9,20 @@ from lexmap.text.normalize import normalize
 
 
 @torch.inference_mode()
-def transformer_logprobs(model: AnyModel, nbest: NBest) -> list[float]:
-    """log P(hypothesis | source) for each hypothesis."""
+def transformer_logprobs(model: AnyModel, nbest: NBest) -> tuple[list[float], list[int]]:
+    """For each hypothesis: log P(hypothesis | source), and how many pieces this model cuts it into.
+
+    What is too long for the model gets -inf.
+    """
     if isinstance(model.network, DAT):
         raise TypeError("only a Transformer rescores")
-    if not nbest.hypotheses:
-        return []
-    source = model.source.encode(normalize(nbest.example.source))
-    return model.network.logprobs_of(source, [_pieces(model, found) for found in nbest.hypotheses])
+    source, limits = model.source.encode(normalize(nbest.example.source)), model.network.settings
+    targets = [_pieces(model, found) for found in nbest.hypotheses]
+    longest = limits.max_target_length - 2 if len(source) <= limits.max_source_length else -1
+    fitting = [ids for ids in targets if len(ids) <= longest]
+    scores = iter(model.network.logprobs_of(source, fitting) if fitting else [])
+    logprobs = [next(scores) if len(ids) <= longest else -torch.inf for ids in targets]
+    return logprobs, [len(ids) for ids in targets]
 
 
 def _pieces(model: AnyModel, found: Hypothesis) -> list[int]:

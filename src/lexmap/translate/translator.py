@@ -1,6 +1,7 @@
 """The public way to translate."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 from lexmap.config.decoding import MAX_BEAM, Search
 from lexmap.config.pretrained import Prompt
@@ -86,6 +87,8 @@ class Translator:
 
 
 def beam_for(beam: int | None, nbest: int) -> int:
+    if not isinstance(nbest, Integral) or not isinstance(beam, Integral | None):
+        raise LexmapError(f"beam and nbest must be whole numbers, not {beam!r} and {nbest!r}")
     if nbest < 1:
         raise LexmapError(f"nbest must be at least 1, not {nbest}")
     if beam is not None and 0 < beam < nbest:
