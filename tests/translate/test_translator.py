@@ -191,3 +191,12 @@ def test_rescoring_cuts_foreign_pieces_anew_and_gives_up_on_what_is_too_long(tra
 def test_a_study_takes_no_model_for_another_task(trained, tmp_path, pair, kind, message):
     with pytest.raises(lexmap.LexmapError, match=message):
         copy_model(Pretrained(model=str(trained["dat"])), pair, kind, tmp_path / "copy")
+
+
+def test_ordered_lists_are_reused_only_where_order_cannot_matter(trained):
+    terms = [["Zork"], ["Zork", "Zork"], ["Zork", "Quux"]]
+    examples = [Example(1, SOURCE, "", [Term(None, t) for t in each]) for each in terms]
+    given = [NBest(example, [], []) for example in examples]
+    system = PAPER_SYSTEMS["lexmap"].model_copy(update={"ordered": False})
+    lists = decode_examples(Model.load(trained["dat"]), examples, system, 8, given)
+    assert lists[:2] == given[:2] and satisfies(lists[2].text, terms[2])

@@ -20,6 +20,15 @@ def decode_job(wildcards, sentences=None):
     }
 
 
+def ordered_twin(wildcards):
+    """The lists of the same system with ordered terms. With one term, order makes no difference."""
+    system = SYSTEMS[wildcards.system]
+    twin = system.model_copy(update={"ordered": True})
+    names = [name for name, other in SYSTEMS.items() if other == twin and not system.ordered]
+    end = f"beam{wildcards.beam}.seed{wildcards.seed}.jsonl"
+    return [f"{OUT}/nbest/{wildcards.set}/{name}.{end}" for name in names[:1]]
+
+
 def rescored_lists(sets):
     return [path.replace(f"{OUT}/sweep/", f"{OUT}/rescored/") for path in sweep_lists(sets)]
 
@@ -33,6 +42,7 @@ rule decode:
     input:
         model=lambda w: model_for(SYSTEMS[w.system].model, w.set, w.seed),
         examples=f"{OUT}/sets/{{set}}.jsonl",
+        ordered=ordered_twin,
     output:
         f"{OUT}/nbest/{{set}}/{{system}}.beam{{beam}}.seed{{seed}}.jsonl",
     # Unlike params, these can change without anything being decoded again.

@@ -11,7 +11,7 @@ from torch import Tensor
 from lexmap.errors import LexmapError
 from lexmap.text.vocabulary import BOS, EOS, PAD
 
-Sentences = Sequence[Sequence[int]] | Sequence[np.ndarray]
+Sentences = Sequence[Sequence[int] | np.ndarray]
 
 
 def choose_device(name: str) -> torch.device:

@@ -38,13 +38,22 @@ def _writable(model: AnyModel, term: str) -> bool:
 
 
 def decode_examples(
-    model: AnyModel, examples: Sequence[Example], system: System, batch_size: int
+    model: AnyModel,
+    examples: Sequence[Example],
+    system: System,
+    batch_size: int,
+    ordered: Sequence[NBest] = (),
 ) -> list[NBest]:
-    """An n-best list for each example. One that cannot be translated gets its error instead."""
+    """An n-best list for each example. One that cannot be translated gets its error instead.
+
+    `ordered` are the same system's lists with ordered terms, which serve where there is only one.
+    """
     tune_process()
-    lists: dict[int, NBest] = {}
+    lists = {i: n for i, n in enumerate(ordered) if len({t.target for t in n.example.terms}) < 2}
     asked = {}
     for i, example in enumerate(examples):
+        if i in lists:
+            continue
         try:
             asked[i] = constraints_for(model, example, system)
         except LexmapError as error:
