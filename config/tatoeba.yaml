@@ -12,21 +12,19 @@ pairs:
           sha256: 9da1af87e3e61650aa38595e60baef3a4e3a18ed239a7ef4a764c0a87c7ddeff
         columns: [2, 1]
         share: [0, 0.94]
-    valid: &valid {tsv: *corpus, columns: [2, 1], share: [0.94, 0.97]}
+    valid: {tsv: *corpus, columns: [2, 1], share: [0.94, 0.97]}
     held_out:
       - &test {tsv: *corpus, columns: [2, 1], share: [0.97, 1]}
-    validation_sets:
-      tatoeba-val-terms:
-        corpus: *valid
-        terms: &terms
+    test_sets:
+      tatoeba-terms:
+        corpus: *test
+        terms:
           dictionary:
             url: https://raw.githubusercontent.com/open-dsl-dict/wiktionary-dict/74c2c11f3398606ef334dd6d0d3ecb9555a44faf/src/en-cmn-enwiktionary.txt
             sha256: aef252b9ef75d6fb09b4de56d0076dcbf5c05ab87cca95030381988ba8e92e21
           reverse: true
           match: reference
           skip_frequent: 500
-    test_sets:
-      tatoeba-terms: {corpus: *test, terms: *terms}
 
 # Chinese is counted in characters, of which an English word takes about two.
 filters: {max_ratio: 5}
