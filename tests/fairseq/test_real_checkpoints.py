@@ -132,4 +132,4 @@ def test_an_imported_model_goes_back_to_fairseqs_decoder(folder, environment):
     (nbest,) = decode_examples(model, [example], system, environment, batch_size=1)
     assert re.search("AT&T.*E-Mail", nbest.text)
     logprobs = [found.logprob for found in nbest.hypotheses]
-    assert logprobs == pytest.approx(transformer_logprobs(model, nbest), abs=1e-3)
+    assert logprobs == pytest.approx(transformer_logprobs(model, nbest)[0], abs=1e-3)

@@ -124,7 +124,7 @@ def test_fairseq_decodes_with_our_weights(environment, ours, ordered):
         assert not ordered or found.text.index(words[0]) < found.text.rindex(words[1])
     for nbest in lists:
         for found, logprob in zip(
-            nbest.hypotheses, transformer_logprobs(model, nbest), strict=True
+            nbest.hypotheses, transformer_logprobs(model, nbest)[0], strict=True
         ):
             assert found.logprob == pytest.approx(logprob, abs=1e-3)
             assert found.score == pytest.approx(found.logprob / (len(found.tokens) + 1))
