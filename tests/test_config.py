@@ -1,4 +1,5 @@
 import copy
+import re
 from pathlib import Path
 
 import pytest
@@ -119,4 +120,4 @@ def test_every_key_is_documented():
         for subclass in settings.__subclasses__():
             yield from keys(subclass)
 
-    assert [key for key in keys(Settings) if f"{key}`" not in text] == []
+    assert [key for key in keys(Settings) if not re.search(rf"\b{key}(`|\.\w|: )", text)] == []

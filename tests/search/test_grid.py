@@ -91,14 +91,15 @@ def test_all_lanes_of_all_sentences_share_one_model_call_for_each_length():
 
 
 def test_a_loop_past_the_end_of_a_sentence_cannot_win_by_being_long():
-    """`a`, then `x` over and over, then `b` costs less for each token than `b a` does."""
+    """`a a`, then `x` over and over, then `b` costs less for each token than `b a a` does."""
     tokens = ["<s>", "</s>", "a", "b", "x"]
 
     def model(prefix):
         if not prefix:
             return [0, 0.001, 0.989, 0.01, 0]
-        after_loop = [0, 0.9, 0, 0, 0.1] if 4 in prefix else [0, 0.1, 0.9, 0, 0]
-        return {2: [0, 0.9, 0, 0, 0.1], 3: after_loop, 4: [0, 0, 0, 0.05, 0.95]}[prefix[-1]]
+        if prefix[-1] == 4:
+            return [0, 0, 0, 0.05, 0.95]
+        return [0, 0.9, 0, 0, 0.1] if prefix.count(2) == 2 else [0, 0.1, 0.9, 0, 0]
 
     (found,) = search(tokens, model, {"require": ["b"]}, 30, beam=1)
-    assert found.text == "b a"
+    assert found.text == "b a a"
