@@ -36,6 +36,13 @@ class Learner:
         self.batch_tokens = batch_tokens
         self.objective = objective_for(network, recipe)
         self.parameters = list(network.parameters())
+        # A bias on the keys shifts all of a softmax's inputs alike, so its gradient is only
+        # rounding error. Adam would scale that up to whole steps, which differ from run to run.
+        self._key_biases = [
+            parameter
+            for name, parameter in network.named_parameters()
+            if name.endswith(("key_value.bias", "links.key.bias"))
+        ]
         self.optimizers = optimizers(network, recipe, world.dtype)
         self.scaler = torch.amp.GradScaler(world.device.type, enabled=world.dtype == torch.float16)
 
@@ -85,6 +92,9 @@ class Learner:
         for parameter in self.parameters:
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
+        for bias in self._key_biases:
+            if bias.grad is not None:
+                bias.grad[: self.network.settings.width] = 0
         return total
 
     @torch.no_grad()
