@@ -22,7 +22,7 @@ RIGHT, WRONG = "a b c d", "w x y z"
 
 
 def flat(one_run):
-    return {n.example.line: [-1.0] * len(n.hypotheses) for n in one_run.lists}
+    return {n.example.line: ([-1.0] * len(n.hypotheses), []) for n in one_run.lists}
 
 
 def test_consensus_picks_the_hypothesis_that_is_like_the_others():
