@@ -6,18 +6,16 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import typeof_impl
 
-from lexmap.revision import revision
+from lexmap.revision import module_revision
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
-
-_KERNEL_SOURCES = revision("jit.py", "constraints", "lattice", "search", "models/history.py")
 
 
 def compiled(function: Function, **options: Any) -> Function:
     # Numba dates a cached kernel by its own file alone, though it holds the kernels that it calls
     # and the types that it takes. Cache files go by this name, so new sources get new files.
-    function.__qualname__ += f"_{_KERNEL_SOURCES}"
+    function.__qualname__ += f"_{module_revision(function.__module__)}"
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # Numba found no folder that it may write to.
