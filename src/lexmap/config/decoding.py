@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from lexmap.config.base import Name, Positive, Settings
+from lexmap.config.base import Count, Name, Positive, Settings
 from lexmap.errors import LexmapError
 
 MAX_BEAM = 1000
@@ -12,15 +12,15 @@ MAX_BEAM = 1000
 MAX_LATTICE_BEAM = 1_000_000
 
 ModelKind = Literal["ar", "dat"]
-SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs", "dba"]
+SearchName = Literal["greedy", "lookahead", "viterbi", "lexmap", "beam", "gbs", "dba", "sample"]
 Beam = Annotated[int, Field(gt=0, le=MAX_BEAM, strict=True)]
 
 SEARCHES: dict[ModelKind, tuple[SearchName, ...]] = {
-    "ar": ("gbs", "dba", "beam", "greedy"),
-    "dat": ("lexmap", "viterbi", "lookahead", "greedy"),
+    "ar": ("gbs", "dba", "beam", "greedy", "sample"),
+    "dat": ("lexmap", "viterbi", "lookahead", "greedy", "sample"),
 }
-CONSTRAINED_SEARCHES = ("gbs", "dba", "lexmap")
-BEAM_SEARCHES = ("gbs", "dba", "beam", "lexmap")
+CONSTRAINED_SEARCHES = ("gbs", "dba", "lexmap", "sample")
+BEAM_SEARCHES = ("gbs", "dba", "beam", "lexmap", "sample")
 
 
 class _Options(Settings):
@@ -28,6 +28,11 @@ class _Options(Settings):
     top_words: Positive = 5
     length_exponent: Annotated[float, Field(ge=0, le=10)] = 1.0
     prune: bool = True
+    no_stutter: bool = False
+    # For `sample`, which draws `beam` outputs. The first two are for a Transformer.
+    top_k: Positive | None = None
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    sample_seed: Count = 1
 
 
 class Search(_Options):
