@@ -33,7 +33,7 @@ def spans(term, text):
         for i in range(1, len(text) + 1)
         if padded.startswith(term, i)
         and not touches(padded[i - 1], term[0])
-        and not touches(padded[i + len(term)], term[-1])
+        and (type(term).__name__ == "Stem" or not touches(padded[i + len(term)], term[-1]))
     ]
 
 

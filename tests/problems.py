@@ -22,7 +22,7 @@ WORLDS = [
 def worlds(draw):
     """Tokens, and constraints as keyword arguments."""
     tokens, terms = draw(st.sampled_from(WORLDS))
-    term = st.sampled_from(terms)
+    term = st.sampled_from([*terms, *terms, *map(lexmap.Stem, terms)])
     constraints = {
         "require": draw(st.lists(term | st.lists(term, min_size=2, max_size=2), max_size=3)),
         "forbid": draw(st.lists(term, max_size=draw(st.sampled_from([0, 0, 1, 2])))),

@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lexmap.constraints.terms import Constraints
+    from lexmap.constraints.terms import Constraints, Stem
     from lexmap.errors import Infeasible, LexmapError
     from lexmap.lattice.graph import Lattice
     from lexmap.records import Hypothesis
@@ -20,6 +20,7 @@ __all__ = [
     "Infeasible",
     "Lattice",
     "LexmapError",
+    "Stem",
     "Translator",
     "decode",
 ]
@@ -31,6 +32,7 @@ _MODULES = {
     "Infeasible": "errors",
     "Lattice": "lattice.graph",
     "LexmapError": "errors",
+    "Stem": "constraints.terms",
     "Translator": "translate.translator",
     "decode": "search.decode",
 }

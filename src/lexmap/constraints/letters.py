@@ -9,6 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from lexmap.constraints.terms import Stem
 from lexmap.jit import compiled
 from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 
@@ -36,6 +37,11 @@ def has_bytes(text: str) -> bool:
 def is_loose(edge: str) -> bool:
     """Whether a phrase with this first or last character may touch a letter on that side."""
     return _LOOSE.match(edge) is not None
+
+
+def may_go_on(phrase: str) -> bool:
+    """Whether a letter may follow `phrase`."""
+    return isinstance(phrase, Stem) or is_loose(phrase[-1])
 
 
 class Letters(NamedTuple):

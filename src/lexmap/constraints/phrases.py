@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.letters import is_loose
-from lexmap.constraints.spelling import Speller, whole_word_starts
+from lexmap.constraints.letters import is_loose, may_go_on
+from lexmap.constraints.spelling import Speller, holds
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
 
@@ -61,7 +61,7 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
                     (ord(letter), behind, index, loose, spelling.cost[i], spelling.credit[i])
                 )
         full_credit = 0 if index == BAN else term_credit[index]
-        nodes.append((END, 0, index, is_loose(phrase[-1]), 0, full_credit))
+        nodes.append((END, 0, index, may_go_on(phrase), 0, full_credit))
         for tokens in spelling.offers:
             offers += [] if index == BAN else [class_of[token] for token in tokens]
             offer_starts.append(len(offers))
@@ -115,7 +115,7 @@ def _clash(phrase: str, bans: Sequence[str]) -> str | None:
     for ban in bans:
         if ban == phrase:
             return f"{phrase!r} is both required and forbidden"
-        if whole_word_starts(ban, phrase):
+        if holds(phrase, ban):
             return f"the required {phrase!r} holds the forbidden {ban!r}"
     return None
 

@@ -2,6 +2,8 @@
 
 import functools
 import re
+import sys
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from lexmap.constraints.letters import LETTER, has_bytes, is_loose, kind_of, letters_of
+from lexmap.constraints.letters import LETTER, has_bytes, is_loose, kind_of, letters_of, may_go_on
+from lexmap.constraints.terms import Stem, respelt
 from lexmap.text.normalize import WORD_CHARACTER
 from lexmap.text.vocabulary import Vocabulary
 
@@ -18,6 +21,7 @@ NEVER = 10**6  # The cost of what cannot be spelt.
 # A whole-word match can neither start nor stop inside one of these.
 _ATOM = regex.compile(rf"{WORD_CHARACTER}+|\S")
 _SPACES = re.compile(r"\s+")
+_LAST = chr(sys.maxunicode)
 
 
 def whole_word_starts(phrase: str, text: str) -> list[int]:
@@ -29,12 +33,18 @@ def whole_word_starts(phrase: str, text: str) -> list[int]:
     ]
 
 
+def holds(phrase: str, ban: str) -> bool:
+    """Whether `phrase` cannot be written without `ban`. An ending may turn a stem's last word."""
+    endless = isinstance(phrase, Stem) and not may_go_on(ban)
+    return any(not endless or i + len(ban) < len(phrase) for i in whole_word_starts(ban, phrase))
+
+
 def _may_start(phrase: str, text: str, i: int) -> bool:
     return i == 0 or kind_of(text[i - 1]) != LETTER or is_loose(phrase[0])
 
 
 def _may_stop(phrase: str, text: str, i: int) -> bool:
-    return i == len(text) or kind_of(text[i]) != LETTER or is_loose(phrase[-1])
+    return i == len(text) or kind_of(text[i]) != LETTER or may_go_on(phrase)
 
 
 def _find_all(text: str, part: str, start: int = 0) -> Iterator[int]:
@@ -79,6 +89,7 @@ class Speller:
         for token, text in enumerate(self.texts):
             for atom in set(_ATOM.findall(text)) or {text}:
                 self._by_atom[atom].append(token)
+        self._atoms = sorted(self._by_atom)
         self._longest_atom = max(map(len, self._by_atom))
 
         # Tokens that touch no phrase act alike when their first and last characters do.
@@ -108,7 +119,7 @@ class Speller:
         return f"the model has no pieces that spell {phrase!r}"
 
     def _spelling(self, phrase: str) -> Spelling:
-        units = self.units(phrase)
+        units = respelt(phrase, self.units(phrase))
         edges = sorted(edge for token in self._related(units) for edge in self._edges(units, token))
         cost = [NEVER] * len(units) + [0]
         for edge in reversed(edges):
@@ -141,6 +152,10 @@ class Speller:
             for i in range(len(phrase))
             for j in range(i + 1, min(len(phrase), i + self._longest_atom) + 1)
         }
+        if isinstance(phrase, Stem):  # A token may write the stem's last letters and an ending.
+            for tail in (phrase[i:] for i in range(len(phrase))):
+                first = bisect_left(self._atoms, tail)
+                parts.update(self._atoms[first : bisect_left(self._atoms, tail + _LAST, first)])
         return {token for part in parts for token in self._by_atom.get(part, ())}
 
     def _edges(self, phrase: str, token: int) -> Iterator[Edge]:
@@ -158,8 +173,8 @@ class Speller:
 
     def _usual(self, phrase: str, spaced: bool) -> list[Edge]:
         """The model's own way to cut the phrase, if it has one that spells it exactly."""
-        cut, units = self.vocabulary.usual_pieces, self.units(phrase)
-        tokens = cut(f" {phrase}" if spaced else phrase) if cut else []
+        cut, units = self.vocabulary.usual_pieces, str(self.units(phrase))
+        tokens = cut(f" {phrase}" if spaced else str(phrase)) if cut else []
         if tokens and not spaced and self.texts[tokens[0]] == " ":  # SentencePiece always adds one.
             tokens = tokens[1:]
         written = "".join(self.texts[token] for token in tokens)

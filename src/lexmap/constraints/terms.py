@@ -10,12 +10,35 @@ MAX_TERMS = 63  # The automaton keeps one bit for each required term.
 MAX_TERM_LENGTH = 250
 
 
+class Stem(str):
+    """A term whose last word may go on: `Stem("China")` is met by `China` and by `Chinas`."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stem) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return str.__hash__(self)
+
+    def __repr__(self) -> str:
+        return f"Stem({str.__repr__(self)})"
+
+
+def respelt(term: str, text: str) -> str:
+    """`text` in place of `term`, and a stem if that was."""
+    return Stem(text) if isinstance(term, Stem) else text
+
+
 @dataclass(frozen=True)
 class Constraints:
     """Terms, as raw text, that an output must and must not hold as whole words.
 
     Each item of `require` takes a span of its own, and a nested list offers alternatives. With
-    `ordered`, they come as listed.
+    `ordered`, they come as listed. Any term may be a `Stem`.
     """
 
     require: Sequence[str | Sequence[str]] = ()
@@ -60,4 +83,4 @@ def _term(value: object, key: str) -> str:
         raise LexmapError(f"the term {value!r} in {key} is empty or only spaces")
     if len(term) > MAX_TERM_LENGTH:
         raise LexmapError(f"a term has {len(term)} characters; the limit is {MAX_TERM_LENGTH}")
-    return term
+    return respelt(value, term)

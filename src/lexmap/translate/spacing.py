@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from lexmap.constraints.spelling import LETTER, is_loose, kind_of, whole_word_starts
+from lexmap.constraints.letters import LETTER, is_loose, kind_of, may_go_on
+from lexmap.constraints.spelling import whole_word_starts
 from lexmap.constraints.terms import Constraints
 
 # Terms that overlap in many ways could take exponential time to be given spans of their own.
@@ -59,7 +60,7 @@ class _Line:
             spaces = {start + n for n in accumulate(map(len, phrase.split(" ")[:-1]))}
             if self._is_letter(start - 1) and not is_loose(phrase[0]):
                 spaces.add(start)
-            if self._is_letter(end) and not is_loose(phrase[-1]):
+            if self._is_letter(end) and not may_go_on(phrase):
                 spaces.add(end)
             closed = self.gaps.intersection(range(start + 1, end)) - spaces
             splits = any(not is_loose(self.characters[i - 1]) for i in spaces - self.gaps)

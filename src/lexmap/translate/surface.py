@@ -6,8 +6,8 @@ They differ for imported models that learnt from Moses tokens. Our own segmentat
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lexmap.constraints.spelling import speller_of, whole_word_starts
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
+from lexmap.constraints.spelling import holds, speller_of
+from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, respelt
 from lexmap.models.loading import AnyModel
 from lexmap.records import Hypothesis
 from lexmap.text.moses import MosesSegmenter
@@ -22,7 +22,7 @@ def search_constraints(model: AnyModel, constraints: Constraints) -> Constraints
     cased, speller = _cased(target, constraints), speller_of(target.vocabulary)
 
     def spellings(phrase: str) -> list[str]:
-        forms = [form for form in target.spellings(phrase) if len(form) <= MAX_TERM_LENGTH]
+        forms = [respelt(phrase, f) for f in target.spellings(phrase) if len(f) <= MAX_TERM_LENGTH]
         return [form for form in forms if not speller.fault(form)] or forms[:1]
 
     require, needed = [], []
@@ -36,7 +36,7 @@ def search_constraints(model: AnyModel, constraints: Constraints) -> Constraints
         form
         for ban in cased.forbid
         for form in dict.fromkeys([ban, *spellings(ban)])
-        if not any(whole_word_starts(form, phrase) for phrase in needed)
+        if not any(holds(phrase, form) for phrase in needed)
     ]
     return Constraints(require, forbid, constraints.ordered)
 
@@ -56,8 +56,12 @@ def final_hypotheses(
 def _cased(target: MosesSegmenter, constraints: Constraints) -> Constraints:
     if not target.lowercase:
         return constraints
-    require = [[target.cased(phrase) for phrase in _phrases(term)] for term in constraints.require]
-    return Constraints(require, list(map(target.cased, constraints.forbid)), constraints.ordered)
+
+    def cased(phrases: Sequence[str]) -> list[str]:
+        return [respelt(phrase, target.cased(phrase)) for phrase in phrases]
+
+    require = [cased(_phrases(term)) for term in constraints.require]
+    return Constraints(require, cased(constraints.forbid), constraints.ordered)
 
 
 def _phrases(term: str | Sequence[str]) -> Sequence[str]:
@@ -65,4 +69,4 @@ def _phrases(term: str | Sequence[str]) -> Sequence[str]:
 
 
 def _holds(phrase: str, bans: Sequence[str]) -> bool:
-    return any(whole_word_starts(ban, phrase) for ban in bans)
+    return any(holds(phrase, ban) for ban in bans)
