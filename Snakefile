@@ -21,6 +21,7 @@ except LexmapError as error:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/metrics.smk"
+include: "workflow/rules/distill.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/decode.smk"
@@ -35,6 +36,7 @@ rule all:
     default_target: True
     input:
         study_outputs(),
+        student_folders(),
         tracking_outputs(),
     localrule: True
 
@@ -43,6 +45,7 @@ rule models:
     """Stop after training."""
     input:
         training_logs(),
+        student_folders(),
         [model_folder(pair, kind) for pair, kind in PRETRAINED],
     localrule: True
 

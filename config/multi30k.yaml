@@ -60,7 +60,7 @@ models:
       schedule: linear
       weight_decay: 0.1
       validate_every: 300
-  dat:
+  dat: &dat
     architecture:
       <<: *size
       dropout: 0
@@ -74,6 +74,7 @@ models:
       updates: 4200
       tokens_per_update: 1024
       learning_rate: 0.004
+  distilled: {<<: *dat, teacher_beam: 5, shards: 2}
 
 # Beside the paper's transformer, gbs, dat and lexmap:
 systems:

@@ -202,7 +202,7 @@ models:
       clip_norm: 0.1
       validate_every: 2000
       average_best: 5
-  dat:
+  dat: &dat
     architecture:
       <<: *base
       upsample: 8
@@ -212,6 +212,11 @@ models:
       <<: *recipe
       glancing: [0.5, 0.1]
       glancing_updates: 200000
+  # A third model, which learns from the Transformer's translations. See docs/quality.md.
+  # distilled: {<<: *dat, teacher_beam: 5, shards: 64}
+
+# systems:
+#   lexmap-distilled: {model: distilled, search: lexmap, terms: true}
 
 decoding: {beam: 5, ordered: true}
 sweep: {beams: [5, 10, 20, 30, 40, 50, 60, 70]}

@@ -62,6 +62,8 @@ set-threads:
   filter: ?max_cores
   learn_bpe: ?max_cores
   encode: ?max_cores
+  encode_distilled: ?max_cores
+  teach: 2
   build_set: 8
   train: ?train_cores
   train_fairseq: ?train_cores * train_processes
@@ -75,6 +77,8 @@ set-resources:
   filter: ?needs(8, 120)
   learn_bpe: ?needs(32, 240)
   encode: ?needs(16, 120)
+  encode_distilled: ?needs(16, 120)
+  teach: ?needs(12, 480, gpus=1)
   build_set: ?needs(8, 60)
   train: ?training()
   train_fairseq: '?needs(12 * train_processes, max_minutes, train_processes) | {"processes": train_processes}'

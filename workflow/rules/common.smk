@@ -19,7 +19,7 @@ wildcard_constraints:
     pair="[a-z]+-[a-z]+",
     set="[A-Za-z0-9_-]+",
     system="[A-Za-z0-9_-]+",
-    model=r"(ar|dat)(-seed\d+)?",
+    model=r"(ar|dat|distilled)(-seed\d+)?",
     beam=r"\d+",
     seed=r"\d+",
 
@@ -36,7 +36,7 @@ def local_path(file):
 
 
 def model_name(kind, seed):
-    """The first seed's models are plain `ar` and `dat`."""
+    """The first seed's models are plain `ar`, `dat` and `distilled`."""
     return kind if int(seed) == STUDY.seeds[0] else f"{kind}-seed{seed}"
 
 

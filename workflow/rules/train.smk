@@ -13,13 +13,17 @@ HOW_TO_TRAIN = json.dumps(
 
 def recipe(wildcards):
     kind, _, seed = wildcards.model.partition("-seed")
+    model = getattr(STUDY.models, kind)
+    if kind == "distilled":
+        kind, model = "dat", distillation().student
     return json.dumps(
-        {
-            "pair": wildcards.pair,
-            "seed": int(seed or STUDY.seeds[0]),
-            kind: getattr(STUDY.models, kind).plain(),
-        }
+        {"pair": wildcards.pair, "seed": int(seed or STUDY.seeds[0]), kind: model.plain()}
     )
+
+
+def training_corpus(wildcards):
+    inside = "distilled/" if wildcards.model.startswith("distilled") else ""
+    return f"{OUT}/data/{wildcards.pair}/{inside}encoded"
 
 
 def checkpoint_folder(wildcards):
@@ -42,7 +46,7 @@ rule train:
     input:
         source=f"{OUT}/data/{{pair}}/source.bpe.json",
         target=f"{OUT}/data/{{pair}}/target.bpe.json",
-        corpus=f"{OUT}/data/{{pair}}/encoded",
+        corpus=training_corpus,
         valid=f"{OUT}/data/{{pair}}/valid.tsv",
         ready=ancient(f"{OUT}/scorers/ready"),
     output:

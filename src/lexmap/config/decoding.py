@@ -66,20 +66,24 @@ class Decoding(_Options):
 class System(Decoding):
     """One row of a study's tables."""
 
-    model: ModelKind
+    model: Literal["ar", "dat", "distilled"]
     search: SearchName
     terms: bool = False
     decoder: Literal["lexmap", "fairseq"] = "lexmap"
 
     @model_validator(mode="after")
     def _search_fits(self) -> Self:
-        if self.search not in SEARCHES[self.model]:
-            raise ValueError(_wrong_search(self.search, self.model))
+        if self.search not in SEARCHES[self.kind]:
+            raise ValueError(_wrong_search(self.search, self.kind))
         if self.terms and self.search not in CONSTRAINED_SEARCHES:
-            raise ValueError(f"{self.search} cannot enforce terms; use {SEARCHES[self.model][0]}")
+            raise ValueError(f"{self.search} cannot enforce terms; use {SEARCHES[self.kind][0]}")
         if self.decoder == "fairseq" and self.search not in ("dba", "beam"):
             raise ValueError("fairseq's decoder has the searches dba and beam, on model ar")
         return self
+
+    @property
+    def kind(self) -> ModelKind:
+        return "ar" if self.model == "ar" else "dat"
 
     @property
     def search_settings(self) -> Search:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from lexmap.config.base import Count, Positive, Settings, Share
+from lexmap.config.decoding import Beam
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
@@ -113,9 +114,23 @@ class DatModel(Settings):
     training: DatTraining = DatTraining()
 
 
+class DistilledModel(DatModel):
+    """A DAT that learns from the Transformer's translations (Kim and Rush 2016)."""
+
+    teacher_beam: Beam = 5
+    keep_original: bool = False
+    # They are joined with all their files open.
+    shards: Annotated[int, Field(gt=0, le=500, strict=True)] = 1
+
+    @property
+    def student(self) -> DatModel:
+        return DatModel(architecture=self.architecture, training=self.training)
+
+
 class Models(Settings):
     ar: ArModel = ArModel()
     dat: DatModel = DatModel()
+    distilled: DistilledModel | None = None
 
 
 class Compute(Settings):

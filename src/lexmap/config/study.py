@@ -53,8 +53,13 @@ class Study(Settings):
         for name in self.systems.keys() & PAPER_SYSTEMS.keys():
             raise ValueError(f"systems.{name}: this name belongs to one of the paper's systems")
         for kind, model in self.models:
-            if model.architecture.tie == "all" and not self.bpe.joint:
+            if model and model.architecture.tie == "all" and not self.bpe.joint:
                 raise ValueError(f"models.{kind}.architecture.tie: all needs bpe.joint")
+        if self.models.distilled and not self.corpus_pairs:
+            raise ValueError("models.distilled: no pair has training data to translate")
+        for name, system in self.systems.items():
+            if system.model == "distilled" and not self.models.distilled:
+                raise ValueError(f"systems.{name}.model: models.distilled is not given")
         names = [name for _, _, name, _ in self._sets()]
         for pair, group, name, _ in self._sets():
             if names.count(name) > 1:
@@ -110,6 +115,19 @@ class Study(Settings):
             for seed in self.seeds
         ]
 
+    @property
+    def students(self) -> list[dict[str, Any]]:
+        """Like `trained`, for the distilled models."""
+        return [
+            {"pair": name, "model": "distilled", "seed": seed}
+            for name in (self.corpus_pairs if self.models.distilled else [])
+            for seed in self.seeds
+        ]
+
+    def models_of(self, pair: str) -> list[str]:
+        distils = self.models.distilled and self.pairs[pair].train
+        return [*self.pairs[pair].kinds, *(["distilled"] if distils else [])]
+
     def pair_of(self, set_name: str) -> str:
         return next(pair for pair, _, name, _ in self._sets() if name == set_name)
 
@@ -126,11 +144,11 @@ class Study(Settings):
 
     def systems_for(self, set_name: str) -> dict[str, System]:
         """Those whose model the pair has, less those that need terms if the set has none."""
-        has_terms, kinds = self.sets[set_name].terms, self.pairs[self.pair_of(set_name)].kinds
+        has_terms, models = self.sets[set_name].terms, self.models_of(self.pair_of(set_name))
         return {
             name: system
             for name, system in self.all_systems.items()
-            if system.model in kinds and (has_terms or not system.terms)
+            if system.model in models and (has_terms or not system.terms)
         }
 
     def filters_for(self, pair: str) -> Filters:
