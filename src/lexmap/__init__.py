@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from lexmap.lattice.graph import Lattice
     from lexmap.records import Hypothesis
     from lexmap.search.decode import decode
+    from lexmap.search.exact import constraint_logprob, sequence_logprob
     from lexmap.translate.translator import Translator
 
 __all__ = [
@@ -22,7 +23,9 @@ __all__ = [
     "LexmapError",
     "Stem",
     "Translator",
+    "constraint_logprob",
     "decode",
+    "sequence_logprob",
 ]
 
 # Each is imported when first used, since torch and Numba take seconds to load.
@@ -34,7 +37,9 @@ _MODULES = {
     "LexmapError": "errors",
     "Stem": "constraints.terms",
     "Translator": "translate.translator",
+    "constraint_logprob": "search.exact",
     "decode": "search.decode",
+    "sequence_logprob": "search.exact",
 }
 
 

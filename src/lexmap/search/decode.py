@@ -7,6 +7,7 @@ from lexmap.errors import LexmapError
 from lexmap.lattice.graph import Lattice
 from lexmap.records import Hypothesis
 from lexmap.search import single_path
+from lexmap.search.lattice_sampling import sample_lattice
 from lexmap.search.lexmap import lexmap
 
 _SINGLE_PATH = {
@@ -25,11 +26,14 @@ def decode(
     search: str = "lexmap",
     length_exponent: float = 1.0,
     prune: bool = True,
+    sample_seed: int = 1,
 ) -> list[Hypothesis]:
     """Up to `beam` distinct outputs that meet the constraints, best first.
 
     Each vertex tries its `top_words` best words, and the pieces of the terms that are due. Raises
     `Infeasible` when no output can meet the constraints.
+
+    With `search="sample"` the result is `beam` exact draws given the constraints, repeats included.
     """
     settings = Search.of(
         "dat",
@@ -38,6 +42,7 @@ def decode(
         top_words=top_words,
         length_exponent=length_exponent,
         prune=prune,
+        sample_seed=sample_seed,
     )
     return search_lattice(lattice, checked(constraints, settings), settings)
 
@@ -60,4 +65,5 @@ def search_lattice(
 ) -> list[Hypothesis]:
     if settings.search in _SINGLE_PATH:
         return [_SINGLE_PATH[settings.search](lattice, settings.length_exponent)]
-    return lexmap(lattice, build(constraints, lattice.vocabulary), settings)
+    search = sample_lattice if settings.search == "sample" else lexmap
+    return search(lattice, build(constraints, lattice.vocabulary), settings)
