@@ -38,16 +38,36 @@ class Lattice:
                 f"they are {list(words.shape)} and {list(links.shape)}"
             )
         self.word_logprobs = words
-        self.link_logprobs: Floats = np.where(
-            np.tri(size, dtype=bool), -np.inf, links.astype(float)
-        )
+        self.link_logprobs = forward_links(links)
 
     @property
     def tokens(self) -> list[str]:
         return self.vocabulary.tokens
 
     def __len__(self) -> int:
-        return len(self.word_logprobs)
+        return len(self.link_logprobs)
+
+    def top(self, allowed: NDArray[np.bool_], count: int) -> tuple[Ints, Floats]:
+        """Each vertex's `count` best allowed tokens and their log-probabilities, best first."""
+        return top_words(self.word_logprobs, allowed, count)
+
+    def columns(self, ids: ArrayLike) -> Floats:
+        """These tokens' log-probabilities at each vertex: [S, ids]."""
+        return self.word_logprobs.take(np.asarray(ids), 1).astype(np.float64, copy=False)
+
+
+def forward_links(links: ArrayLike) -> Floats:
+    """A copy with only the links to later vertices."""
+    copy = _matrix(links, "link_logprobs").astype(np.float64)
+    _cut_backward_links(copy)
+    return copy
+
+
+@compiled
+def _cut_backward_links(links: Floats) -> None:
+    for i in range(len(links)):
+        for j in range(i + 1):
+            links[i, j] = -np.inf
 
 
 @functools.lru_cache(maxsize=8)
@@ -75,7 +95,7 @@ def _matrix(values: ArrayLike, name: str) -> NDArray[np.floating]:
 
 def _emissions(lattice: Lattice, ids: Sequence[int]) -> Floats:
     target = [lattice.vocabulary.bos, *ids, lattice.vocabulary.eos]
-    return np.ascontiguousarray(lattice.word_logprobs[:, target].T, np.float64)
+    return np.ascontiguousarray(lattice.columns(target).T)
 
 
 def sequence_logprob(lattice: Lattice, ids: Sequence[int]) -> float:
@@ -95,7 +115,7 @@ def top_words(
     """Each vertex's `count` best allowed tokens and their log-probabilities, best first."""
     ids = np.zeros((len(words), count), np.int64)
     logprobs = np.full((len(words), count), -np.inf)
-    for s in range(len(words)):
+    for s in range(len(words) if count else 0):
         worst = -np.inf
         for token in range(words.shape[1]):
             if words[s, token] > worst and allowed[token]:

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 # Sums are taken over probabilities, which is fast, and again over logarithms below this value.
-_UNDERFLOW = 1e-250
+UNDERFLOW = 1e-250
 
 
 @compiled
@@ -44,7 +44,7 @@ def arrival(
     j: int, arrivals: Floats, shift: float, vertices: Ints, logprobs: Floats, links: Floats
 ) -> float:
     """The log of the mass that `follow_links` brought to vertex j."""
-    if arrivals[j] > _UNDERFLOW:
+    if arrivals[j] > UNDERFLOW:
         return shift + np.log(arrivals[j])
     total = -np.inf
     for k in range(len(vertices)):
@@ -79,7 +79,7 @@ def path_sum(emissions: Floats, links: Floats) -> tuple[float, Floats, Floats]:
     for t in range(length - 1, 0, -1):
         per_mass = np.zeros(size)
         for j in range(t, t + spare + 1):
-            if arrivals[t, j] > _UNDERFLOW:
+            if arrivals[t, j] > UNDERFLOW:
                 per_mass[j] = emission_grads[t, j] / arrivals[t, j]
             elif emission_grads[t, j] > 0:
                 for i in range(t - 1, j):

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 import sys
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -22,15 +23,18 @@ def fast_linear(x: Tensor, weight: Tensor) -> Tensor:
     return torch.nn.functional.linear(x, weight)
 
 
-def freeze(layer: torch.nn.Linear) -> None:
-    """Speed up a layer that will only do inference, by keeping its weights in oneDNN's layout."""
-    if layer.weight.is_cpu and _has_onednn():
-        packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 128)
+def freeze(network: torch.nn.Module) -> None:
+    """Speed up a network that will only do inference, by keeping weights in oneDNN's layout."""
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear and layer.weight.is_cpu and _has_onednn():
+            layer.forward = frozen_linear(layer.weight, layer.bias)  # type: ignore[method-assign, assignment]
 
-        def forward(x: Tensor) -> Tensor:
-            return torch.ops.mkldnn._linear_pointwise(x, packed, layer.bias, "none", [], "")
 
-        layer.forward = forward  # type: ignore[assignment]
+def frozen_linear(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
+    if not (weight.is_cpu and _has_onednn()):
+        return lambda x: torch.nn.functional.linear(x, weight, bias)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach(), 128)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
 
 
 @functools.cache

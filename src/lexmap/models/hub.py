@@ -15,6 +15,7 @@ from lexmap.errors import LexmapError
 from lexmap.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.cpu import freeze
 from lexmap.models.hub_text import HubSource, HubTarget, read_tokenizer
+from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Stepper
 from lexmap.models.tensors import choose_device, index_tensor
 
@@ -37,9 +38,7 @@ class HubNetwork:
         self.settings = Limits(longest, longest + 1 - len(start))
         renamed = "cache" in inspect.signature(module.forward).parameters  # During transformers 5.
         self.cache_argument = "cache" if renamed else "past_key_values"
-        for layer in module.modules():
-            if type(layer) is torch.nn.Linear:
-                freeze(layer)
+        freeze(module)
 
     @property
     def device(self) -> torch.device:
@@ -58,6 +57,17 @@ class HubNetwork:
 
     def stepper(self, sources: Sequence[Sequence[int]]) -> Stepper:
         return _HubStepper(self, sources)
+
+    def prefix_tree(self, source: Sequence[int]) -> PrefixTree:
+        memory = self.module.get_encoder()(index_tensor([source], self.device))[0]
+
+        def after(prefixes: Indices) -> Tensor:
+            inputs = index_tensor([[*self.start[:-1], *ids] for ids in prefixes], self.device)
+            sources = (memory.expand(len(inputs), -1, -1),)
+            logits = self.module(encoder_outputs=sources, decoder_input_ids=inputs).logits
+            return logits[:, -1].log_softmax(1, dtype=torch.float32)
+
+        return RecomputedTree(after)
 
 
 class _HubStepper(Stepper):

@@ -1,6 +1,8 @@
 """The parts of a Transformer. Shapes: B sentences, N source and T target positions, width D."""
 
 import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,9 @@ from torch.nn import functional as F
 from lexmap.config.model import Architecture
 from lexmap.models.cpu import fast_linear
 from lexmap.text.vocabulary import BOS, EOS, PAD
+
+if TYPE_CHECKING:
+    from lexmap.models.compiled.networks import CompiledNetwork
 
 # fairseq counts positions from 2, and we follow it so that its weights mean the same here.
 FIRST_POSITION = 2
@@ -202,6 +207,10 @@ def key_mask(ids: Tensor) -> Tensor:
 class EncoderDecoder(nn.Module):
     """What both models share. A source is its pieces and then `</s>`."""
 
+    # `speed_up` sets one of these.
+    compiled: "CompiledNetwork | None" = None
+    frozen_output: Callable[[Tensor], Tensor] | None = None
+
     def __init__(self, settings: Architecture, source_tokens: int, target_tokens: int) -> None:
         super().__init__()
         self.settings = settings
@@ -221,4 +230,6 @@ class EncoderDecoder(nn.Module):
 
     def word_logprobs(self, states: Tensor) -> Tensor:
         """[..., D] to [..., vocabulary]."""
-        return fast_linear(states, self.output.weight).log_softmax(-1, dtype=torch.float32)
+        frozen = self.frozen_output
+        logits = frozen(states) if frozen else fast_linear(states, self.output.weight)
+        return logits.log_softmax(-1, dtype=torch.float32)

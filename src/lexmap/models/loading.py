@@ -6,8 +6,11 @@ from pathlib import Path
 from lexmap.config.pretrained import Pretrained, Prompt, is_hub_name
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
+from lexmap.models.compiled.networks import WIDEST, CompiledNetwork
+from lexmap.models.cpu import freeze, frozen_linear
 from lexmap.models.folder import Model
 from lexmap.models.hub import HubModel
+from lexmap.models.layers import EncoderDecoder
 from lexmap.text.pieces import PieceSegmenter
 
 AnyModel = Model | HubModel
@@ -22,7 +25,17 @@ def load_model(name: StrPath, device: str = "cpu", prompt: Prompt = _NO_PROMPT) 
     model = Model.load(name, device)
     if given := list(prompt.given()):
         raise LexmapError(f"{name} is not a Hugging Face model, so it takes no {given[0]}")
+    speed_up(model.network)
     return model
+
+
+def speed_up(network: EncoderDecoder) -> None:
+    """For a network that will only translate, and whose weights will not change again."""
+    if network.device.type == "cpu" and network.settings.width <= WIDEST:
+        network.compiled = CompiledNetwork(network)
+    else:
+        freeze(network)
+        network.frozen_output = frozen_linear(network.output.weight)
 
 
 def copy_model(settings: Pretrained, pair: str, kind: str, folder: StrPath) -> None:

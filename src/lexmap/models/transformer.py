@@ -7,8 +7,10 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional as F
 
+from lexmap.models.compiled.networks import CompiledTree
 from lexmap.models.history import CopiedHistory, History, SharedHistory
 from lexmap.models.layers import EncoderDecoder, Layer, key_mask
+from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Stepper
 from lexmap.models.tensors import Sentences, index_tensor, source_tensor, target_tensor
 from lexmap.text.vocabulary import PAD
@@ -34,13 +36,29 @@ class Transformer(EncoderDecoder):
 
     def logprobs_of(self, source: Sequence[int], targets: Sentences) -> list[float]:
         """log P(target | source) for each target."""
+        if self.compiled:
+            return CompiledTree(self.compiled, source).logprobs_of(targets)
         target = target_tensor(targets, self.device)
         states, wanted = self(source_tensor([source], self.device), target), target[:, 1:]
         logprobs = self.word_logprobs(states).gather(2, wanted[..., None])[..., 0]
         return logprobs.masked_fill(wanted == PAD, 0).sum(1).tolist()
 
-    def stepper(self, sources: Sentences) -> "CachedDecoder":
+    def stepper(self, sources: Sentences) -> "CachedDecoder | CompiledTree":
+        if self.compiled and len(sources) == 1:
+            return CompiledTree(self.compiled, list(sources[0]))
         return CachedDecoder(self, source_tensor(sources, self.device))
+
+    def prefix_tree(self, source: Sequence[int]) -> PrefixTree:
+        if self.compiled:
+            return CompiledTree(self.compiled, source)
+        memory = self.encode(source_tensor([source], self.device))
+
+        def after(prefixes: Indices) -> Tensor:
+            x = self.decoder.embed(index_tensor(prefixes, self.device))
+            states = self.decoder(x, None, True, memory.expand(len(x), -1, -1))
+            return self.word_logprobs(states[:, -1])
+
+        return RecomputedTree(after)
 
 
 class CachedDecoder(Stepper):

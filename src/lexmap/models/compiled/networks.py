@@ -1,0 +1,146 @@
+"""The two models, over the compiled passes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lexmap.jit import compiled
+from lexmap.lattice.graph import top_words
+from lexmap.models.compiled import passes
+from lexmap.models.compiled.arithmetic import Floats, log_softmax, log_sum_exp
+from lexmap.models.compiled.packing import pack_links, pack_output, pack_stack
+from lexmap.models.compiled.passes import Ints
+from lexmap.models.layers import EncoderDecoder
+from lexmap.text.vocabulary import BOS, EOS, UNK
+
+# Past this width, the arithmetic outweighs PyTorch's calls, and PyTorch can spread it over cores.
+WIDEST = 256
+# The most logits that a tree of prefixes is given to hold at once, when it has the choice.
+_LOGITS_AT_ONCE = 2**22
+
+
+class CompiledNetwork:
+    """A copy of a network's weights as they are now."""
+
+    def __init__(self, network: EncoderDecoder) -> None:
+        self.encoder = pack_stack(network.encoder, network.settings)
+        self.decoder = pack_stack(network.decoder, network.settings)
+        self.output = pack_output(network.output)
+        if links := getattr(network, "links", None):
+            self._links = pack_links(links.positions, links.query, links.key, links.gate)
+
+    def graph(self, source: Sequence[int], size: int, copy_source: bool) -> tuple[Floats, Floats]:
+        """A DAT's word and link log-probabilities."""
+        blank = np.full(size, UNK)
+        blank[0], blank[-1] = BOS, EOS
+        ids = np.array([*source, EOS], np.int64)
+        return passes.graph(
+            self.encoder, self.decoder, self._links, self.output, ids, blank, copy_source
+        )
+
+
+class CompiledTree:
+    """A Transformer's `PrefixTree`, and its `Step`, for one source. Each token is stored once."""
+
+    def __init__(self, network: CompiledNetwork, source: Sequence[int]) -> None:
+        self._decoder, self._output = network.decoder, network.output
+        ids = np.array([*source, EOS], np.int64)
+        _, self._memory = passes.encode(network.encoder, network.decoder, ids)
+        layers, _, width = self._memory.keys_values.shape
+        self._past = np.empty((layers, 0, width), np.float32)
+        self._parents = np.empty(0, np.int64)
+        self._nodes, self._last = 0, -1  # `_last` is the first node of the last step.
+
+    def extend(self, parents: ArrayLike, tokens: ArrayLike) -> Floats:
+        parents, tokens = np.array(parents, np.int64), np.array(tokens, np.int64)
+        if parents.shape != tokens.shape or (parents >= self._nodes).any():
+            raise IndexError("each token needs an earlier node as its parent")
+        return log_softmax(self._grow(parents, tokens), len(self._decoder.tokens))
+
+    def __call__(self, parents: Ints, tokens: Ints, asked: Ints, top: int) -> tuple[Ints, Floats]:
+        nodes, self._last = parents + self._last, self._nodes
+        size = len(self._decoder.tokens)
+        logits = self._grow(nodes, np.ascontiguousarray(tokens))
+        return _answers(logits, size, np.ascontiguousarray(asked), min(top, size))
+
+    def logprobs_of(self, targets: Sequence[Sequence[int]]) -> list[float]:
+        """log P(target | source) for each target, on a new tree. What they share is scored once."""
+        written = np.array([token for ids in targets for token in (*ids, EOS)], np.int64)
+        parents, tokens, nodes = _as_tree(written, np.array([len(ids) for ids in targets]))
+        rows = max(1, _LOGITS_AT_ONCE // len(self._decoder.tokens))
+        logprobs = np.empty(len(written))
+        for first in range(0, len(tokens), rows):
+            logits = self._grow(parents[first : first + rows], tokens[first : first + rows])
+            _pick(logits, nodes - first, written, logprobs)
+        starts = np.cumsum([0, *(len(ids) + 1 for ids in targets[:-1])])
+        return np.add.reduceat(logprobs, starts).tolist()
+
+    def _grow(self, parents: Ints, tokens: Ints) -> Floats:
+        first, self._nodes = self._nodes, self._nodes + len(tokens)
+        if self._nodes > len(self._parents):
+            room, (layers, _, width) = 256 + 2 * self._nodes, self._past.shape
+            past, known = np.empty((layers, room, width), np.float32), np.empty(room, np.int64)
+            past[:, :first], known[:first] = self._past[:, :first], self._parents[:first]
+            self._past, self._parents = past, known
+        self._parents[first : self._nodes] = parents
+        return passes.grow_tree(
+            self._decoder,
+            self._output,
+            self._memory,
+            self._past,
+            self._parents[: self._nodes],
+            tokens,
+        )
+
+
+@compiled
+def _answers(logits: Floats, size: int, asked: Ints, top: int) -> tuple[Ints, Floats]:
+    rows, given = asked.shape
+    tokens, logprobs = np.empty((rows, given + top), np.int64), np.empty((rows, given + top))
+    totals = np.empty(rows)
+    for row in range(rows):
+        totals[row] = log_sum_exp(logits, row)
+        for k in range(given):
+            tokens[row, k] = asked[row, k]
+            logprobs[row, k] = logits[row, asked[row, k]] - totals[row]
+        for k in range(given):
+            logits[row, asked[row, k]] = -np.inf
+    best, values = top_words(logits, np.arange(logits.shape[1]) < size, top)
+    for row in range(rows):
+        for k in range(top):
+            tokens[row, given + k] = best[row, k]
+            logprobs[row, given + k] = values[row, k] - totals[row]
+    return tokens, logprobs  # type: ignore[return-value]
+
+
+@compiled
+def _as_tree(written: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each node's parent and token, and the node that predicts each written token."""
+    parents, tokens = np.full(len(written), -1), np.full(len(written), BOS)
+    # A node's children are a linked list.
+    child, sibling = np.full(len(written), -1), np.full(len(written), -1)
+    nodes, count, i = np.zeros(len(written), np.int64), 1, 0
+    for length in lengths:
+        for at in range(i, i + length):
+            parent = nodes[at]
+            node = child[parent]
+            while node >= 0 and tokens[node] != written[at]:
+                node = sibling[node]
+            if node < 0:
+                node, count = count, count + 1
+                parents[node], tokens[node] = parent, written[at]
+                sibling[node], child[parent] = child[parent], node
+            nodes[at + 1] = node
+        i += length + 1
+    return parents[:count], tokens[:count], nodes
+
+
+@compiled
+def _pick(logits: Floats, rows: Ints, tokens: Ints, logprobs: np.ndarray) -> None:
+    totals = np.empty(len(logits))
+    for row in range(len(logits)):
+        totals[row] = log_sum_exp(logits, row)
+    for i, row in enumerate(rows):
+        if 0 <= row < len(logits):
+            logprobs[i] = logits[row, tokens[i]] - totals[row]
