@@ -50,6 +50,18 @@ def satisfies(text, require=(), forbid=(), ordered=False):
     )
 
 
+def repeats(text):
+    """The phrases of up to three words that `text` writes twice in a row."""
+    found, words = set(), text.split()
+    for n, i in itertools.product((1, 2, 3), range(len(words))):
+        phrase, rest = " ".join(words[i : i + n]), " ".join(words[i + n :]) + " "
+        if rest.startswith(phrase) and len(rest) > len(phrase):
+            last, after = (c.isalnum() and not is_chinese(c) for c in rest[len(phrase) - 1 :][:2])
+            if rest[len(phrase)] == " " or (last and not after):
+                found.add(phrase)
+    return found
+
+
 def paths(size, length=None):
     """Every path from the first vertex to the last; with `length`, those of so many vertices."""
     for inner in range(size - 1) if length is None else [length - 2]:

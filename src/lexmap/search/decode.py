@@ -9,6 +9,7 @@ from lexmap.records import Hypothesis
 from lexmap.search import single_path
 from lexmap.search.lattice_sampling import sample_lattice
 from lexmap.search.lexmap import lexmap
+from lexmap.search.stutter import NO_BAR, bar_for
 
 _SINGLE_PATH = {
     "greedy": single_path.greedy,
@@ -27,6 +28,7 @@ def decode(
     length_exponent: float = 1.0,
     prune: bool = True,
     sample_seed: int = 1,
+    no_stutter: bool = False,
 ) -> list[Hypothesis]:
     """Up to `beam` distinct outputs that meet the constraints, best first.
 
@@ -43,6 +45,7 @@ def decode(
         length_exponent=length_exponent,
         prune=prune,
         sample_seed=sample_seed,
+        no_stutter=no_stutter,
     )
     return search_lattice(lattice, checked(constraints, settings), settings)
 
@@ -65,5 +68,7 @@ def search_lattice(
 ) -> list[Hypothesis]:
     if settings.search in _SINGLE_PATH:
         return [_SINGLE_PATH[settings.search](lattice, settings.length_exponent)]
-    search = sample_lattice if settings.search == "sample" else lexmap
-    return search(lattice, build(constraints, lattice.vocabulary), settings)
+    if settings.search == "sample":
+        return sample_lattice(lattice, build(constraints, lattice.vocabulary), settings)
+    bar = bar_for(constraints) if settings.no_stutter else NO_BAR
+    return lexmap(lattice, build(constraints, lattice.vocabulary), settings, bar)

@@ -26,10 +26,12 @@ from lexmap.constraints.automaton import (
     moves,
     offers,
 )
+from lexmap.constraints.letters import Letters
 from lexmap.jit import compiled
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
+from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, follow
 from lexmap.text.vocabulary import Vocabulary
 
 # A prefix's top words may be special or forbidden, so ask for a few more than the beam holds.
@@ -57,37 +59,42 @@ def grid_search(
     automata: Sequence[Automaton],
     limits: Sequence[int],
     settings: Search,
+    bars: Sequence[Bar] | None = None,
 ) -> list[list[Hypothesis]]:
     """Each sentence's outputs of up to `limits` tokens, best first; none if the search found none.
 
     There is one call of `step` for each length, for all lanes of all sentences.
     """
-    grids = [
-        _Grid(a, limit, vocabulary.eos, settings) for a, limit in zip(automata, limits, strict=True)
-    ]
+    sentences = zip(automata, limits, bars or [NO_BAR] * len(limits), strict=True)
+    grids = [_Grid(*sentence, vocabulary.eos, settings) for sentence in sentences]
     active, parents, tokens = grids, np.arange(len(grids)), np.full(len(grids), vocabulary.bos)
-    while active:
+    top = grids[0].width + _SPARE_WORDS
+    while len(active) > 1:
         ends = np.cumsum([len(grid.asked) for grid in active])
         rows = [slice(end - len(grid.asked), end) for grid, end in zip(active, ends, strict=True)]
         asked = np.full((len(tokens), max(grid.asked.shape[1] for grid in active)), vocabulary.eos)
         for grid, own in zip(active, rows, strict=True):
             asked[own, : grid.asked.shape[1]] = grid.asked
-        words, logprobs = step(parents, tokens, asked, grids[0].width + _SPARE_WORDS)
-        words, logprobs = np.ascontiguousarray(words), np.ascontiguousarray(logprobs, np.float64)
-
+        words, logprobs = step(parents, tokens, asked, top)
         grown = [
             grid.grow(words[own], logprobs[own]) for grid, own in zip(active, rows, strict=True)
         ]
         parents = np.concatenate([new[0] + own.start for new, own in zip(grown, rows, strict=True)])
         tokens = np.concatenate([new[1] for new in grown])
         active = [grid for grid in active if len(grid.asked)]
+    for grid in active:  # A sentence on its own needs none of that bookkeeping.
+        while len(grid.asked):
+            parents, tokens, _ = grid.grow(*step(parents, tokens, grid.asked, top))
     return [grid.hypotheses(vocabulary) for grid in grids]
 
 
 class _Grid:
     """One sentence's search."""
 
-    def __init__(self, automaton: Automaton, limit: int, eos: int, settings: Search) -> None:
+    def __init__(
+        self, automaton: Automaton, limit: int, bar: Bar, eos: int, settings: Search
+    ) -> None:
+        self.bar, self.trails = bar, np.empty((0, TRAIL), np.int64)
         self.automaton, self.limit, self.eos = automaton, limit, eos
         self.greedy, self.exponent = settings.search == "greedy", settings.length_exponent
         self.shared = settings.search == "dba"
@@ -98,10 +105,14 @@ class _Grid:
         self.asked = _asked(automaton, self.prefixes[2], eos)
         self.history: list[tuple[Ints, Floats]] = []
 
-    def grow(self, words: Ints, logprobs: Floats) -> Ints:
+    def grow(self, words: Ints, logprobs: NDArray[np.floating]) -> Ints:
         """Go from the present prefixes to those one token longer, of which there may be none."""
         length, totals = len(self.history), self.logprobs[:, None] + logprobs
         self.history.append((self.prefixes, totals[:, 0]))
+        words = np.ascontiguousarray(words)
+        if self.bar.on:
+            letters = self.automaton.letters
+            self.trails = _bar(self.bar, letters, self.trails, self.prefixes, words, totals)
         if self.exponent and self.finished.sizes[0] == self.width:
             totals[logprobs[:, 0] > _SURELY_ENDS, 1:] = -np.inf
         self.prefixes, self.logprobs, self.asked = _grow(
@@ -173,6 +184,22 @@ def _grow(
                 prefixes[field, i] = entries[lane, k, field]
             i += 1
     return prefixes, logprobs, _asked(automaton, prefixes[2], words[0, 0])
+
+
+@compiled
+def _bar(
+    bar: Bar, letters: Letters, before: Ints, prefixes: Ints, words: Ints, totals: Floats
+) -> Ints:
+    """Rule out the words that would stutter. Returns the prefixes' trails."""
+    trails, verdicts = follow(bar, letters, before, prefixes[0], prefixes[1])
+    for row in range(len(words)):
+        if verdicts[row] != CLEAN:
+            totals[row, 0] = -np.inf
+        _, after = follow(bar, letters, trails, np.full(words.shape[1], row), words[row])
+        for k in range(1, words.shape[1]):
+            if after[k] == STUTTERED:
+                totals[row, k] = -np.inf
+    return trails
 
 
 @compiled

@@ -1,15 +1,21 @@
 """LexMAP: lexically constrained beam search over a DAT's lattice, summing over paths."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore, owed_at_start
 from lexmap.errors import Infeasible
-from lexmap.lattice.graph import Lattice, top_words
+from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.lexmap_kernel import Bound, Graph, completions, search
+from lexmap.search.bound import NO_BOUND, Bound, best_of_classes, completions
+from lexmap.search.lexmap_kernel import Graph, search
+from lexmap.search.stutter import NO_BAR, Bar
+from lexmap.text.vocabulary import Vocabulary
 
 # Pruning drops the paths of a hypothesis that are this many nats less likely than the last one in
 # the list.
@@ -18,41 +24,72 @@ SLACK = 9.0
 _SMALLEST_PRUNED = 17
 _PRUNING_STATES = 4096
 _FIRST_MARGIN = 3.0
-_NO_BOUND = Bound(np.empty((0, 0)), np.empty((0, 0)), 0.0)
 
 
-def lexmap(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hypothesis]:
+def questions(
+    automaton: Automaton, vocabulary: Vocabulary, settings: Search
+) -> tuple[NDArray[np.bool_], int, Ints]:
+    """All that the search asks about words: the arguments of `top`, and of `columns`."""
+    ordinary = automaton.phrases.class_of != 0
+    ids = np.append(automaton.phrases.example, [vocabulary.bos, vocabulary.eos])
+    return ordinary, min(settings.top_words, len(ordinary)), ids
+
+
+def lexmap(
+    lattice: Lattice, automaton: Automaton, settings: Search, bar: Bar = NO_BAR
+) -> list[Hypothesis]:
     """Up to `settings.beam` distinct outputs, best first. Raises `Infeasible` if there is none."""
     owed, room = owed_at_start(automaton), len(lattice) - 2
     if owed > room:
         raise Infeasible(f"the output needs at least {owed} tokens, but the graph holds {room}")
-    ordinary = automaton.phrases.class_of != 0
-    top = top_words(lattice.word_logprobs, ordinary, min(settings.top_words, len(ordinary)))
-    problem = _Problem(lattice, automaton, settings, *top)
+    ordinary, count, ids = questions(automaton, lattice.vocabulary, settings)
+    columns = lattice.columns(ids)
+    problem = _Problem(lattice, automaton, bar, settings, columns, *lattice.top(ordinary, count))
     prune = settings.prune and len(lattice) >= _SMALLEST_PRUNED
     if prune and problem.explore(_PRUNING_STATES):
         found = problem.pruned()
     else:
-        found, _ = problem.run(_NO_BOUND, -np.inf)
-    return found or _last_resort(lattice, automaton, settings)
+        found = problem.run(NO_BOUND, -np.inf)
+    if not len(found.logprobs) and bar.on:
+        return lexmap(lattice, automaton, settings)
+    if not len(found.logprobs):
+        found = _last_resort(lattice, automaton, settings, columns)
+    return ranked(
+        [
+            hypothesis(lattice.vocabulary, ids[:length], logprob, settings.length_exponent)
+            for ids, length, logprob in zip(*(part.tolist() for part in found[:3]), strict=True)
+        ]
+    )
 
 
-def _last_resort(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hypothesis]:
+class _Found(NamedTuple):
+    """One pass's outputs, of which the first is the worst."""
+
+    outputs: Ints
+    lengths: Ints
+    logprobs: Floats
+    dropped: bool
+
+
+def _last_resort(
+    lattice: Lattice, automaton: Automaton, settings: Search, columns: Floats
+) -> _Found:
     """Bans or probabilities of zero can lead every prefix into a dead end.
 
     So try the best token of every class, and keep only prefixes that have a completion.
     """
     class_of = automaton.phrases.class_of
-    best = [top_words(lattice.word_logprobs, class_of == c, 1) for c in np.unique(class_of)[1:]]
+    best = [lattice.top(class_of == c, 1) for c in np.unique(class_of)[1:]]
     if best:
         tokens, logprobs = (np.hstack(part) for part in zip(*best, strict=True))
-        problem = _Problem(lattice, automaton, settings, tokens, logprobs)
+        problem = _Problem(lattice, automaton, NO_BAR, settings, columns, tokens, logprobs)
         if not problem.explore(STATE_BUDGET):
             raise Infeasible(
                 "found no output that meets the constraints, and there are too many terms to "
                 "prove that none exists; try a larger beam, or ordered terms"
             )
-        if found := problem.run(problem.bound(0.0), -np.inf)[0]:
+        found = problem.run(problem.bound(0.0), -np.inf)
+        if len(found.logprobs):
             return found
     raise Infeasible("no path through the graph meets the constraints")
 
@@ -64,79 +101,66 @@ class _Problem:
         self,
         lattice: Lattice,
         automaton: Automaton,
+        bar: Bar,
         settings: Search,
+        columns: Floats,
         tokens: Ints,
         logprobs: Floats,
     ) -> None:
-        self.vocabulary, self.automaton, self.settings = lattice.vocabulary, automaton, settings
-        words, links = lattice.word_logprobs, lattice.link_logprobs
-        self.graph = Graph(
-            links,
-            np.exp(links),
-            tokens,
-            logprobs,
-            np.ascontiguousarray(words[:, automaton.phrases.example], np.float64),
-            float(words[0, self.vocabulary.bos]),
-            float(words[-1, self.vocabulary.eos]),
-        )
+        self.automaton, self.bar, self.settings = automaton, bar, settings
+        links, start, end = lattice.link_logprobs, float(columns[0, -2]), float(columns[-1, -1])
+        classes = np.ascontiguousarray(columns[:, :-2])
+        self.graph = Graph(links, np.exp(links), tokens, logprobs, classes, start, end)
 
-    def run(
-        self, bound: Bound, floor: float, beam: int | None = None
-    ) -> tuple[list[Hypothesis], bool]:
-        exponent = self.settings.length_exponent
-        outputs, logprobs, dropped = search(
-            self.graph, self.automaton, beam or self.settings.beam, exponent, bound, floor
-        )
-        found = [
-            hypothesis(self.vocabulary, [i for i in ids if i >= 0], logprob, exponent)
-            for ids, logprob in zip(outputs.tolist(), logprobs.tolist(), strict=True)
-        ]
-        return ranked(found), dropped
+    def run(self, bound: Bound, floor: float, beam: int | None = None) -> _Found:
+        beam, exponent = beam or self.settings.beam, self.settings.length_exponent
+        return _Found(*search(self.graph, self.automaton, self.bar, beam, exponent, bound, floor))
 
     def explore(self, budget: int) -> bool:
         """Make the table that a bound needs, unless it has more states than `budget`."""
         graph, phrases = self.graph, self.automaton.phrases
         # Each subset of the terms that wait for no other is at least one state.
-        if 2 ** int((phrases.waits_for == 0).sum()) > budget / 4:
+        if 2 ** phrases.waits_for.tolist().count(0) > budget / 4:
             return False
-        self.best_words = np.full_like(graph.class_logprobs, -np.inf)
-        self.best_words[:, phrases.offers] = graph.class_logprobs[:, phrases.offers]
-        places = np.arange(len(graph.links))[:, None], phrases.class_of[graph.top_tokens]
-        np.maximum.at(self.best_words, places, graph.top_logprobs)
-        classes = np.flatnonzero(self.best_words.max(0) > -np.inf)
+        top_classes = phrases.class_of[graph.top_tokens]
+        self.best_words, classes = best_of_classes(
+            top_classes, graph.top_logprobs, phrases.offers, graph.class_logprobs
+        )
         self.table, self.owed = explore(self.automaton, classes, budget)
         return len(self.table) > 0
 
     def bound(self, bonus: float) -> Bound:
-        return completions(self.graph, self.best_words, self.table, self.owed, bonus)
+        links, end = self.graph.links, self.graph.end_logprob
+        return completions(links, end, self.best_words, self.table, self.owed, bonus)
 
-    def pruned(self) -> list[Hypothesis]:
+    def pruned(self) -> _Found:
         """Search three times: for a typical score, for a full list, and for all that can beat it.
 
         A score divides by the length, so it cannot be bounded word by word. But a score above x is
         a log-probability above 0 once every token earns a bonus of -x, and that can.
         """
-        rough, _ = self._fill(self.bound(0.0), 1)
-        if not rough:
-            return []
-        full, dropped = self._fill(self.bound(self._bonus(rough[0])), self.settings.beam)
-        if not dropped:
+        rough = self._fill(self.bound(0.0), 1)
+        if not len(rough.logprobs):
+            return rough
+        full = self._fill(self.bound(self._bonus(rough)), self.settings.beam)
+        if not full.dropped:
             return full
-        last, exponent = full[-1], self.settings.length_exponent
-        bound, lengths = self.bound(self._bonus(last)), np.arange(2, len(self.graph.links))
-        floor = (last.score * lengths**exponent + bound.bonus * lengths).min()
-        found, _ = self.run(bound, float(floor) - SLACK)
-        return found if len(found) == len(full) else self.run(bound, -np.inf)[0]
+        exponent = self.settings.length_exponent
+        bound, lengths = self.bound(self._bonus(full)), np.arange(2, len(self.graph.links))
+        score = full.logprobs[0] / (full.lengths[0] + 1) ** exponent
+        floor = (score * lengths**exponent + bound.bonus * lengths).min()
+        found = self.run(bound, float(floor) - SLACK)
+        return found if len(found.logprobs) == len(full.logprobs) else self.run(bound, -np.inf)
 
-    def _fill(self, bound: Bound, beam: int) -> tuple[list[Hypothesis], bool]:
+    def _fill(self, bound: Bound, beam: int) -> _Found:
         """Widen the margin below the best path until the list is full or nothing was dropped."""
         best, margin = self.graph.start_logprob + bound.leaving[0, START], _FIRST_MARGIN
         while True:
-            found, dropped = self.run(bound, best - margin, beam)
-            if len(found) == beam or not dropped:
-                return found, dropped
+            found = self.run(bound, best - margin, beam)
+            if len(found.logprobs) == beam or not found.dropped:
+                return found
             margin *= 1.5
 
-    def _bonus(self, found: Hypothesis) -> float:
-        """How much log-probability one more token may cost, for the same score as `found`."""
-        return -self.settings.length_exponent * found.logprob / (len(found.tokens) + 1)
+    def _bonus(self, found: _Found) -> float:
+        """How much log-probability one more token may cost, for the score of the worst output."""
+        return float(-self.settings.length_exponent * found.logprobs[0] / (found.lengths[0] + 1))

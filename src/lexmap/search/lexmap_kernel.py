@@ -1,10 +1,11 @@
-"""LexMAP's dynamic program (the paper's Appendix A.1), and the bound that prunes it.
+"""LexMAP's dynamic program (the paper's Appendix A.1).
 
 The paper's B[t, s, n] is the beam of vertex s and lane n while prefixes have t tokens. A prefix
 stands at several vertices at once, with its summed probability r at each. It is in exactly one
 state, so free and constrained words (Eqs. 4 and 6) are one set and Eq. 9 has nothing to add.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,18 +17,20 @@ from lexmap.constraints.automaton import (
     START,
     UNSEEN,
     Automaton,
-    Moves,
     advance,
     facts,
     lane_count,
     moves,
     offers,
 )
-from lexmap.jit import compiled
-from lexmap.lattice.sums import Floats, Ints, arrival, follow_links
+from lexmap.jit import compiled, fixed_types
+from lexmap.lattice.sums import UNDERFLOW, Floats, Ints, arrival, follow_links
 from lexmap.search.beams import Beams, new_beams, offer
+from lexmap.search.bound import Bound
+from lexmap.search.stutter import CLEAN, REPEATING, STUTTERED, TRAIL, Bar, follow, starts_with_space
 
 
+@fixed_types
 class Graph(NamedTuple):
     """What the search needs of a lattice of S vertices."""
 
@@ -38,14 +41,6 @@ class Graph(NamedTuple):
     class_logprobs: Floats  # [S, classes], for the tokens that states offer.
     start_logprob: float
     end_logprob: float
-
-
-class Bound(NamedTuple):
-    """The best that can follow, when every token earns `bonus`. With no states, there is none."""
-
-    entering: Floats  # [S, states]: from arriving at a vertex, before its word.
-    leaving: Floats  # [S, states]: from having written its word.
-    bonus: float
 
 
 class Prefixes(NamedTuple):
@@ -61,9 +56,10 @@ class Prefixes(NamedTuple):
 
 @compiled
 def search(
-    graph: Graph, automaton: Automaton, width: int, exponent: float, bound: Bound, floor: float
-) -> tuple[Ints, Floats, bool]:
-    """The best outputs as rows of tokens padded with -1, and their log-probabilities.
+    graph: Graph, automaton: Automaton, bar: Bar, width: int, exponent: float, bound: Bound,
+    floor: float,
+) -> tuple[Ints, Ints, Floats, bool]:  # fmt: skip
+    """The best outputs, the worst of them first: padded rows of tokens, lengths, log-probabilities.
 
     A prefix is dropped where it and its best completion fall below `floor`; the last result says
     whether any was.
@@ -74,88 +70,107 @@ def search(
     zero = np.zeros(1, np.int64)
     start = np.full(1, graph.start_logprob)
     history = [Prefixes(zero, zero, zero + START, np.arange(2), zero, start)]
-    endings = []
+    endings, trails = [], np.empty((0, TRAIL), np.int64)
     dropped = False
     while len(history[-1].states):
         length = len(history) - 1
-        shifted_floor = floor - bound.bonus * length
-        ended, pruned = _extend(graph, automaton, history[-1], beams, bound, shifted_floor)
+        prefixes, shifted = history[-1], floor - bound.bonus * length
+        trails, verdicts = follow(bar, automaton.letters, trails, prefixes.parents, prefixes.tokens)
+        ended, pruned = _extend(graph, automaton, prefixes, verdicts, beams, bound, shifted)
         dropped |= pruned
         endings.append(ended)
         for p in range(len(ended)):
             if ended[p] > -np.inf:  # Eqs. 10 and 11.
                 offer(finished, 0, ended[p] / (length + 1) ** exponent, p, length, 0)
-        history.append(_collect(beams, size))
+        history.append(_collect(beams, size, len(ended)))
 
     outputs = np.full((finished.sizes[0], len(history)), -1)
-    logprobs = np.empty(finished.sizes[0])
+    lengths, logprobs = np.empty(len(outputs), np.int64), np.empty(len(outputs))
     for i in range(len(outputs)):
         p, length = finished.entries[0, i, 0], finished.entries[0, i, 1]
-        logprobs[i] = endings[length][p]
+        lengths[i], logprobs[i] = length, endings[length][p]
         for t in range(length, 0, -1):
             outputs[i, t - 1], p = history[t].tokens[p], history[t].parents[p]
-    return outputs, logprobs, dropped
+    return outputs, lengths, logprobs, dropped
 
 
 @compiled
 def _extend(
-    graph: Graph, automaton: Automaton, prefixes: Prefixes, beams: Beams, bound: Bound, floor: float
-) -> tuple[Floats, bool]:
+    graph: Graph, automaton: Automaton, prefixes: Prefixes, verdicts: Ints, beams: Beams,
+    bound: Bound, floor: float,
+) -> tuple[Floats, bool]:  # fmt: skip
     """Offer each prefix with one more word to the beams. Returns each one's mass if it ends."""
     links, link_probs, top_tokens, top_logprobs, class_logprobs, _, end_logprob = graph
     entering, leaving, bonus = bound
     class_of, example = automaton.phrases.class_of, automaton.phrases.example
+    _, _, states, starts, all_vertices, all_logprobs = prefixes
     sizes, scores, _ = beams
     size, top = top_tokens.shape
     lanes, bounded = len(sizes) // size, entering.size > 0
 
-    arrivals = np.empty(size)
-    offered_to = np.full(len(example), -1)
-    ended = np.full(len(prefixes.states), -np.inf)
-    dropped = False
+    arrivals, ended, dropped = np.empty(size), np.full(len(states), -np.inf), False
+    bits = arrivals.view(np.int64)
     # The words worth trying after one prefix: (vertex, token, class), and their log r.
     most = size * (top + len(example))
     tries, masses = np.empty((most, 3), np.int64), np.empty(most)
-    for p, state in enumerate(prefixes.states):
-        vertices = prefixes.vertices[prefixes.starts[p] : prefixes.starts[p + 1]]
-        mass = prefixes.logprobs[prefixes.starts[p] : prefixes.starts[p + 1]]
-        shift = follow_links(vertices, mass, links, link_probs, arrivals)  # The sums of Eqs. 5, 7.
-        owed = facts(automaton)[state, OWED]
-        if owed == 0:
-            ended[p] = arrival(size - 1, arrivals, shift, vertices, mass, links) + end_logprob
-        row, offered = moves(automaton, state), offers(automaton, state)
+    # Neighbours tend to share a state, and asking the automaton costs more than extending one.
+    state, offered_in = START, np.full(len(example), DEAD)
+    row, offered, known = moves(automaton, state), offers(automaton, state), facts(automaton)
+    for p in range(len(states)):
+        if verdicts[p] == STUTTERED:
+            continue
+        if states[p] != state:
+            state = states[p]
+            row, offered = moves(automaton, state), offers(automaton, state)
         for token_class in offered:
-            offered_to[token_class] = p
+            offered_in[token_class] = state
+        vertices, mass = (
+            all_vertices[starts[p] : starts[p + 1]],
+            all_logprobs[starts[p] : starts[p + 1]],
+        )
+        shift = follow_links(vertices, mass, links, link_probs, arrivals)  # The sums of Eqs. 5, 7.
+        owed = known[state, OWED]
+        if owed == 0 and verdicts[p] == CLEAN:
+            ended[p] = arrival(size - 1, arrivals, shift, vertices, mass, links) + end_logprob
 
-        count = 0
+        count, unseen = 0, False
         for s in range(vertices[0] + 1, size - max(owed, 1)):
-            arrived = arrival(s, arrivals, shift, vertices, mass, links)
-            if bounded and not arrived + entering[s, state] > floor:
-                dropped |= arrived + entering[s, state] > -np.inf
+            if bounded and not shift + _log_at_most(bits[s]) + entering[s, state] > floor:
+                dropped |= entering[s, state] > -np.inf
                 continue
+            if arrivals[s] > UNDERFLOW:
+                arrived = shift + np.log(arrivals[s])
+            else:
+                arrived = arrival(s, arrivals, shift, vertices, mass, links)
             for k in range(top + len(offered)):
                 if k < top:  # A free word, Eq. 4, unless it is offered too.
                     token, logprob = top_tokens[s, k], top_logprobs[s, k]
                     token_class = class_of[token]
-                    if offered_to[token_class] == p and token == example[token_class]:
+                    if offered_in[token_class] == state and token == example[token_class]:
                         continue
                 else:  # A constrained word, Eq. 6.
                     token_class = offered[k - top]
                     token, logprob = example[token_class], class_logprobs[s, token_class]
-                tries[count, 0], tries[count, 1], tries[count, 2] = s, token, token_class
-                masses[count] = arrived + logprob
-                count += masses[count] > -np.inf
+                if bounded and not arrived + logprob + bonus + leaving[s, row[token_class]] > floor:
+                    dropped |= arrived + logprob + leaving[s, row[token_class]] > -np.inf
+                elif arrived + logprob > -np.inf:
+                    tries[count, 0], tries[count, 1], tries[count, 2] = s, token, token_class
+                    masses[count], unseen = arrived + logprob, unseen or row[token_class] == UNSEEN
+                    count += 1
 
         # These loops are apart because a call that may allocate slows the whole loop around it.
-        for i in range(count):
-            if row[tries[i, 2]] == UNSEEN:
-                advance(automaton, state, tries[i, 2])
-        known = facts(automaton)
+        if unseen:
+            for i in range(count):
+                if row[tries[i, 2]] == UNSEEN:
+                    advance(automaton, state, tries[i, 2])
+            known = facts(automaton)
+        if verdicts[p] == REPEATING:
+            for i in range(count):
+                if starts_with_space(automaton.letters, tries[i, 1]):
+                    tries[i, 2] = 0  # As a special token, it leads nowhere.
         for i in range(count):
             s, after = tries[i, 0], row[tries[i, 2]]
-            if bounded and not masses[i] + bonus + leaving[s, after] > floor:
-                dropped |= leaving[s, after] > -np.inf
-            elif after != DEAD and s + known[after, OWED] < size - 1:
+            if after > DEAD and s + known[after, OWED] < size - 1:
                 b = s * lanes + known[after, LANE]
                 if sizes[b] < scores.shape[1] or masses[i] > scores[b, 0]:
                     offer(beams, b, masses[i], p, tries[i, 1], after)  # Eq. 8.
@@ -163,24 +178,33 @@ def _extend(
 
 
 @compiled
-def _collect(beams: Beams, size: int) -> Prefixes:
+def _log_at_most(bits: int) -> float:
+    """An upper bound on what `arrival` finds, from the bits of a sum. It spares most logarithms."""
+    return max((bits * 2.0**-52 - 1023) * math.log(2), math.log(UNDERFLOW)) + 0.06
+
+
+@compiled
+def _collect(beams: Beams, size: int, parents: int) -> Prefixes:
     """Empty the beams, and gather each prefix's entries from all vertices."""
     sizes, scores, entries = beams
     total, lanes = sizes.sum(), len(sizes) // size
-    numbers = {-1: -1}
     owners, found = np.empty(total, np.int64), np.empty((3, total), np.int64)
     starts = np.zeros(total + 1, np.int64)
-    i = 0
+    child, sibling = np.full(parents, -1), np.empty(total, np.int64)  # Linked lists of children.
+    i, count = 0, 0
     for b in range(len(sizes)):
         for k in range(sizes[b]):
-            p = owners[i] = numbers.setdefault(
-                entries[b, k, 0] << 32 | entries[b, k, 1], len(numbers) - 1
-            )
-            for field in range(3):
-                found[field, p] = entries[b, k, field]
+            parent, p = entries[b, k, 0], child[entries[b, k, 0]]
+            while p >= 0 and found[1, p] != entries[b, k, 1]:
+                p = sibling[p]
+            if p < 0:
+                p, count = count, count + 1
+                sibling[p], child[parent] = child[parent], p
+                for field in range(3):
+                    found[field, p] = entries[b, k, field]
+            owners[i] = p
             starts[p + 1] += 1
             i += 1
-    count = len(numbers) - 1
     starts = np.cumsum(starts[: count + 1])
 
     vertices, logprobs, places = np.empty(total, np.int64), np.empty(total), starts.copy()
@@ -194,28 +218,3 @@ def _collect(beams: Beams, size: int) -> Prefixes:
     return Prefixes(
         found[0][:count], found[1][:count], found[2][:count], starts, vertices, logprobs
     )
-
-
-@compiled
-def completions(graph: Graph, best_words: Floats, table: Moves, owed: Ints, bonus: float) -> Bound:
-    """One backward pass over (vertex, state). `best_words` is [S, classes].
-
-    leaving[s, q]  = max over j > s of links[s, j] + entering[j, q]
-    entering[s, q] = max over classes c of best_words[s, c] + bonus + leaving[s, table[q, c]]
-    """
-    size, states = len(graph.links), len(table)
-    entering, leaving = np.full((size, states), -np.inf), np.full((size, states), -np.inf)
-    for q in range(states):
-        if owed[q] == 0:
-            entering[size - 1, q] = graph.end_logprob + bonus
-    for s in range(size - 2, -1, -1):
-        best = leaving[s]
-        for j in range(s + 1, size):
-            link, onward = graph.links[s, j], entering[j]
-            for q in range(states):
-                best[q] = link + onward[q] if link + onward[q] > best[q] else best[q]
-        for c in range(best_words.shape[1]):
-            word = best_words[s, c] + bonus
-            for q in range(states if word > -np.inf else 0):
-                entering[s, q] = max(entering[s, q], word + best[table[q, c]])
-    return Bound(entering, leaving, bonus)

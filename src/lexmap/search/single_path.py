@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from lexmap.errors import Infeasible
-from lexmap.lattice.graph import Lattice, sequence_logprob, top_words
+from lexmap.lattice.graph import Lattice, sequence_logprob
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, normalized
@@ -34,7 +34,7 @@ def viterbi(lattice: Lattice, exponent: float) -> Hypothesis:
     """
     (tokens, words), (last_tokens, last_words) = _best_words(lattice)
     links, vocabulary = lattice.link_logprobs, lattice.vocabulary
-    ends = lattice.word_logprobs[0, vocabulary.bos] + lattice.word_logprobs[-1, vocabulary.eos]
+    ends = lattice.columns([vocabulary.bos, vocabulary.eos])[[0, -1], [0, 1]].sum()
     best = np.where(np.arange(len(lattice)) == 0, 0.0, -np.inf)
     origins, winner = [], (-np.inf, 0, 0)
     for length in range(1, len(lattice) - 1):
@@ -59,7 +59,7 @@ def _walk(lattice: Lattice, exponent: float, look_ahead: bool) -> Hypothesis:
     end = len(lattice) - 1
     # The vertex before the end has no other way on, so its word must be able to end the output.
     tokens[end - 1], words[end - 1] = last_tokens[end - 1], last_words[end - 1]
-    words[end] = lattice.word_logprobs[end, lattice.vocabulary.eos]
+    words[end] = lattice.columns([lattice.vocabulary.eos])[end, 0]
     choices = lattice.link_logprobs + (words if look_ahead else np.where(words > -np.inf, 0, words))
     unfinished = tokens != last_tokens
     unfinished[0] = True
@@ -77,7 +77,7 @@ def _best_words(lattice: Lattice) -> list[tuple[Ints, Floats]]:
     ordinary = np.ones(len(lattice.vocabulary), bool)
     ordinary[lattice.vocabulary.special] = False
     masks = ordinary, ordinary & ~lattice.vocabulary.unfinished
-    best = [top_words(lattice.word_logprobs, mask, 1) for mask in masks]
+    best = [lattice.top(mask, 1) for mask in masks]
     return [(tokens[:, 0], logprobs[:, 0]) for tokens, logprobs in best]
 
 
