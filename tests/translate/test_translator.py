@@ -122,7 +122,7 @@ def test_an_empty_source_has_no_hypotheses(translator):
         ({"nbest": 1001}, "the limit is 1000"),
         ({"beam": "5"}, "must be whole numbers"),
         ({"beam": 0}, "beam: input should be greater than 0"),
-        ({"search": "sample"}, "sample is no search for a .*; choose from"),
+        ({"search": "best"}, "best is no search for a .*; choose from"),
     ],
 )
 def test_a_wrong_call_says_what_is_wrong(translator, arguments, message):
@@ -154,7 +154,7 @@ def test_decoding_a_lattice_needs_no_torch():
 
 
 def test_a_batch_that_runs_out_of_memory_is_halved(trained, monkeypatch):
-    translator, forward = lexmap.Translator.load(trained["dat"]), DAT.forward
+    translator, forward = lexmap.Translator(Model.load(trained["dat"])), DAT.forward
     sources = [SOURCE, "A man sleeps.", "Dogs run.", "The woman reads."]
     expected = [found[0].text for found in translator.translate(sources)]
 

@@ -1,7 +1,9 @@
 """Each kind of model with its searches, for one batch of encoded sentences."""
 
+import contextlib
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
+from functools import cache, partial
 from typing import NamedTuple
 
 import torch
@@ -12,15 +14,21 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
 from lexmap.lattice.graph import Lattice
 from lexmap.models.dat import DAT
+from lexmap.models.device_lattice import DeviceLattice
 from lexmap.models.hub import HubNetwork
 from lexmap.models.tensors import index_tensor, source_tensor
 from lexmap.models.transformer import Transformer
 from lexmap.records import Hypothesis
 from lexmap.search.decode import search_lattice
 from lexmap.search.grid import grid_search
+from lexmap.search.lexmap import questions
+from lexmap.search.sampling import sample_search
+from lexmap.search.stutter import bar_for
 from lexmap.text.vocabulary import Vocabulary
 
 Outcome = list[Hypothesis] | LexmapError
+# Work that may be under way in other threads. Calling it waits for the outcomes.
+Pending = Callable[[], list[Outcome]]
 
 # A sentence that fails is tried this many times in all, with twice the room each time.
 _TRIES = 3
@@ -32,23 +40,38 @@ class Request(NamedTuple):
     term_pieces: int  # How many pieces the required terms usually take.
 
 
-def decode_with_dat(
-    network: DAT, vocabulary: Vocabulary, requests: Sequence[Request], settings: Search
-) -> list[Outcome]:
+def start_dat(
+    network: DAT,
+    vocabulary: Vocabulary,
+    requests: Sequence[Request],
+    settings: Search,
+    pool: Executor | None,
+) -> Pending:
     def search(request: Request, lattice: Callable[[], Lattice]) -> Outcome:
         try:
             return search_lattice(lattice(), request.constraints, settings)
         except LexmapError as error:
             return error
 
-    def attempt(batch: Sequence[Request], scale: int) -> list[Outcome]:
-        graphs = lattices(network, vocabulary, batch, scale)
-        if len(batch) == 1 or torch.get_num_threads() == 1:
-            return list(map(search, batch, graphs))
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            return list(pool.map(search, batch, graphs))
+    def again(request: Request, scale: int) -> Outcome:
+        return search(request, *lattices(network, vocabulary, [request], scale))
 
-    return _with_more_room(attempt, requests)
+    graphs = lattices(network, vocabulary, requests)
+    if stays_on_device(network) and settings.search == "lexmap":
+        # Asked later, these would queue on the device behind the next batch's forward pass.
+        for request, graph in zip(requests, graphs, strict=True):
+            with contextlib.suppress(LexmapError):  # The search meets it again, and reports it.
+                lattice = graph()
+                assert isinstance(lattice, DeviceLattice)
+                lattice.fetch(
+                    *questions(build(request.constraints, vocabulary), vocabulary, settings)
+                )
+    outcomes = (pool.map if pool else map)(search, requests, graphs)
+    return lambda: [_with_more_room(again, *each) for each in zip(requests, outcomes, strict=True)]
+
+
+def stays_on_device(network: DAT) -> bool:
+    return network.device.type != "cpu"
 
 
 def lattices(
@@ -58,34 +81,42 @@ def lattices(
 
     A graph is enlarged if the terms would leave less than a vertex for each source piece.
     """
-    device = network.device
-    lengths = index_tensor([len(request.source) for request in requests], device)
-    needed = lengths + index_tensor([request.term_pieces + 2 for request in requests], device)
-    sizes = scale * torch.maximum(network.graph_sizes(lengths), needed)
-    sizes = sizes.clamp(max=network.settings.max_target_length)
-    with torch.inference_mode():
-        states, links = network(
-            source_tensor([request.source for request in requests], device), sizes
+    shape, sizes = network.settings, []
+    for source, _, term_pieces in requests:
+        usual = shape.upsample * len(source) + shape.extra_vertices
+        sizes.append(
+            min(scale * max(usual, len(source) + term_pieces + 2), shape.max_target_length)
         )
 
+    if compiled := network.compiled:
+
+        def alone(source: list[int], size: int) -> Lattice:
+            return Lattice(vocabulary, *compiled.graph(source, size, shape.copy_source))
+
+        return [partial(alone, r.source, size) for r, size in zip(requests, sizes, strict=True)]
+
+    with torch.inference_mode():
+        sources = source_tensor([request.source for request in requests], network.device)
+        states, on_device = network(sources, index_tensor(sizes, network.device))
+        links = on_device.cpu().numpy()
+
     def maker(b: int, size: int) -> Callable[[], Lattice]:
-        @torch.inference_mode()
-        def make() -> Lattice:
-            words = network.word_logprobs(states[b, :size])
-            return Lattice(vocabulary, words.cpu().numpy(), links[b, :size, :size].cpu().numpy())
+        words = torch.inference_mode()(lambda: network.word_logprobs(states[b, :size]))
+        if stays_on_device(network):
+            return cache(lambda: DeviceLattice(vocabulary, words, links[b, :size, :size]))
+        return lambda: Lattice(vocabulary, words().numpy(), links[b, :size, :size])
 
-        return make
-
-    return [maker(b, size) for b, size in enumerate(sizes.tolist())]
+    return [maker(b, size) for b, size in enumerate(sizes)]
 
 
-@torch.inference_mode()
-def decode_with_transformer(
+def start_transformer(
     network: Transformer | HubNetwork,
     vocabulary: Vocabulary,
     requests: Sequence[Request],
     settings: Search,
-) -> list[Outcome]:
+    pool: Executor | None,
+) -> Pending:
+    @torch.inference_mode()
     def attempt(batch: Sequence[Request], scale: int) -> list[Outcome]:
         longest = network.settings.max_target_length - 2
         limits = [min(longest, scale * (2 * len(r.source) + 10 + r.term_pieces)) for r in batch]
@@ -94,10 +125,18 @@ def decode_with_transformer(
             for automaton in automata:
                 make_exact(automaton)
         step = network.stepper([request.source for request in batch])
-        found = grid_search(step, vocabulary, automata, limits, settings)
+        barred = settings.no_stutter and scale < 2 ** (_TRIES - 1)
+        bars = [bar_for(request.constraints) for request in batch] if barred else None
+        search = sample_search if settings.search == "sample" else partial(grid_search, bars=bars)
+        found = search(step, vocabulary, automata, limits, settings)
         return [f or _nothing_found(a, n) for f, a, n in zip(found, automata, limits, strict=True)]
 
-    return _with_more_room(attempt, requests)
+    def alone(request: Request, scale: int = 1) -> Outcome:
+        return attempt([request], scale)[0]
+
+    apart = isinstance(network, Transformer) and network.compiled
+    outcomes = (pool.map if pool else map)(alone, requests) if apart else attempt(requests, 1)
+    return lambda: [_with_more_room(alone, *each) for each in zip(requests, outcomes, strict=True)]
 
 
 def _nothing_found(automaton: Automaton, limit: int) -> Infeasible:
@@ -107,11 +146,9 @@ def _nothing_found(automaton: Automaton, limit: int) -> Infeasible:
 
 
 def _with_more_room(
-    attempt: Callable[[Sequence[Request], int], list[Outcome]], requests: Sequence[Request]
-) -> list[Outcome]:
-    outcomes = attempt(requests, 1)
-    for i, request in enumerate(requests):
-        for doubling in range(1, _TRIES):
-            if isinstance(outcomes[i], Infeasible):
-                (outcomes[i],) = attempt([request], 2**doubling)
-    return outcomes
+    again: Callable[[Request, int], Outcome], request: Request, outcome: Outcome
+) -> Outcome:
+    for doubling in range(1, _TRIES):
+        if isinstance(outcome, Infeasible):
+            outcome = again(request, 2**doubling)
+    return outcome

@@ -52,6 +52,10 @@ class Translator:
         top_words: int = 5,
         length_exponent: float = 1.0,
         prune: bool = True,
+        no_stutter: bool = False,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+        sample_seed: int = 1,
         batch_size: int = 32,
     ) -> list[list[Hypothesis]]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
@@ -77,6 +81,10 @@ class Translator:
             top_words=top_words,
             length_exponent=length_exponent,
             prune=prune,
+            no_stutter=no_stutter,
+            top_k=top_k,
+            top_p=top_p,
+            sample_seed=sample_seed,
         )
         results: list[list[Hypothesis]] = []
         for outcome in translate_each(self._model, sources, constraints, settings, batch_size):

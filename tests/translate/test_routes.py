@@ -1,0 +1,127 @@
+"""Compiled or plain, on one thread or several, on the CPU or off it: the outputs are the same."""
+
+import threading
+
+import pytest
+import torch
+from oracle import repeats
+from toy import synthetic_pairs
+
+import lexmap
+from lexmap.models.dat import DAT
+from lexmap.models.device_lattice import DeviceLattice
+from lexmap.models.folder import Model
+from lexmap.translate import decoders
+
+PAIRS = synthetic_pairs(12)
+SOURCES = [source for source, _ in PAIRS]
+TERMS = [lexmap.Constraints(["Zork", target.split()[1]], ["Quux"]) for _, target in PAIRS]
+
+
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+@pytest.fixture
+def off_the_cpu(monkeypatch):
+    """Takes the route of a GPU, though the tensors stay where they are."""
+    monkeypatch.setattr(decoders, "stays_on_device", lambda network: True)
+
+
+def assert_alike(results, expected):
+    for found, wanted in zip(results, expected, strict=True):
+        assert [h.tokens for h in found] == [h.tokens for h in wanted]
+        assert [h.logprob for h in found] == pytest.approx([h.logprob for h in wanted], abs=1e-4)
+
+
+@pytest.mark.parametrize(("kind", "search"), [("ar", "gbs"), ("ar", "dba"), ("dat", "lexmap")])
+def test_threads_change_no_bit_and_pytorch_agrees(trained, threads, kind, search):
+    fast, options = lexmap.Translator.load(trained[kind], "cpu"), {"nbest": 5, "search": search}
+    threads(1)
+    expected = fast.translate(SOURCES, TERMS, batch_size=1, **options)
+    threads(3)
+    assert fast.translate(SOURCES, TERMS, batch_size=5, **options) == expected
+    plain = lexmap.Translator(Model.load(trained[kind]))
+    for batch_size in (1, 5):
+        assert_alike(plain.translate(SOURCES, TERMS, batch_size=batch_size, **options), expected)
+
+
+def test_a_batch_is_searched_on_all_threads(trained, threads, monkeypatch):
+    together, search = threading.Barrier(3, timeout=60), decoders.search_lattice
+
+    def meeting(*arguments):
+        together.wait()
+        return search(*arguments)
+
+    monkeypatch.setattr(decoders, "search_lattice", meeting)
+    threads(3)
+    assert all(lexmap.Translator.load(trained["dat"], "cpu").translate(SOURCES[:3]))
+
+
+@pytest.mark.parametrize("search", ["lexmap", "viterbi", "lookahead"])
+def test_off_the_cpu_the_word_probabilities_never_cross_whole(
+    trained, monkeypatch, request, search
+):
+    translator = lexmap.Translator(Model.load(trained["dat"]))
+    terms = TERMS if search == "lexmap" else None
+    expected = translator.translate(SOURCES, terms, search=search)
+    request.getfixturevalue("off_the_cpu")
+    monkeypatch.delattr(DeviceLattice, "word_logprobs")
+    assert_alike(translator.translate(SOURCES, terms, search=search), expected)
+
+
+@pytest.mark.usefixtures("off_the_cpu")
+def test_off_the_cpu_the_next_forward_pass_overlaps_searches_that_leave_the_device_alone(
+    trained, threads, monkeypatch
+):
+    passes, second_pass, users = [], threading.Event(), set()
+    forward, words, search = DAT.forward, DAT.word_logprobs, decoders.search_lattice
+
+    def counting(*arguments):
+        passes.append(1)
+        if len(passes) == 2:
+            second_pass.set()
+        return forward(*arguments)
+
+    def noting(*arguments):
+        users.add(threading.current_thread())
+        return words(*arguments)
+
+    def waiting(*arguments):
+        assert second_pass.wait(60)
+        return search(*arguments)
+
+    monkeypatch.setattr(DAT, "forward", counting)
+    monkeypatch.setattr(DAT, "word_logprobs", noting)
+    monkeypatch.setattr(decoders, "search_lattice", waiting)
+    threads(1)
+    assert all(
+        lexmap.Translator(Model.load(trained["dat"])).translate(SOURCES, TERMS, batch_size=6)
+    )
+    assert users == {threading.current_thread()}
+
+
+@pytest.mark.usefixtures("off_the_cpu")
+def test_off_the_cpu_a_model_that_gives_nan_is_an_error(trained):
+    model = Model.load(trained["dat"])
+    model.network.frozen_output = lambda states: (
+        (states @ model.network.output.weight.T) * torch.nan
+    )
+    with pytest.raises(lexmap.LexmapError, match="not numbers"):
+        lexmap.Translator(model).translate(SOURCES[:1])
+
+
+@pytest.mark.parametrize("kind", ["ar", "dat"])
+def test_no_stutter_yields_only_to_a_term(trained, kind):
+    translator, terms = lexmap.Translator.load(trained[kind]), lexmap.Constraints(["Bora Bora"])
+    options = {"nbest": 10, "length_exponent": 3}  # Which rewards any padding.
+
+    def repeated(**more):
+        lists = translator.translate(SOURCES, [terms] * len(SOURCES), **options, **more)
+        return {phrase for found in lists for h in found for phrase in repeats(h.text)}
+
+    assert repeated() > {"Bora"}
+    assert repeated(no_stutter=True) == {"Bora"}
