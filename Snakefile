@@ -27,6 +27,7 @@ include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/decode.smk"
 include: "workflow/rules/fairseq.smk"
 include: "workflow/rules/score.smk"
+include: "workflow/rules/quality.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/tracking.smk"
@@ -36,6 +37,7 @@ rule all:
     default_target: True
     input:
         study_outputs(),
+        [table_file(name) for name in quality_tables()],
         student_folders(),
         tracking_outputs(),
     localrule: True

@@ -72,6 +72,8 @@ set-threads:
   sweep: 2
   score_neural: 4
   time_decoding: 1
+  time_systems: 1
+  tuning_lists: 2
 
 set-resources:
   filter: ?needs(8, 120)
@@ -83,6 +85,8 @@ set-resources:
   train: ?training()
   train_fairseq: '?needs(12 * train_processes, max_minutes, train_processes) | {"processes": train_processes}'
   decode: ?needs(12, 60, gpus=1)
+  tuning_lists: ?needs(12, 240, gpus=1)
+  tune: ?needs(8, 30)
   decode_fairseq: ?needs(12, 120, gpus=1)
   sweep: ?needs(16, 180, gpus=1, share=3 / 4)
   rescore: ?needs(12, 30, gpus=1, share=1 / 4)
@@ -90,6 +94,7 @@ set-resources:
   sweep_quality: ?needs(8, 120)
   # A whole node, so that nothing is timed beside another job.
   time_decoding: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
+  time_systems: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
 
 # A beam's lists are rescored in the job that found them, and all small jobs make one.
 groups:
@@ -102,6 +107,8 @@ groups:
   divergence: report
   mass: report
   speed: report
+  system_times: report
+  tuning_table: report
   findings: report
   graph_tables: report
   overview: report

@@ -3,10 +3,33 @@
 SYSTEMS = STUDY.all_systems
 # Snakemake does not see changes in imported code. This makes it decode again after one.
 DECODING_CODE = revision("constraints", "lattice", "search", "translate", "models", "text")
+COMET_BATCH_SIZE = str(STUDY.metrics.comet.batch_size if STUDY.metrics.comet else 1)
 
 
 def model_for(kind, set_name, seed=STUDY.seeds[0]):
     return model_folder(STUDY.pair_of(set_name), kind, seed)
+
+
+def system_files(names, set_name, seed=STUDY.seeds[0]):
+    """What these systems run on: their models by name, and perhaps COMET."""
+    systems = [SYSTEMS[name] for name in names]
+    files = {model: model_for(model, set_name, seed) for each in systems for model in each.models}
+    if any(system.uses_comet for system in systems):
+        files |= {"comet": f"{OUT}/scorers/comet.json", "python": COMET_PYTHON}
+    return files
+
+
+def system_code(names):
+    """Minimum Bayes risk also depends on its metric's code."""
+    mbr = any(SYSTEMS[name].mbr for name in names)
+    return DECODING_CODE + (revision("metrics/surface.py", "metrics/neural") if mbr else "")
+
+
+def choice_file(system, set_name, seed=STUDY.seeds[0]):
+    """Where the values are that the system chose for this set's pair, if it is tuned."""
+    tune, pair = SYSTEMS[system].tune, STUDY.pair_of(set_name)
+    own = [name for name in (tune.set if tune else []) if STUDY.pair_of(name) == pair]
+    return [f"{OUT}/tuning/{name}/{system}.seed{seed}.trials.jsonl" for name in own]
 
 
 def decode_job(wildcards, sentences=None):
@@ -24,7 +47,8 @@ def ordered_twin(wildcards):
     """The lists of the same system with ordered terms. With one term, order makes no difference."""
     system = SYSTEMS[wildcards.system]
     twin = system.model_copy(update={"ordered": True})
-    names = [name for name, other in SYSTEMS.items() if other == twin and not system.ordered]
+    reusable = not system.ordered and system.only_searches
+    names = [name for name, other in SYSTEMS.items() if other == twin and reusable]
     end = f"beam{wildcards.beam}.seed{wildcards.seed}.jsonl"
     return [f"{OUT}/nbest/{wildcards.set}/{name}.{end}" for name in names[:1]]
 
@@ -40,7 +64,8 @@ def graphs(sets):
 rule decode:
     """One system's n-best lists for one set."""
     input:
-        model=lambda w: model_for(SYSTEMS[w.system].model, w.set, w.seed),
+        unpack(lambda w: system_files([w.system], w.set, w.seed)),
+        choice=lambda w: choice_file(w.system, w.set, w.seed),
         examples=f"{OUT}/sets/{{set}}.jsonl",
         ordered=ordered_twin,
     output:
@@ -50,16 +75,18 @@ rule decode:
         device=STUDY.compute.device,
         gpu_jobs=1,
         batch_size=str(STUDY.compute.batch_size),
+        comet_batch_size=COMET_BATCH_SIZE,
     params:
         job=decode_job,
-        code=DECODING_CODE,
+        code=lambda w: system_code([w.system]),
     script:
         "../scripts/decode.py"
 
 
 use rule decode as sweep with:
     input:
-        model=lambda w: model_for(SYSTEMS[w.system].model, w.set),
+        unpack(lambda w: system_files([w.system], w.set)),
+        choice=lambda w: choice_file(w.system, w.set),
         examples=f"{OUT}/sets/{{set}}.jsonl",
     output:
         f"{OUT}/sweep/{{set}}/{{system}}.beam{{beam}}.jsonl",

@@ -23,7 +23,9 @@ for (pair, kind), settings in PRETRAINED.items():
             directory(model_folder(pair, kind)),
         localrule: True
         params:
-            settings=settings.plain(),
-            role={"pair": pair, "kind": kind},
-        script:
-            "../scripts/take_model.py"
+            settings=settings.model_dump_json(),
+            pair=pair,
+            kind=kind,
+        shell:
+            "{PYTHON:q} {SCRIPTS:q}/take_model.py {params.settings:q} {params.pair} {params.kind}"
+            " {output:q}"

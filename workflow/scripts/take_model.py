@@ -1,14 +1,11 @@
-"""Copy a ready model into the study, having checked that it opens."""
+"""Copy a ready model into the study, having checked that it opens: SETTINGS PAIR KIND OUTPUT."""
 
-from typing import TYPE_CHECKING
+import sys
 
 from lexmap.config.pretrained import Pretrained
 from lexmap.errors import exit_on_error
 from lexmap.models.loading import copy_model
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-settings, role = Pretrained.parse(snakemake.params.settings), snakemake.params.role
+settings, pair, kind, output = sys.argv[1:]
 with exit_on_error():
-    copy_model(settings, role["pair"], role["kind"], snakemake.output[0])
+    copy_model(Pretrained.model_validate_json(settings), pair, kind, output)

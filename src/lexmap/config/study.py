@@ -18,10 +18,12 @@ from lexmap.config.data import (
     Terms,
     whole_file,
 )
-from lexmap.config.decoding import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep, System
+from lexmap.config.decoding import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep
 from lexmap.config.metrics import Metrics
 from lexmap.config.model import Compute, Models
 from lexmap.config.pretrained import is_hub_name
+from lexmap.config.stages import StudySystem, SystemTimes
+from lexmap.config.system_checks import check_system
 from lexmap.config.tracking import Tracking
 from lexmap.errors import LexmapError
 
@@ -38,7 +40,8 @@ class Study(Settings):
     models: Models = Models()
     compute: Compute = Compute()
     decoding: Decoding = Decoding()
-    systems: dict[Name, System] = {}
+    systems: dict[Name, StudySystem] = {}
+    system_times: SystemTimes | None = None
     sweep: Sweep = Sweep()
     metrics: Metrics = Metrics()
     analysis: Analysis = Analysis()
@@ -57,9 +60,6 @@ class Study(Settings):
                 raise ValueError(f"models.{kind}.architecture.tie: all needs bpe.joint")
         if self.models.distilled and not self.corpus_pairs:
             raise ValueError("models.distilled: no pair has training data to translate")
-        for name, system in self.systems.items():
-            if system.model == "distilled" and not self.models.distilled:
-                raise ValueError(f"systems.{name}.model: models.distilled is not given")
         names = [name for _, _, name, _ in self._sets()]
         for pair, group, name, _ in self._sets():
             if names.count(name) > 1:
@@ -69,6 +69,11 @@ class Study(Settings):
                 raise ValueError(f"sweep.sets: {name} is not a set with terms")
             if len(self.pairs[self.pair_of(name)].kinds) < 2:
                 raise ValueError(f"sweep.sets: the sweep of {name} needs both models")
+        for name in self.timed_sets:
+            if name not in names:
+                raise ValueError(f"system_times.sets: there is no set {name}")
+        for name in self.systems:
+            check_system(self, name)
         return self
 
     def _sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
@@ -98,6 +103,11 @@ class Study(Settings):
             return self.sweep.sets
         both = [pair for pair in self.pairs.values() if len(pair.kinds) == 2]
         return [name for pair in both for name, each in pair.test_sets.items() if each.terms]
+
+    @property
+    def timed_sets(self) -> list[str]:
+        asked = self.system_times
+        return list(dict.fromkeys(asked.sets or self.test_sets)) if asked else []
 
     @property
     def corpus_pairs(self) -> list[str]:
@@ -132,23 +142,23 @@ class Study(Settings):
         return next(pair for pair, _, name, _ in self._sets() if name == set_name)
 
     @property
-    def all_systems(self) -> dict[str, System]:
+    def all_systems(self) -> dict[str, StudySystem]:
         """The paper's four systems and then the config's own, with `decoding` filled in."""
         systems = {}
         for name, system in (PAPER_SYSTEMS | self.systems).items():
             values = self.decoding.model_dump() | system.model_dump(exclude_unset=True)
             if system.search not in BEAM_SEARCHES:
                 values["beam"] = 1
-            systems[name] = System(**values)
+            systems[name] = StudySystem(**values)
         return systems
 
-    def systems_for(self, set_name: str) -> dict[str, System]:
-        """Those whose model the pair has, less those that need terms if the set has none."""
+    def systems_for(self, set_name: str) -> dict[str, StudySystem]:
+        """Those whose models the pair has, less those that need terms if the set has none."""
         has_terms, models = self.sets[set_name].terms, self.models_of(self.pair_of(set_name))
         return {
             name: system
             for name, system in self.all_systems.items()
-            if system.model in models and (has_terms or not system.terms)
+            if set(system.models) <= set(models) and (has_terms or not system.terms)
         }
 
     def filters_for(self, pair: str) -> Filters:

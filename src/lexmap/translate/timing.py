@@ -1,8 +1,11 @@
-"""The paper's Table 3: how long a sentence takes, from raw text to raw text."""
+"""How long a sentence takes, from raw text to raw text: the paper's Table 3, and every system."""
 
+import os
 import platform
+import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,12 +13,20 @@ from typing import Any
 import torch
 
 from lexmap.config.decoding import System
+from lexmap.config.stages import StudySystem
 from lexmap.constraints.spelling import speller_of
 from lexmap.models.loading import AnyModel
 from lexmap.records import Example, even_sample
 from lexmap.translate.study import decode_examples
+from lexmap.translate.systems import Runner
 
 _WARM_UP = 3
+
+
+def keep_to_one_thread() -> None:
+    """PyTorch here, and what has yet to start: the pool of fastchrf, and COMET's process."""
+    torch.set_num_threads(1)
+    os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "RAYON")})
 
 
 def time_systems(
@@ -41,11 +52,34 @@ def _time_sentences(
     """Seconds for each example, alone in its batch, after a few that are not counted."""
     decode_examples(model, examples[:_WARM_UP], system, batch_size=1)
     for example in examples:
-        # A term that was met before is quicker to set up, which a new sentence cannot count on.
-        speller_of(model.target.vocabulary).spelling.cache_clear()
-        start = time.perf_counter()
-        decode_examples(model, [example], system, batch_size=1)
-        yield time.perf_counter() - start
+        yield _seconds(model, partial(decode_examples, model, [example], system, 1))
+
+
+def time_in_turns(
+    runner: Runner, systems: Mapping[str, StudySystem], examples: Sequence[Example]
+) -> Iterator[dict[str, Any]]:
+    """A row for each sentence and system, with its second stage.
+
+    The systems take turns on each sentence in a shuffled order, so that drift hits all alike. A
+    first round is not counted: whichever system meets a shape of tensor first pays to set it up.
+    """
+    turns = random.Random(1)
+    for counted, example in product((False, True), examples):
+        seconds = {}
+        for name, system in turns.sample(list(systems.items()), len(systems)):
+            work = partial(runner.decode, system, [example], 1)
+            seconds[name] = _seconds(runner.models[system.model], work)
+        for name, system in systems.items() if counted else ():
+            row = {"system": name, "beam": system.beam, "line": example.line}
+            yield row | {"seconds": seconds[name]}
+
+
+def _seconds(model: AnyModel, work: Callable[[], object]) -> float:
+    # A term that was met before is quicker to set up, which a new sentence cannot count on.
+    speller_of(model.target.vocabulary).spelling.cache_clear()
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def machine(device: torch.device) -> dict[str, Any]:

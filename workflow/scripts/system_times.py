@@ -1,0 +1,15 @@
+"""Each system's time per sentence."""
+
+from typing import TYPE_CHECKING
+
+from lexmap.analysis.speed import read_timing
+from lexmap.analysis.systems import system_times_table
+from lexmap.analysis.tables import write_table
+from lexmap.config.analysis import Bootstrap
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+timings = map(read_timing, snakemake.input.times, snakemake.input.machines)
+settings = Bootstrap.parse(snakemake.params.bootstrap)
+write_table(snakemake.output[0], system_times_table(timings, settings))
