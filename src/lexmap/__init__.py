@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lexmap.constraints.terms import Constraints, Stem
     from lexmap.errors import Infeasible, LexmapError
+    from lexmap.glossary.glossary import Glossary
     from lexmap.lattice.graph import Lattice
     from lexmap.records import Hypothesis
     from lexmap.search.decode import decode
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Constraints",
+    "Glossary",
     "Hypothesis",
     "Infeasible",
     "Lattice",
@@ -31,6 +33,7 @@ __all__ = [
 # Each is imported when first used, since torch and Numba take seconds to load.
 _MODULES = {
     "Constraints": "constraints.terms",
+    "Glossary": "glossary.glossary",
     "Hypothesis": "records",
     "Infeasible": "errors",
     "Lattice": "lattice.graph",

@@ -43,7 +43,8 @@ def test_a_bad_line_is_reported_by_number_and_costs_no_other(run):
     assert [bool(line) for line in lines] == [True, False, False, False, False, True]
     assert errors.splitlines() == [
         "lexmap: line 2: the model cannot write '☃' (U+2603) in '☃'",
-        "lexmap: line 3: invalid UTF-8 (0xff at byte 1); save it as UTF-8",
+        "lexmap: line 3: invalid UTF-8 (0xff at character 1); "
+        "save it as UTF-8, or name its encoding with --encoding",
         "lexmap: line 5: the term ' ' in require is empty or only spaces",
     ]
 

@@ -1,49 +1,132 @@
 """The input of `lexmap translate`: lines as they arrive, and what each one asks for."""
 
+import argparse
 import json
 import os
 import select
+import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lexmap.constraints.terms import Constraints
+from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
+from lexmap.reading.delimited import unquoted
+from lexmap.reading.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
+from lexmap.reading.saved import Saved
 
+if TYPE_CHECKING:
+    from lexmap.glossary.glossary import Glossary
+
+MAX_LINE = 1_000_000
 _KEYS = ("source", "require", "forbid", "ordered")
 
 
-def waiting_lines(descriptor: int, most: int) -> Iterator[list[bytes]]:
+class Asked(NamedTuple):
+    source: str
+    constraints: Constraints
+
+
+class InputFormat(NamedTuple):
+    """`name` is `tsv` or `jsonl`. In TSV, a term that ends in `stem_mark` is a stem."""
+
+    name: str = "tsv"
+    ordered: bool = False
+    encoding: str | None = None
+    stem_mark: str | None = None
+
+    @classmethod
+    def of(cls, options: argparse.Namespace) -> "InputFormat":
+        """From those of `lexmap translate`'s options that a command has."""
+        given = vars(options) | {"name": getattr(options, "input_format", "tsv")}
+        return cls(**{key: given[key] for key in cls._fields if key in given})
+
+
+def read_input(
+    path: str | None, form: InputFormat, glossary: "Glossary | None" = None, most: int = 256
+) -> Iterator[dict[int, Asked | LexmapError]]:
+    """Groups of up to `most` lines, by their numbers, of a file or else of standard input."""
+    saved = Saved(form.encoding, option="--{}".format)
+    done = 0
+    try:
+        with nullcontext(sys.stdin) if path is None else Path(path).open("rb") as file:
+            for lines in waiting_lines(file.fileno(), most, LineDecoder(saved, MAX_LINE)):
+                yield {n: _asked(line, form, glossary) for n, line in enumerate(lines, done + 1)}
+                done += len(lines)
+    except LexmapError as error:
+        raise LexmapError(f"{path or 'standard input'}, line 1: {error}") from None
+    except OSError as error:
+        raise LexmapError(f"{path or 'standard input'}: {error.strerror}") from None
+
+
+def waiting_lines(descriptor: int, most: int, decoder: LineDecoder) -> Iterator[list[Line]]:
     """Groups of up to `most` lines. A group never waits for a line that has not come yet."""
-    lines: list[bytes] = []
-    rest = bytearray()
-    while chunk := os.read(descriptor, 2**16):
-        rest += chunk
-        if b"\n" in chunk:
-            *complete, rest = rest.split(b"\n")
-            lines += map(bytes, complete)
-        while len(lines) >= most or (lines and not select.select([descriptor], [], [], 0)[0]):
+    lines: list[Line] = []
+    chunk = os.read(descriptor, 2**16)
+    if is_archive(chunk) or chunk.startswith((GZIP, OLD_EXCEL)):
+        raise LexmapError("this is a spreadsheet or an archive; save or unpack it as text")
+    while True:
+        lines += decoder.feed(chunk)
+        while len(lines) >= most or (lines and not (chunk and _has_more(descriptor))):
             yield lines[:most]
             del lines[:most]
-    if rest:
-        lines.append(bytes(rest))
-    if lines:
-        yield lines
+        if not chunk:
+            return
+        chunk = os.read(descriptor, 2**16)
 
 
-def parse_tsv(line: str, ordered: bool) -> tuple[str, Constraints]:
-    """`source<TAB>term<TAB>term`, where a term may be `source|||target`. Empty cells pad."""
-    source, *cells = line.split("\t")
-    return source, Constraints(
-        [cell.split("|||", 1)[-1] for cell in cells if cell], ordered=ordered
-    )
+def _has_more(descriptor: int) -> bool:
+    return bool(select.select([descriptor], [], [], 0)[0])
 
 
-def parse_jsonl(line: str, ordered: bool) -> tuple[str, Constraints]:
-    if not line.strip():
-        return "", Constraints()
+def _asked(line: Line, form: InputFormat, glossary: "Glossary | None") -> Asked | LexmapError:
+    if not isinstance(line, str):
+        return line
     try:
-        row = json.loads(line)
+        if "\0" in line:
+            raise LexmapError("this is UTF-16 or binary data; save it as UTF-8")
+        sources: list[str | None] = []
+        if form.name == "jsonl":
+            source, terms = parse_jsonl(line, form.ordered)
+        else:
+            source, terms = parse_tsv(line, form.ordered, form.stem_mark)
+            sources = [source for source, _ in _cells(line)[1]]
+        if glossary is not None:
+            terms = glossary.constraints(source, terms, sources=sources)
+    except LexmapError as error:
+        return error.with_traceback(None)
+    return Asked(source, terms)
+
+
+def parse_tsv(line: str, ordered: bool, stem_mark: str | None = None) -> Asked:
+    """`source<TAB>term<TAB>term`, where a term may be `source|||target`. Empty cells pad."""
+    source, cells = _cells(line)
+    terms = [
+        Stem(term.rstrip().removesuffix(stem_mark))
+        if stem_mark and term.rstrip().endswith(stem_mark)
+        else term
+        for _, term in cells
+    ]
+    return Asked(source, Constraints(terms, ordered=ordered))
+
+
+def _cells(line: str) -> tuple[str, list[tuple[str | None, str]]]:
+    source, *cells = map(unquoted, line.split("\t")) if line.strip() else [""]
+    parts = [cell.split("|||", 1) for cell in cells if cell]
+    return source, [(part[0] if len(part) > 1 else None, part[-1]) for part in parts]
+
+
+def parse_jsonl(line: str, ordered: bool) -> Asked:
+    """A term is its text, or `{"stem": text}`."""
+    if not line.strip():
+        return Asked("", Constraints())
+    try:
+        row = json.loads(line.strip(), object_pairs_hook=_object, strict=False)
     except json.JSONDecodeError as error:
         raise LexmapError(f"not JSON ({error.msg}, column {error.colno})") from None
+    except LexmapError:
+        raise
     except (RecursionError, ValueError):
         raise LexmapError("this JSON is nested too deeply, or holds too long a number") from None
     if not isinstance(row, dict) or not isinstance(row.get("source"), str):
@@ -52,4 +135,23 @@ def parse_jsonl(line: str, ordered: bool) -> tuple[str, Constraints]:
         if key not in _KEYS:  # A misspelt "require" must not pass as a line without terms.
             raise LexmapError(f"unknown key {key!r}; the keys are {', '.join(_KEYS)}")
     given = {key: value for key, value in row.items() if value is not None and key != "source"}
-    return row["source"], Constraints(**{"ordered": ordered, **given})
+    return Asked(row["source"], Constraints(**{"ordered": ordered, **given}))
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Any:
+    found = dict(pairs)
+    if len(found) < len(pairs):  # Its first value would be dropped without a word.
+        raise LexmapError("a key comes twice in this line")
+    is_stem = list(found) == ["stem"] and isinstance(found["stem"], str)
+    return Stem(found["stem"]) if is_stem else found
+
+
+def as_json(constraints: Constraints) -> dict[str, Any]:
+    """As a line of JSON input would ask for them."""
+
+    def plain(item: Any) -> Any:
+        if isinstance(item, str):
+            return {"stem": str(item)} if isinstance(item, Stem) else item
+        return [plain(each) for each in item]
+
+    return {"require": plain(constraints.require), "forbid": plain(constraints.forbid)}

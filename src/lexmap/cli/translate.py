@@ -3,12 +3,14 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
+from lexmap.cli.glossary import add_glossary_options, load_glossary
 from lexmap.errors import LexmapError
-from lexmap.files import decode_line, json_line
+from lexmap.files import json_line
 
 if TYPE_CHECKING:
+    from lexmap.config.decoding import ModelKind, Search
     from lexmap.translate.decoders import Outcome
 
 # Lines are sorted by length within so many batches, which saves padding.
@@ -44,12 +46,14 @@ def register(commands: Any) -> None:
         default="text",
         help='text (default): the best translation; jsonl: {"text", "hypotheses", "error"}',
     )
+    add("--encoding", metavar="NAME", help="of the input, unless UTF-8, UTF-16 or Windows-1252")
+    add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--ordered", action="store_true", help="terms must come in the order listed")
     add(
         "--search",
         metavar="NAME",
-        help="on a DAT: lexmap (default), viterbi, lookahead, greedy; "
-        "on a Transformer: gbs (default), dba, beam, greedy",
+        help="on a DAT: lexmap (default), viterbi, lookahead, greedy, sample; "
+        "on a Transformer: gbs (default), dba, beam, greedy, sample",
     )
     add("--beam", type=_positive, metavar="K", help="beam size (default: 5, or N if that is more)")
     add("--nbest", type=_positive, default=1, metavar="N", help="hypotheses to list in jsonl")
@@ -68,6 +72,16 @@ def register(commands: Any) -> None:
         help="rank by logprob / length^X (default: 1)",
     )
     add("--no-prune", action="store_true", help="run lexmap without its bound, which is slower")
+    add("--no-stutter", action="store_true", help="bar a word from following itself")
+    add("--top-k", type=_positive, metavar="K", help="sample a Transformer's K best tokens only")
+    add(
+        "--top-p",
+        type=float,
+        default=1.0,
+        metavar="P",
+        help="sample a Transformer's best tokens up to this mass (default: 1)",
+    )
+    add("--seed", type=int, default=1, metavar="N", help="the seed of sample (default: 1)")
     add(
         "--batch-size",
         type=_positive,
@@ -76,6 +90,7 @@ def register(commands: Any) -> None:
         help="sentences in a batch (default: 32)",
     )
     add("--device", default="auto", help="cpu, cuda, cuda:N, or auto (default)")
+    add_glossary_options(parser)
     parser.set_defaults(run=run)
 
 
@@ -86,67 +101,85 @@ def _positive(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.nbest > 1 and options.output_format == "text":
-        raise LexmapError(
-            "--nbest needs --output-format jsonl, as text has one line for each input"
-        )
-    if options.input is None:
-        return _translate(sys.stdin.buffer, "", options)
-    try:
-        file = Path(options.input).open("rb")  # noqa: SIM115
-    except OSError as error:
-        raise LexmapError(f"{options.input}: {error.strerror}") from None
-    with file:
-        return _translate(file, f"{options.input}, ", options)
-
-
-def _translate(file: BinaryIO, name: str, options: argparse.Namespace) -> int:
+    _check(options)
     # Imported here so that --help and mistakes in the options are answered at once.
-    from lexmap.cli.lines import parse_jsonl, parse_tsv, waiting_lines
-    from lexmap.config.decoding import Search
+    from lexmap.cli.lines import Asked, InputFormat, as_json, read_input
     from lexmap.config.pretrained import Prompt
     from lexmap.models.cpu import tune_process
     from lexmap.models.loading import load_model
     from lexmap.translate.engine import translate_each
-    from lexmap.translate.translator import beam_for
 
     tune_process()
     prompt = Prompt(**{key: getattr(options, key) for key in Prompt.model_fields})
     model = load_model(options.model, options.device, prompt)
-    settings = Search.of(
-        model.kind,
+    settings = _search(model.kind, options)
+    glossary = load_glossary(options, getattr(model, "pair", None) or _pair(options))
+    name, status = "" if options.input is None else f"{options.input}, ", 0
+    most = _BATCHES_AT_ONCE * options.batch_size
+    for group in read_input(options.input, InputFormat.of(options), glossary, most):
+        good = [line for line in group.values() if isinstance(line, Asked)]
+        sources, terms = [line.source for line in good], [line.constraints for line in good]
+        found = iter(translate_each(model, sources, terms, settings, options.batch_size))
+        for number, line in group.items():
+            outcome = next(found) if isinstance(line, Asked) else line
+            if isinstance(outcome, LexmapError):
+                print(f"lexmap: {name}line {number}: {outcome}", file=sys.stderr)
+                status = 1
+            answer = _answer(outcome, options.nbest)
+            if glossary is not None:
+                answer["terms"] = as_json(line.constraints) if isinstance(line, Asked) else None
+            text = answer["text"] if options.output_format == "text" else json_line(answer)
+            sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    return status
+
+
+def _check(options: argparse.Namespace) -> None:
+    """What can be refused before a model is loaded."""
+    from lexmap.config.decoding import MAX_BEAM
+    from lexmap.reading.saved import Saved
+
+    if options.nbest > 1 and options.output_format == "text":
+        raise LexmapError(
+            "--nbest needs --output-format jsonl, as text has one line for each input"
+        )
+    if (beam := max(options.beam or 0, options.nbest)) > MAX_BEAM:
+        raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
+    Saved(options.encoding, option="--{}".format)
+    for path in [options.input, *(options.glossary or [])]:
+        try:
+            Path(path or ".").stat()
+        except OSError as error:
+            raise LexmapError(f"{path}: {error.strerror}") from None
+
+
+def _search(kind: "ModelKind", options: argparse.Namespace) -> "Search":
+    from lexmap.config.decoding import Search
+    from lexmap.translate.translator import beam_for
+
+    return Search.of(
+        kind,
         options.search,
         beam=beam_for(options.beam, options.nbest),
         top_words=options.top_words,
         length_exponent=options.length_exponent,
         prune=not options.no_prune,
+        no_stutter=options.no_stutter,
+        top_k=options.top_k,
+        top_p=options.top_p,
+        sample_seed=options.seed,
     )
-    parse = parse_jsonl if options.input_format == "jsonl" else parse_tsv
-    done, status = 0, 0
-    for lines in waiting_lines(file.fileno(), _BATCHES_AT_ONCE * options.batch_size):
-        outcomes: dict[int, Outcome] = {}
-        parsed = {}
-        for number, line in enumerate(lines, done + 1):
-            try:
-                parsed[number] = parse(decode_line(line), options.ordered)
-            except LexmapError as error:
-                outcomes[number] = error
-        sources, terms = [s for s, _ in parsed.values()], [c for _, c in parsed.values()]
-        found = translate_each(model, sources, terms, settings, options.batch_size)
-        for number, outcome in sorted((outcomes | dict(zip(parsed, found, strict=True))).items()):
-            if isinstance(outcome, LexmapError):
-                print(f"lexmap: {name}line {number}: {outcome}", file=sys.stderr)
-                status = 1
-            sys.stdout.buffer.write(f"{_format(outcome, options)}\n".encode(errors="replace"))
-        sys.stdout.buffer.flush()
-        done += len(lines)
-    return status
 
 
-def _format(outcome: "Outcome", options: argparse.Namespace) -> str:
+def _pair(options: argparse.Namespace) -> str | None:
+    """A Hugging Face model has no pair of its own."""
+    from lexmap.reading.languages import language
+
+    codes = options.source_language, options.target_language
+    return "-".join(map(language, codes)) if all(codes) else None
+
+
+def _answer(outcome: "Outcome", nbest: int) -> dict[str, Any]:
     error, found = (str(outcome), []) if isinstance(outcome, LexmapError) else (None, outcome)
-    text = found[0].text if found else ""
-    if options.output_format == "text":
-        return text
-    hypotheses = [vars(hypothesis) for hypothesis in found[: options.nbest]]
-    return json_line({"text": text, "hypotheses": hypotheses, "error": error})
+    hypotheses = [vars(hypothesis) for hypothesis in found[:nbest]]
+    return {"text": found[0].text if found else "", "hypotheses": hypotheses, "error": error}

@@ -1,0 +1,1 @@
+"""Glossaries: reading them, finding their terms in a sentence, and the constraints that follow."""

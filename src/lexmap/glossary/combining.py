@@ -1,0 +1,78 @@
+"""One sentence's constraints, from its glossary terms and from the terms given with it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lexmap.constraints.terms import Constraints, respelt
+
+
+class Found(NamedTuple):
+    """A term of the glossary in a sentence, where it is written as `source`."""
+
+    start: int
+    source: str
+    targets: Sequence[str]
+    bans: Sequence[str]
+
+
+def with_capitals(terms: Sequence[str]) -> list[str]:
+    """The terms, and how they would open a sentence. `iPhone` stays as it is."""
+    small = [term for term in terms if term[0].islower() and term.split()[0].islower()]
+    return list(dict.fromkeys([*terms, *(respelt(t, t[0].title() + t[1:]) for t in small)]))
+
+
+def combine(
+    found: Sequence[Found], bans: Sequence[str], given: Constraints, sources: Sequence[str | None]
+) -> Constraints:
+    """What was `given` wins. `sources` are what its required terms translate, where known."""
+    own = [[item] if isinstance(item, str) else list(item) for item in given.require]
+    # Each given term stands in for one of the glossary's, and so gets a place in the sentence.
+    places: dict[int, int] = {}
+    left = list(found)
+    for by_source in (True, False):
+        for i, phrases in enumerate(own):
+            source = (sources[i] or "").lower() if i < len(sources) else ""
+            same = [
+                term
+                for term in left
+                if (term.source.lower() == source if by_source else _meets(phrases, term.targets))
+            ]
+            if same and i not in places:
+                places[i] = same[0].start
+                left.remove(same[0])
+
+    added = [
+        (term.start, targets)
+        for term in left
+        if (targets := [t for t in term.targets if not _meets([t], given.forbid)])
+    ]
+    # A ban gives way where the sentence needs what it forbids, as for another of its terms. Where
+    # the glossary contradicts itself it does not, and the search says so.
+    contradicted = [ban for term in left for ban in term.bans if ban in term.targets]
+    forbid = list(dict.fromkeys([*bans, *(ban for term in found for ban in term.bans)]))
+    for phrases in [*own, *(targets for _, targets in added)]:
+        if all(_meets([phrase], forbid) for phrase in phrases):
+            kept = [] if phrases in own else contradicted
+            forbid = [ban for ban in forbid if ban in kept or not _meets(phrases[:1], [ban])]
+
+    # The given terms keep their order, and the glossary's come in that of the source.
+    require: list[str | Sequence[str]] = []
+    for i, item in enumerate([*given.require, None]):
+        limit = math.inf if item is None else places.get(i, -1)
+        while added and added[0][0] < limit:
+            targets = added.pop(0)[1]
+            require.append(targets[0] if len(targets) == 1 else targets)
+        require += [] if item is None else [item]
+    return Constraints(require, list(dict.fromkeys([*given.forbid, *forbid])), given.ordered)
+
+
+def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:
+    """Whether writing one of `phrases` writes one of `terms`."""
+    # Most sentences never get further than this, and need not load Numba.
+    near = [(phrase, term) for phrase in phrases for term in terms if term in phrase]
+    if not near:
+        return False
+    from lexmap.constraints.spelling import holds
+
+    return any(str(phrase) == str(term) or holds(phrase, term) for phrase, term in near)

@@ -1,0 +1,79 @@
+"""Telling a glossary's format by its content, whatever the file is called."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import PurePosixPath
+from typing import IO
+
+from lexmap.errors import LexmapError
+from lexmap.glossary import wiktionary
+from lexmap.glossary.concepts import concept_entries
+from lexmap.glossary.entries import Entry, Report
+from lexmap.glossary.tables import table_entries
+from lexmap.glossary.tbx import tbx_concepts
+from lexmap.reading import lines as text
+from lexmap.reading.delimited import SAMPLE, read_rows
+from lexmap.reading.header import Sides
+from lexmap.reading.saved import Saved
+from lexmap.reading.workbook import is_workbook, read_sheet
+
+_XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)
+_JSON = re.compile(r'\{\s*("|$)|\[\s*(\{|$)')
+# A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
+_DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w-]+)""", re.IGNORECASE)
+
+
+def read_entries(
+    name: str, opener: text.Opener, sides: Sides, saved: Saved, report: Report
+) -> Iterator[Entry]:
+    """The file may be gzipped, or be the only file in a zip archive, as IATE sends it."""
+    with text.opened(name, opener) as file:
+        start = text.start_of(file)
+        if not start.startswith((text.ZIP, text.OLD_EXCEL)):
+            if text.is_archive(start):
+                raise LexmapError(f"{name}: this is a tar archive; take the glossary out of it")
+            yield from _text_entries(file, name, sides, saved, report)
+        elif is_workbook(data := file.read()):
+            yield from table_entries(read_sheet(data, name, saved), name, sides, saved, report)
+        else:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            member = _only_member(archive, name)
+            with text.opened(f"{name}:{member}", lambda: archive.open(member)) as inner:
+                yield from _text_entries(inner, f"{name}:{member}", sides, saved, report)
+
+
+def _only_member(archive: zipfile.ZipFile, name: str) -> str:
+    files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    members = [file for file in files if not PurePosixPath(file).name.startswith(".")]
+    if len(members) != 1:
+        raise LexmapError(f"{name} holds {len(members)} files; take the glossary out of it")
+    return members[0]
+
+
+def _text_entries(
+    file: IO[bytes], name: str, sides: Sides, saved: Saved, report: Report
+) -> Iterator[Entry]:
+    if saved.encoding is None and (declared := _DECLARED.match(text.start_of(file))):
+        try:
+            saved = replace(saved, encoding=declared[1].decode())
+        except LexmapError as error:
+            raise LexmapError(f"{name}, line 1: {error}") from None
+    lines = text.lines_or_faults(file, name, saved)
+    start = list(islice(lines, SAMPLE))
+    sample = [line for line in start if isinstance(line, str)]
+    lines = chain(start, lines)
+    first = next((line.strip() for line in sample if line.strip()), "")
+    if _XML.match(first):
+        concepts = tbx_concepts(text.only_text(lines, name), name)
+        return concept_entries(concepts, name, sides, saved)
+    if _JSON.match(first):
+        concepts = wiktionary.wiktextract_concepts(lines, name, report)
+        return concept_entries(concepts, name, sides, saved)
+    if saved.delimiter is None and wiktionary.is_dictionary(sample):
+        backwards = wiktionary.is_reversed(sample, name, sides, saved)
+        return wiktionary.dictionary_entries(lines, name, backwards, report)
+    return table_entries(read_rows(lines, name, saved, sentences=False), name, sides, saved, report)
