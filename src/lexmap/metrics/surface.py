@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import fastchrf
 import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
@@ -95,51 +96,22 @@ class Chrf(SurfaceMetric):
         super().__init__(CHRF(), 3 * _CHRF_ORDERS)
 
     def from_statistics(self, summed: Array) -> Array:
-        return _f_score(summed[..., 0::3], summed[..., 1::3], summed[..., 2::3])
-
-
-def _f_score(output: Array, reference: Array, matches: Array) -> Array:
-    """chrF from counts of shape (..., orders). Only orders that both sides have take part."""
-    orders = ((output > 0) & (reference > 0)).sum(-1)
-    precision = _ratio(_ratio(matches, output).sum(-1), orders)
-    recall = _ratio(_ratio(matches, reference).sum(-1), orders)
-    weight = _CHRF_BETA**2
-    return 100 * _ratio((1 + weight) * precision * recall, weight * precision + recall)
+        output, reference, matches = summed[..., 0::3], summed[..., 1::3], summed[..., 2::3]
+        # Only orders that both sides have take part.
+        orders = ((output > 0) & (reference > 0)).sum(-1)
+        precision = _ratio(_ratio(matches, output).sum(-1), orders)
+        recall = _ratio(_ratio(matches, reference).sum(-1), orders)
+        weight = _CHRF_BETA**2
+        return 100 * _ratio((1 + weight) * precision * recall, weight * precision + recall)
 
 
 def pairwise_chrf(texts: Sequence[str]) -> Array:
-    """(K, K): the sentence chrF of text i, with text j as its reference.
-
-    Two texts that hold an n-gram a and b times match on it min(a, b) times, which is the sum over
-    k >= 1 of [a >= k][b >= k]. So all matches of one order are one product of 0/1 matrices.
-    """
+    """(K, K): the sentence chrF of text i, with text j as its reference."""
+    if not texts:
+        return np.zeros((0, 0))
+    # sacreBLEU strips all that Python counts as white space, which is more than Rust does.
     stripped = ["".join(text.split()) for text in texts]
-    size = len(stripped)
-    lengths = np.array([len(text) for text in stripped], dtype=np.int64)
-    characters = np.fromiter(map(ord, "".join(stripped)), np.int64)
-    owners = np.repeat(np.arange(size), lengths)
-    ends = np.cumsum(lengths)[owners]
-    starts = np.arange(len(characters))
-    grams = np.zeros_like(characters)
-    matches = np.zeros((size, size, _CHRF_ORDERS))
-    for order in range(_CHRF_ORDERS):
-        fits = starts + order < ends[starts]
-        starts = starts[fits]
-        if not len(starts):
-            break
-        # An n-gram is its (n-1)-gram and one more character, which has at most 21 bits.
-        kinds, grams = np.unique(
-            grams[fits] << 21 | characters[starts + order], return_inverse=True
-        )
-        counts = np.bincount(owners[starts] * len(kinds) + grams, minlength=size * len(kinds))
-        counts = counts.reshape(size, len(kinds))
-        most = counts.max(0)
-        columns = np.repeat(np.arange(len(kinds)), most)
-        levels = np.arange(len(columns)) - (np.cumsum(most) - most)[columns]
-        holds = (counts[:, columns] > levels).astype(np.float32)  # (K, n-gram and level)
-        matches[..., order] = holds @ holds.T
-    totals = np.maximum(lengths[:, None] - np.arange(_CHRF_ORDERS), 0).astype(float)
-    return _f_score(totals[:, None], totals[None, :], matches)
+    return np.array(fastchrf.pairwise_chrf([stripped], [stripped])[0])
 
 
 def corpus_bleu(outputs: Sequence[str], references: Sequence[str], language: str) -> float:
