@@ -9,12 +9,14 @@ import yaml
 from metrics.neural_standins import COMET_SAMPLES, comet_standins
 from metrics.neural_support import ROOT, comet_project, dead_end, recipe, run_of
 
+from lexmap.config.stages import StudySystem
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Referenced, Translation
 from lexmap.metrics.neural.comet import open_comet
 from lexmap.metrics.neural.environment import build_environment
-from lexmap.metrics.neural.scorer import Scorer, prepare
+from lexmap.metrics.neural.scorer import Scorer, prepare, write_scorer
 from lexmap.metrics.neural.scoring import score_set
+from lexmap.translate.systems import open_runner
 
 
 @pytest.fixture
@@ -117,3 +119,17 @@ def test_uv_and_conda_install_the_same_packages():
     lines = Path(ROOT, "envs/comet.txt").read_text().splitlines()
     conda = yaml.safe_load(Path(ROOT, "envs/comet.yaml").read_text())
     assert conda["dependencies"][-1]["pip"] == [line for line in lines if not line.startswith("#")]
+
+
+def test_minimum_bayes_risk_scores_each_hypothesis_against_each_other(standin, expected, tmp_path):
+    example, text = COMET_SAMPLES[0]
+    # The second hypothesis is the reference of the scores that COMET itself gave.
+    texts = [text, example.reference, text]
+    lists = run_of([], texts, examples=[example] * 2).lists
+    write_scorer(tmp_path / "comet.json", standin("comet", "regression"))
+    system = StudySystem(model="dat", search="sample", mbr={"metric": "comet"})
+    with open_runner({"comet": tmp_path / "comet.json"}, "cpu", 3) as runner:
+        empty, matrix = runner.evidence(system, lists)
+    assert empty == [] and matrix[0] == matrix[2] and matrix[0][0] == matrix[0][2]
+    assert matrix[0][1] == pytest.approx(expected["regression"][example.line, text], abs=1e-4)
+    assert matrix[1][0] != pytest.approx(matrix[0][1], abs=1e-4)
