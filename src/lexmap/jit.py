@@ -1,9 +1,18 @@
 """How loops are compiled: with Numba, cached on disk, and free of the interpreter lock."""
 
+import contextlib
+import hashlib
+import pickle
+import sys
+import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+from numba.core.serialize import dumps
 from numba.extending import typeof_impl
 
 from lexmap.revision import module_revision
@@ -13,18 +22,69 @@ Class = TypeVar("Class", bound=type)
 
 
 def compiled(function: Function, **options: Any) -> Function:
-    # Numba dates a cached kernel by its own file alone, though it holds the kernels that it calls
-    # and the types that it takes. Cache files go by this name, so new sources get new files.
-    function.__qualname__ += f"_{module_revision(function.__module__)}"
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:  # Numba found no folder that it may write to.
-        return cast(Function, numba.njit(nogil=True, **options)(function))
+    if numba.config.DISABLE_JIT:
+        return function
+    options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
+    kernel = _Kernel(function, targetoptions=options)
+    kernel.inner = _Inner(function, targetoptions=options | {"no_cpython_wrapper": True})
+    with contextlib.suppress(RuntimeError):  # Numba found no folder that it may write to.
+        kernel._cache = cache = FunctionCache(function)
+        cache._cache_file = _Files(Path(cache.cache_path), function)
+    return cast(Function, kernel)
 
 
 def vectorized(function: Function) -> Function:
     """`compiled`, with leave to add up floats in any order."""
     return compiled(function, fastmath={"reassoc", "contract"})
+
+
+class _Kernel(CPUDispatcher):
+    """What Python calls. Other kernels call a twin that takes no Python objects, as the code that
+    unpacks those can take longer to compile than the kernel."""
+
+    inner: "_Inner"
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.inner._numba_type_
+
+
+class _Inner(CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile another copy for each constant that a caller passes."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
+
+
+class _Files:
+    """One cache file for each kernel, source, signature and processor.
+
+    Numba's own store numbers its files in an index, so jobs that compile at the same time can
+    overwrite one signature's code with another's. And it dates a kernel by its own file alone,
+    though the kernel holds those that it calls.
+    """
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        self._folder, self._function = folder, function
+
+    def _path(self, key: Any) -> Path:
+        module, name = self._function.__module__, self._function.__name__
+        parts = key, numba.__version__, sys.implementation.cache_tag, module_revision(module)
+        digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+        return self._folder / f"{module.rpartition('.')[2]}.{name}.{digest}.nbc"
+
+    def load(self, key: Any) -> Any:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            return pickle.loads(self._path(key).read_bytes())
+        return None
+
+    def save(self, key: Any, data: Any) -> None:
+        scratch = self._folder / f"{uuid.uuid4().hex}.part"  # Jobs on other nodes may share a pid.
+        try:
+            scratch.write_bytes(dumps(data))
+            scratch.replace(self._path(key))
+        except OSError:  # As on a full disk. The kernel is only compiled again next time.
+            with contextlib.suppress(OSError):
+                scratch.unlink()
 
 
 def fixed_types(record: Class) -> Class:

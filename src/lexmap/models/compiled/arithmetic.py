@@ -84,15 +84,13 @@ def add_product(
 def add_linear(out: Floats, x: Floats, packed: Floats) -> None:
     """out += x W + bias. `packed` is [panels, inputs + 1, PANEL], with the bias as its last row."""
     panels, depth = len(packed), packed.shape[1] - 1
-    size, zero = (depth + 1) * PANEL, np.intp(0)  # A literal 0 would compile a second copy.
+    size = (depth + 1) * PANEL
     for row in range(len(x)):
         for panel in range(panels):
             at, bias = row * out.shape[1] + panel * PANEL, panel * size + depth * PANEL
             store(out, at, load(out, at) + load(packed, bias))
             store(out, at + LANES, load(out, at + LANES) + load(packed, bias + LANES))
-    add_product(
-        out, zero, x, zero, packed.reshape(-1, PANEL), zero, depth, panels, PANEL + zero, size
-    )
+    add_product(out, 0, x, 0, packed.reshape(-1, PANEL), 0, depth, panels, PANEL, size)
 
 
 @compiled
@@ -184,25 +182,21 @@ def transposed(x: Floats, start: int, columns: int) -> Floats:
 @compiled
 def head_scores(queries: Floats, keys: Floats, at: int, size: int) -> Floats:
     """One head's dot products, for its `size` columns from `at`. `keys` are transposed."""
-    count, zero = keys.shape[1], np.intp(0)
+    count = keys.shape[1]
     scores = np.zeros((len(queries), count), np.float32)
-    add_product(
-        scores, zero, queries, at, keys, at * count, size, count // PANEL, count, PANEL + zero
-    )
+    add_product(scores, 0, queries, at, keys, at * count, size, count // PANEL, count, PANEL)
     return scores
 
 
 @compiled
 def attend(queries: Floats, keys: Floats, values: Floats, heads: int) -> Floats:
     """Queries are the first D columns of their array and values the last. Keys are [D, N]."""
-    width, zero = len(keys), np.intp(0)
+    width = len(keys)
     size, step = width // heads, values.shape[1]
     mixed = np.zeros((len(queries), width), np.float32)
     for at in range(0, width, size):
         weights = head_scores(queries, keys, at, size)
         softmax(weights, len(values))
         first = step - width + at
-        add_product(
-            mixed, at, weights, zero, values, first, len(values), size // PANEL, step, PANEL + zero
-        )
+        add_product(mixed, at, weights, 0, values, first, len(values), size // PANEL, step, PANEL)
     return mixed

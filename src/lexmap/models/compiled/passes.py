@@ -128,7 +128,7 @@ def encode(encoder: Stack, decoder: Stack, source: Ints) -> tuple[Floats, Memory
     keys_values = np.zeros((layers, len(source), 2 * width), np.float32)
     for i in range(layers):
         add_linear(keys_values[i], states, decoder.cross_key_value[i])
-        _copy(keys[i], transposed(keys_values[i], np.intp(0), width))
+        _copy(keys[i], transposed(keys_values[i], 0, width))
     return states, Memory(keys, keys_values)
 
 
