@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint install
+.PHONY: demo test lint bench install
 
 demo: $(READY)
 	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host reason
@@ -18,6 +18,15 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Trains the Multi30k models first, unless they are there. `make bench ONLY=fairseq` runs one part.
+bench: $(READY)
+	$(BIN)/snakemake --cores all --rerun-incomplete --quiet all --configfile config/multi30k.yaml -- \
+		results/multi30k/models/en-de/ar results/multi30k/models/en-de/dat \
+		results/multi30k/sets/val-terms.jsonl
+	$(BIN)/snakemake --cores all --quiet all --configfile config/pretrained.yaml -- \
+		results/pretrained/sets/n17-Dinu-IATE.jsonl
+	$(BIN)/python -m benchmarks $(ONLY)
 
 install: $(READY)
 

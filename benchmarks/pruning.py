@@ -1,0 +1,49 @@
+"""What LexMAP's bound saves, and how often it changes a result, on Multi30k's validation terms."""
+
+import time
+
+import lexmap
+from benchmarks.race import Bench, show, spread, terms_of
+from lexmap.metrics.coverage import appears
+
+
+def run(bench: Bench) -> None:
+    translator, examples, rows = lexmap.Translator(bench.model("dat")), bench.examples(None), []
+    translator.translate([examples[0].source])
+    for beam in (5, 20, 70):
+        lists: dict[bool, list[list[lexmap.Hypothesis]]] = {True: [], False: []}
+        times: dict[bool, list[float]] = {True: [], False: []}
+        for example in examples:
+            terms = [lexmap.Constraints(terms_of(example), ordered=True)]
+            for prune in lists:
+                start = time.perf_counter()
+                lists[prune] += translator.translate(
+                    [example.source], terms, beam, beam, prune=prune
+                )
+                times[prune].append(1000 * (time.perf_counter() - start))
+        pairs = [
+            ([tuple(h.tokens) for h in pruned], [tuple(h.tokens) for h in plain])
+            for pruned, plain in zip(lists[True], lists[False], strict=True)
+        ]
+        shares = [
+            sum(pruned[0] == plain[0] for pruned, plain in pairs) / len(pairs),
+            sum(pruned == plain for pruned, plain in pairs) / len(pairs),
+            sum(len({*pruned} & {*plain}) for pruned, plain in pairs)
+            / sum(len(p) for _, p in pairs),
+        ]
+        shorter = sum(len(pruned) < len(plain) for pruned, plain in pairs)
+        missed = sum(
+            not appears(term, found.text)
+            for example, hypotheses in zip(examples, lists[True], strict=True)
+            for found in hypotheses
+            for term in terms_of(example)
+        )
+        rows.append(
+            [beam, *map(spread, times.values()), *(f"{x:.2%}" for x in shares), shorter, missed]
+        )
+    print(f"{len(examples)} sentences.\n")
+    show(
+        "beam|ms with the bound|ms without|same best|same list, in order|hypotheses kept"
+        "|shorter lists|terms missed",
+        rows,
+    )

@@ -1,0 +1,33 @@
+"""Our searches on t5-small beside transformers' `force_words_ids`, on n17-Dinu-IATE."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from benchmarks.peer import serving
+from benchmarks.race import AGAINST, Bench, against_first, ours, race, show, terms_of
+from lexmap.config.pretrained import Prompt
+from lexmap.models.loading import load_model
+from lexmap.records import Example
+
+MODEL, PREFIX = "google-t5/t5-small", "translate English to German: "
+# These hide our own versions from the peer. The rest, PyTorch included, is the same for both.
+PACKAGES = ["transformers==4.56.2", "tokenizers==0.22.1", "huggingface-hub==0.36.0"]
+
+
+def run(bench: Bench) -> None:
+    folder = (bench.results / "environments/benchmarks-transformers").absolute()
+    install = ["-m", "uv", "pip", "install", "--quiet", "--no-deps", "--target", str(folder)]
+    subprocess.run([sys.executable, *install, *PACKAGES], check=True)
+    examples = bench.examples(40, "pretrained/sets/n17-Dinu-IATE")
+    model = load_model(MODEL, "cpu", Prompt(prefix=PREFIX))
+    with serving("transformers_decoder.py", MODEL, {"PYTHONPATH": str(folder)}) as ask:
+
+        def theirs(batch: Sequence[Example]) -> tuple[float, list[str]]:
+            (example,) = batch
+            return ask(source=PREFIX + example.source, terms=terms_of(example), beam=5)
+
+        # force_words_ids takes its terms in any order.
+        contenders = {"transformers 4.56.2": theirs, "`dba`": ours(model, False, search="dba")}
+        results = race(contenders, examples)
+    show(AGAINST, against_first(f"beam 5, batch 1, {len(examples)} sentences", results))
