@@ -56,6 +56,11 @@ class Estimate:
         low, high = self.interval()
         return {name: self.value, "low": low, "high": high}
 
+    def named(self, name: str) -> dict[str, float]:
+        """The same for a table of several estimates: `name`, `name_low` and `name_high`."""
+        low, high = self.interval()
+        return {name: self.value, f"{name}_low": low, f"{name}_high": high}
+
 
 @lru_cache(maxsize=2)
 def _draws(sentences: int, resamples: int, seed: int) -> Array:

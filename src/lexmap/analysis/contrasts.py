@@ -40,6 +40,5 @@ def contrast_table(estimates: Iterable[tuple[Quantity, str, Estimate]]) -> pd.Da
 def _columns(estimates: Mapping[str, Estimate]) -> dict[str, float]:
     columns: dict[str, float] = {}
     for name, estimate in estimates.items():
-        low, high = estimate.interval()
-        columns |= {name: estimate.value, f"{name}_low": low, f"{name}_high": high}
+        columns |= estimate.named(name)
     return columns

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from lexmap.config.base import Count, Positive, Settings
 from lexmap.config.decoding import Beam
@@ -27,9 +27,40 @@ class Divergence(Settings):
         return min(beams, key=lambda beam: (abs(beam - self.beam), -beam))
 
 
+Beams = Annotated[list[Beam], Field(min_length=1), AfterValidator(lambda beams: sorted(set(beams)))]
+
+
+class Diversity(Settings):
+    """Distinct n-grams and self-BLEU of the saved lists, on up to `sentences` of each set."""
+
+    sentences: Positive | None = 200
+
+
+class ExactMass(Settings):
+    """LexMAP's beam against the probability of all that meets the terms, and against Eq. 1."""
+
+    sentences: Positive = 100
+    beams: Beams = [1, 5, 10, 30, 70]
+
+
+class SearchErrors(Settings):
+    """Beams against exact search, which may score `budget` prefixes for each sentence."""
+
+    sentences: Positive = 50
+    beams: Beams = [1, 5, 10, 30]
+    budget: Positive = 20_000
+    systems: Annotated[
+        list[Literal["transformer", "gbs", "dat", "lexmap"]], Field(min_length=1)
+    ] = ["gbs", "lexmap"]
+
+
 class Analysis(Settings):
     bootstrap: Bootstrap = Bootstrap()
     divergence: Divergence = Divergence()
+    diversity: Diversity = Diversity()
+    # These two run the models again, so they are left out unless a config names them.
+    exact_mass: ExactMass | None = None
+    search_errors: SearchErrors | None = None
     examples: Count = 6
 
 
