@@ -92,6 +92,7 @@ set-resources:
   rescore: ?needs(12, 30, gpus=1, share=1 / 4)
   score_neural: ?needs(24, 240, gpus=1)
   sweep_quality: ?needs(8, 120)
+  exact_answers: ?needs(24, 240, gpus=1)
   # A whole node, so that nothing is timed beside another job.
   time_decoding: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
   time_systems: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
@@ -109,6 +110,10 @@ groups:
   speed: report
   system_times: report
   tuning_table: report
+  diversity: report
+  exact_mass: report
+  search_errors: report
+  tradeoff: report
   findings: report
   graph_tables: report
   overview: report

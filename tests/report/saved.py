@@ -4,8 +4,11 @@ import itertools
 import math
 import random
 
-from analysis.cases import run, sentence
+import pandas as pd
+from analysis.cases import hypothesis, run, sentence
 
+from lexmap.analysis.answers import Answer, Held, Rescored, Searched, write_answers
+from lexmap.analysis.tables import write_table
 from lexmap.files import write_json, write_jsonl
 from lexmap.metrics.neural.scores import Scores, write_scores
 from lexmap.records import write_run
@@ -85,6 +88,37 @@ def _save_sweep(out, study, name, count):
     return runs
 
 
+def _save_answers(out, study, name, pair, count):
+    """Eq. 1 doubles each score. GBS misses a half-length optimum until its beam is the largest."""
+    mass, errors = study.analysis.exact_mass, study.analysis.search_errors
+    held, searched = [], []
+    for nbest in run("lexmap", _sentences(pair, count, True, "lexmap", 9)).lists:
+        own, top = [h.logprob - 3 for h in nbest.hypotheses], nbest.hypotheses[0]
+        exact = [logprob + math.log(2) for logprob in own]
+        lists = {k: Rescored(own[:k], exact[:k], 0) for k in (mass.beams if mass else [])}
+        held.append(Answer(name, pair, "lexmap", nbest.example, Held(math.log(0.2), lists)))
+        short = hypothesis(" ".join(top.text.split()[:4]), 0.9)
+        for system in errors.systems if errors else []:
+            best = short if system == "gbs" else top
+            tops = dict.fromkeys(errors.beams, top) | {errors.beams[-1]: best}
+            searched.append(
+                Answer(name, pair, system, nbest.example, Searched(best, True, 9, tops))
+            )
+    write_answers(out / f"exact/{name}.mass.jsonl", held)
+    write_answers(out / f"exact/{name}.errors.jsonl", searched)
+
+
+def _save_times(out, study):
+    rows = [
+        (name, system, settings.beam, 5, ms, 0.9 * ms, 1.1 * ms)
+        for name in study.timed_sets
+        for system, settings in study.systems_for(name).items()
+        for ms in [{"transformer": 10, "gbs": 40, "lexmap": 5}.get(system, 2)]
+    ]
+    columns = ["test_set", "system", "beam", "sentences", "milliseconds", "low", "high"]
+    write_table(out / "tables/system_times.csv", pd.DataFrame(rows, columns=columns))
+
+
 def _save_set(out, study, name, count):
     pair, has_terms = study.pair_of(name), study.sets[name].terms is not None
     about = {"pair": pair, "sentences": count, "terms": count + 1 if has_terms else 0}
@@ -95,6 +129,7 @@ def _save_set(out, study, name, count):
         sentences = _sentences(pair, count, has_terms, system, settings.beam, seed)
         runs.append(run(system, sentences, settings.beam, seed, name, pair))
         write_run(out / f"nbest/{name}/{system}.beam{settings.beam}.seed{seed}.jsonl", runs[-1])
+    _save_answers(out, study, name, pair, count)
     lists = [nbest for each in runs for nbest in each.lists]
     texts = {(n.example.line, h.text) for n in lists for h in n.hypotheses}
     texts |= {(n.example.line, "") for n in lists}
@@ -105,6 +140,7 @@ def _save_set(out, study, name, count):
 
 
 def save_study(out, study, sentences=12):
+    _save_times(out, study)
     for name in study.sets:
         _save_set(out, study, name, sentences)
     for pair in study.pairs:

@@ -24,6 +24,8 @@ CONFIG = config(
     systems={"look_ahead": {"model": "dat", "search": "lookahead"}},
     sweep={"beams": [10, 2], "sets": ["zh_terms"], "sentences": 10},
     metrics={"comet_qe": {}, "metricx": {}},
+    system_times={"sets": ["2016", "plain"]},
+    analysis={"exact_mass": {"beams": [1, 5]}, "search_errors": {"beams": [1, 5]}},
     plots={"dpi": 50},
 )
 
@@ -87,7 +89,7 @@ def test_the_page_is_one_file_in_which_text_stays_text(page):
     assert page.text.count(HOSTILE) >= 4
     assert "the source is <too> long" in page.text
     assert page.tags.isdisjoint({"script", "too", "iframe"})
-    assert sum(link.startswith("data:image/png") for link in page.links) == 6
+    assert sum(link.startswith("data:image/png") for link in page.links) == 11
     assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
 
 
@@ -100,6 +102,21 @@ def test_the_page_judges_this_studys_numbers(page):
     assert "The paper +0.4 +0.8" in page.text
     assert "sweep on zh_terms (10 sentences), with the models of seed 3" in page.text
     assert "The sweep has no beam of 30" in page.text
+
+
+def test_the_page_states_what_lies_beyond_the_paper(page):
+    for expected in (
+        "zh_terms: On average the DAT gives 20.0% of its probability",
+        "own score misses 50.0% at beam 1 and 50.0% at beam 5",
+        "GBS misses the most probable output is 100% at beam 1 and 0% at beam 5",
+        "found are shorter than the references",
+        "LexMAP misses the most probable output is 0% at beam 1",
+        "At beam 10, LexMAP's lists are",
+        "2016: Of the DAT systems that cover as many terms as GBS",
+        "at 8.0× the speed",
+        "plain, against Transformer (timed on 5 sentences)",
+    ):
+        assert expected in page.text
 
 
 def test_the_page_shows_what_went_into_the_study(page, out):
@@ -122,24 +139,24 @@ def test_the_page_shows_what_went_into_the_study(page, out):
 
 def test_everything_says_that_the_data_is_synthetic(page, out):
     formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
-    assert len(formatted) == 14
+    assert len(formatted) == 26
     assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
     assert "Synthetic data" in page.text
 
 
 def test_a_real_study_without_a_sweep(out):
-    settings = CONFIG | {"sweep": {"beams": []}}
+    settings = CONFIG | {"sweep": {"beams": []}, "analysis": {}, "system_times": None}
     settings["pairs"] = {
         "en-de": pair_config("2016", "plain", "valid", file="a.tsv"),
         "en-zh": pair_config("zh_terms", file="a.tsv"),
     }
-    assert planned(out, settings) == {"findings", "figures", "format_tables", "page"}
-    paths = [
-        p for p in out.glob("tables/*.csv") if not re.match("sweep|div|mass|speed|graph", p.stem)
-    ]
+    assert planned(out, settings) == {"findings", "diversity", "figures", "format_tables", "page"}
+    unmade = "sweep|div|mass|speed|graph|exact|rescoring|search|tradeoff"
+    paths = [path for path in out.glob("tables/*.csv") if not re.match(unmade, path.stem)]
     tables = read_tables(paths) | {"findings": findings_table([])}
     page = Page(render_page(Study.parse(settings), tables, [out / "figures/training.png"]))
     assert "not run LexMAP is less affected" in page.text
+    assert "Search errors were not run" in page.text
     assert "Synthetic" not in page.text
     assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
 
@@ -150,7 +167,7 @@ def test_a_real_study_without_a_sweep(out):
         ({"compute": {"batch_size": 1}}, set()),
         ({"plots": {"dpi": 60}}, {"figures", "page"}),
         (
-            {"analysis": {"divergence": {"beam": 2}}},
+            {"analysis": CONFIG["analysis"] | {"divergence": {"beam": 2}}},
             {"divergence", "findings", "figures", "format_tables", "page"},
         ),
     ],

@@ -35,5 +35,8 @@ models:
 
 compute: {precision: fp32}
 sweep: {beams: [2, 4], sentences: 6, timed_sentences: 2}
-analysis: {bootstrap: {resamples: 100}}
+analysis:
+  bootstrap: {resamples: 100}
+  exact_mass: {sentences: 2, beams: [1, 3]}
+  search_errors: {sentences: 2, beams: [1, 3], budget: 100}
 plots: {dpi: 60}

@@ -2,6 +2,11 @@
 
 SWEPT = STUDY.sweep_sets
 SWEEP_ANALYSES = ["sweep", "divergence", "mass", "speed"] if SWEPT else []
+TIMED_TEST_SETS = [name for name in STUDY.timed_sets if name in STUDY.test_sets]
+# A distilled model is shown if a system uses it, so that the report alone never has one trained.
+DISTILS = any(system.model == "distilled" for system in STUDY.systems.values())
+SHOWN_MODELS = [*STUDY.trained, *(STUDY.students if DISTILS else [])]
+SHOWN_NAMES = [f"{m['pair']}/{model_name(m['model'], m['seed'])}" for m in SHOWN_MODELS]
 
 
 def divergence_lists():
@@ -70,6 +75,21 @@ rule speed:
         "../scripts/speed.py"
 
 
+rule tradeoff:
+    """Each system's quality beside its time per sentence, and both against GBS."""
+    input:
+        times=table_file("system_times"),
+        intervals=table_file("main_intervals"),
+        tests=table_file("main_significance"),
+    output:
+        table=reported(table_file("tradeoff"), "tradeoff", "Quality against time"),
+    params:
+        models={name: system.kind for name, system in STUDY.all_systems.items()},
+        code=analysis_revision("tradeoff"),
+    script:
+        "../scripts/tradeoff.py"
+
+
 rule findings:
     """Whether each of the paper's findings holds on this study's numbers."""
     input:
@@ -102,15 +122,18 @@ rule overview:
     input:
         sets=[f"{OUT}/sets/{name}.json" for name in STUDY.sets],
         filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.corpus_pairs],
-        models=[f"{OUT}/models/{name}" for name in trained_names()],
-        logs=training_logs(),
+        models=[f"{OUT}/models/{name}" for name in SHOWN_NAMES],
+        logs=[f"{OUT}/training/{name}.jsonl" for name in SHOWN_NAMES],
     output:
         sets=table_file("sets"),
         filters=reported(table_file("filters"), "filters", "What the filters dropped"),
         models=table_file("models"),
         training=table_file("training"),
     params:
-        names={"sets": list(STUDY.sets), "pairs": STUDY.corpus_pairs, "models": STUDY.trained},
+        names={"sets": list(STUDY.sets), "pairs": STUDY.corpus_pairs, "models": SHOWN_MODELS},
         code=analysis_revision("overview"),
     script:
         "../scripts/overview.py"
+
+
+include: "exact.smk"

@@ -7,7 +7,7 @@ report: "../report/synthetic.rst" if STUDY.synthetic else "../report/study.rst"
 
 
 # The label of each figure. A name starts with the figure's kind, which also names its caption.
-FIGURES = {"training": "Training curves"} if STUDY.trained else {}
+FIGURES = {"training": "Training curves"} if SHOWN_MODELS else {}
 FIGURE_TABLES = ["training"]
 if SWEPT:
     FIGURES["reranking"] = "Figure 1: BLEU against beam size"
@@ -15,10 +15,21 @@ if SWEPT:
     FIGURES |= {"mass": "Figure 4: probability held by the beam", "speed": "Decoding time"}
     FIGURES |= {f"graph_{name}": f"A graph of {name}" for name in SWEPT}
     FIGURE_TABLES += [*SWEEP_ANALYSES, "graphs", "graph_words", "graph_links"]
+    FIGURES["diversity"] = "Diversity against beam size"
+    FIGURE_TABLES += ["diversity"]
+if "exact_mass" in EXACT_TABLES:
+    FIGURES["exact"] = "Share of the exact probability"
+if "search_errors" in EXACT_TABLES:
+    FIGURES["errors"] = "Search errors"
+FIGURES |= {f"tradeoff_{name}": f"Quality against time: {name}" for name in TIMED_TEST_SETS}
+TRADEOFF_TABLES = ["tradeoff"] if TIMED_TEST_SETS else []
+FIGURE_TABLES += [*EXACT_TABLES, *TRADEOFF_TABLES]
 
 FORMATTED = ["main", "main_significance", "findings"]
 FORMATTED += ["validation"] if STUDY.validation_sets else []
 FORMATTED += ["sweep", "mass", "speed"] if SWEPT else []
+FORMATTED += [*EXACT_TABLES, *DIVERSITY_TABLES, *TRADEOFF_TABLES]
+FORMATTED += ["tuning"] if "tuning" in quality_tables() else []
 
 
 def table_files():
@@ -30,7 +41,8 @@ def table_files():
         names += ["validation", "validation_seeds", "validation_signatures"]
     if SWEPT:
         names += [f"{name}{part}" for name in SWEEP_ANALYSES for part in ("", "_contrasts")]
-        names += ["graphs", "graph_words", "graph_links"]
+        names += ["graphs", "graph_words", "graph_links", "diversity_contrasts"]
+    names += [*EXACT_TABLES, *DIVERSITY_TABLES, *TRADEOFF_TABLES, *quality_tables()]
     return [table_file(name) for name in names]
 
 
@@ -51,8 +63,8 @@ def study_outputs():
 
 
 def report_revision(*modules):
-    files = [f"report/{module}" for module in ["names.py", *modules]]
-    return revision(*files, "analysis/tables.py", "analysis/findings.py")
+    files = [f"report/{module}.py" for module in ["names", *modules]]
+    return revision(*files, "analysis/tables.py", "analysis/findings.py", "analysis/tradeoff.py")
 
 
 rule figures:
@@ -67,7 +79,9 @@ rule figures:
         pdf=figure_files("pdf"),
     params:
         settings={"plots": STUDY.plots.plain(), "synthetic": STUDY.synthetic},
-        code=report_revision("figures.py", "graph.py", "style.py"),
+        code=report_revision(
+            "figures", "exact_figures", "tradeoff_figure", "graph", "panels", "style"
+        ),
     script:
         "../scripts/figures.py"
 
@@ -87,7 +101,9 @@ rule format_tables:
             },
             "synthetic": STUDY.synthetic,
         },
-        code=report_revision("tables.py", "display.py", "findings.py", "paper.py"),
+        code=report_revision(
+            "tables", "display", "findings", "paper", "exact", "diversity", "tradeoff", "tuning"
+        ),
     script:
         "../scripts/format_tables.py"
 
@@ -101,6 +117,6 @@ rule page:
         page=reported(f"{OUT}/report/index.html", "page", "The whole report", "Report"),
     params:
         config=shown_config(STUDY),
-        code=revision("report", "analysis/tables.py", "analysis/findings.py", "metrics/coverage.py"),
+        code=[report_revision(), revision("report", "metrics/coverage.py")],
     script:
         "../scripts/page.py"

@@ -8,7 +8,7 @@ import pandas as pd
 from lexmap.analysis.tables import table
 from lexmap.files import StrPath, read_json, read_jsonl
 
-# Which model a file belongs to: its `pair`, `model` (ar or dat) and `seed`.
+# Which model a file belongs to: its `pair`, `model` (ar, dat or distilled) and `seed`.
 ModelKey = Mapping[str, Any]
 
 

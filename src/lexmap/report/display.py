@@ -1,10 +1,11 @@
 """A table as a reader sees it, and how to write it in Markdown and in LaTeX."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from lexmap.report.names import SYNTHETIC
+from lexmap.report.names import SYNTHETIC, interval, number
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class Display:
 
 def cells(*texts: object) -> list[Cell]:
     return [Cell(str(text)) for text in texts]
+
+
+def estimated(row: Mapping[str, Any], column: str, digits: int, scale: float = 1) -> Cell:
+    """A column's value over its interval, which is in `<column>_low` and `<column>_high`."""
+    value, low, high = (scale * row[column + part] for part in ("", "_low", "_high"))
+    return Cell(number(value, digits), (interval(low, high, digits),))
 
 
 def _one_line(text: str) -> str:
@@ -85,6 +92,7 @@ _LATEX = str.maketrans(
         "–": "--",
         "±": r"$\pm$",
         "×": r"$\times$",
+        "†": r"\dag{}",
         "↑": r"$\uparrow$",
         "↓": r"$\downarrow$",
     }

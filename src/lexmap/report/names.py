@@ -10,7 +10,7 @@ SYNTHETIC = "Synthetic data: these numbers say nothing about real translation."
 NO_VALUE = "–"
 
 _SYSTEMS = {"transformer": "Transformer", "gbs": "GBS", "dat": "DAT", "lexmap": "LexMAP"}
-MODELS = {"ar": "Transformer", "dat": "DAT"}
+MODELS = {"ar": "Transformer", "dat": "DAT", "distilled": "Distilled DAT"}
 SELECTIONS = {
     "top1": "Top-1",
     "comet_qe": "COMET-QE",
@@ -70,6 +70,14 @@ def interval(low: float, high: float, digits: int, signed: bool = False) -> str:
     if math.isnan(low):
         return ""
     return f"[{number(low, digits, signed)}, {number(high, digits, signed)}]"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return NO_VALUE if math.isnan(share) else f"{number(100 * share, digits)}%"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
 def plural(count: float, noun: str) -> str:

@@ -12,7 +12,7 @@ from lexmap.analysis.findings import FEWEST_SENTENCES
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.config.study import Study
 from lexmap.files import StrPath
-from lexmap.report import inventory, paper, provenance
+from lexmap.report import diversity, exact, inventory, paper, provenance, tradeoff
 from lexmap.report.examples import shown_examples, shown_graphs
 from lexmap.report.findings import PAPER_ROW, judged
 from lexmap.report.names import SYNTHETIC, sweep_title
@@ -35,6 +35,22 @@ def _picture(path: StrPath, dpi: int) -> Picture:
     return Picture(f"data:image/png;base64,{base64.b64encode(png).decode()}", width, height)
 
 
+def _sentences(tables: Tables) -> dict[str, list[tuple[str, str]]]:
+    """What each table of those beyond the paper's says: a set's name and a sentence about it."""
+    writers = {
+        "tradeoff": tradeoff.sentence,
+        "exact_mass": exact.mass_sentence,
+        "rescoring": exact.rescoring_sentence,
+        "search_errors": exact.errors_sentence,
+        "diversity_contrasts": diversity.sentence,
+    }
+    return {
+        table: [(name, write(rows)) for name, rows in by(tables[table], "test_set")]
+        for table, write in writers.items()
+        if table in tables
+    }
+
+
 def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
     """`tables` and the `pngs` go by the names of their files. Those of the sweep may be missing."""
     environment = jinja2.Environment(
@@ -55,6 +71,7 @@ def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
         tables=displays(tables, study.plain()["systems"]),
         figures={Path(path).stem: _picture(path, study.plots.dpi) for path in pngs},
         findings=judged(tables["findings"]),
+        said=_sentences(tables),
         intervals=intervals_note(tables),
         fewest_sentences=FEWEST_SENTENCES,
         divergence_beam=study.analysis.divergence.beam_among(study.sweep.beams) if swept else None,

@@ -19,6 +19,12 @@ VERMILION, BLUE, ORANGE, GREY = "#D55E00", "#0072B2", "#E69F00", "#595959"
 _TRANSFORMER: dict[str, Any] = {"color": VERMILION, "marker": "s"}
 _DAT: dict[str, Any] = {"color": BLUE, "marker": "o"}
 LOOKS = {"gbs": _TRANSFORMER, "ar": _TRANSFORMER, "lexmap": _DAT, "dat": _DAT}
+LOOKS["distilled"] = {"color": "#009E73", "marker": "^"}
+# For figures that show a model both with terms and without.
+FREE_LOOKS = {
+    "transformer": {"color": ORANGE, "marker": "D"},
+    "dat": {"color": "#56B4E9", "marker": "^"},
+}
 
 # Both come with matplotlib, so a figure looks the same on every machine.
 _FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}

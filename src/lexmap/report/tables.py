@@ -8,7 +8,9 @@ import pandas as pd
 from lexmap.analysis.scores import NOT_RUN
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.config.decoding import PAPER_SYSTEMS
+from lexmap.report import exact
 from lexmap.report.display import Cell, Display, Row, cells
+from lexmap.report.diversity import diversity_display
 from lexmap.report.findings import findings_display
 from lexmap.report.names import (
     METRICS,
@@ -17,11 +19,14 @@ from lexmap.report.names import (
     digits_for,
     interval,
     number,
+    p_value,
     plural,
     score,
     sweep_title,
     system_name,
 )
+from lexmap.report.tradeoff import tradeoff_display
+from lexmap.report.tuning import tuning_display
 
 Record = Mapping[str, Any]
 # The systems that a config adds, by name: their `model`, and whether they use `terms`.
@@ -37,11 +42,11 @@ _PAPER_TESTS = (
 
 
 def _shown_tests(further: Systems) -> Iterator[tuple[str, str]]:
-    """A further system faces the paper's system with the same model and use of terms."""
+    """A further system faces the paper's system with the same kind of model and use of terms."""
     yield from _PAPER_TESTS
     for name, system in further.items():
         for baseline, like in PAPER_SYSTEMS.items():
-            if (system["model"], system["terms"]) == (like.model, like.terms):
+            if (system["model"] == "ar", system["terms"]) == (like.model == "ar", like.terms):
                 yield name, baseline
 
 
@@ -105,9 +110,9 @@ def _test_cell(test: Record | None, digits: int) -> Cell:
     if test is None:
         return Cell(NO_VALUE)
     bounds = interval(test["low"], test["high"], digits, signed=True)
-    p_value = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
     significant = test["p_value"] < 1 - test["confidence"]
-    return Cell(number(test["difference"], digits, signed=True), (bounds, p_value), significant)
+    details = bounds, p_value(test["p_value"])
+    return Cell(number(test["difference"], digits, signed=True), details, significant)
 
 
 def significance_display(tables: Tables, further: Systems) -> Display:
@@ -225,5 +230,12 @@ def displays(tables: Tables, further: Systems) -> dict[str, Display]:
         "sweep": lambda: sweep_display(tables["sweep"]),
         "mass": lambda: mass_display(tables["mass"], intervals),
         "speed": lambda: speed_display(tables["speed"]),
+        "exact_mass": lambda: exact.mass_display(tables["exact_mass"], intervals),
+        "rescoring": lambda: exact.rescoring_display(tables["rescoring"], intervals),
+        "search_errors": lambda: exact.errors_display(tables["search_errors"], intervals),
+        "diversity": lambda: diversity_display(tables["diversity"], intervals),
+        "diversity_systems": lambda: diversity_display(tables["diversity_systems"], intervals),
+        "tradeoff": lambda: tradeoff_display(tables["tradeoff"], intervals),
+        "tuning": lambda: tuning_display(tables["tuning"]),
     }
     return {name: build() for name, build in builders.items() if name in tables}

@@ -15,11 +15,15 @@ from lexmap.tracking.ledger import Artifact, Row, Table
 
 _MOST_ROWS = 200_000  # wandb refuses more.
 _IDENTIFIERS = ("test_set", "system", "beam")
-# What each table of the sweep adds to the curves against beam size.
+# What each of these tables adds to the curves against beam size.
 _SWEPT = {
     "sweep": ("bleu", "chrf", "coverage"),
     "mass": ("mass", "top1_per_token", "rest_per_token"),
     "speed": ("seconds_per_sentence",),
+    "diversity": ("distinct_4", "self_bleu"),
+    "exact_mass": ("share", "exact_share"),
+    "rescoring": ("top1_missed",),
+    "search_errors": ("missed", "length"),
 }
 
 

@@ -17,6 +17,9 @@ _CURVES = ("loss", "valid_loss", "valid_bleu", "learning_rate")
 _TABLES = {
     "Scores": ("main", "main_intervals", "main_significance"),
     "The paper's findings": ("findings",),
+    "Quality against time": ("tradeoff", "tuning"),
+    "Exact answers": ("exact_mass", "rescoring", "search_errors"),
+    "Diversity": ("diversity_systems", "diversity"),
 }
 
 

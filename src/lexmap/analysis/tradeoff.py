@@ -1,0 +1,52 @@
+"""Each system's quality beside its time per sentence, and both against one baseline."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from lexmap.analysis.tables import by, records, table
+
+QUALITIES = ("bleu", "chrf", "coverage")
+# A set's baseline is the first of these that was timed on it.
+_BASELINES = ("gbs", "transformer", "lexmap", "dat")
+_PARTS = ("", "_low", "_high", "_difference", "_p_value")
+
+
+def tradeoff_table(
+    times: pd.DataFrame, intervals: pd.DataFrame, tests: pd.DataFrame, models: Mapping[str, str]
+) -> pd.DataFrame:
+    """One row for each test set and timed system. `models` has each system's kind of model."""
+    values = {(r["test_set"], r["system"], r["metric"]): r for r in records(intervals)}
+    paired = {}
+    for r in records(tests):
+        where = r["test_set"], r["metric"]
+        paired[*where, r["system"], r["baseline"]] = r["difference"], r["p_value"]
+        paired[*where, r["baseline"], r["system"]] = -r["difference"], r["p_value"]
+
+    rows = []
+    for name, timed in by(times[times["test_set"].isin(intervals["test_set"])], "test_set"):
+        systems = {row["system"]: row for row in records(timed)}
+        baseline = next(system for system in (*_BASELINES, *systems) if system in systems)
+        for system, time in systems.items():
+            row: dict[str, Any] = time | {"model": models[system], "baseline": baseline}
+            row |= {"milliseconds_low": time["low"], "milliseconds_high": time["high"]}
+            row["speedup"] = systems[baseline]["milliseconds"] / time["milliseconds"]
+            for metric in QUALITIES:
+                if found := values.get((name, system, metric)):
+                    test = paired.get((name, metric, system, baseline), (None, None))
+                    numbers = found["value"], found["low"], found["high"], *test
+                    row |= {metric + part: n for part, n in zip(_PARTS, numbers, strict=True)}
+                    row["confidence"] = found["confidence"]
+            rows.append(row)
+    qualities = " ".join(metric + part for metric in QUALITIES for part in _PARTS)
+    numbers_only = f"milliseconds milliseconds_low milliseconds_high speedup {qualities} confidence"
+    joined = table(rows, f"test_set system model beam baseline sentences {numbers_only}")
+    return joined.astype(dict.fromkeys(numbers_only.split(), float))
+
+
+def standing(row: Mapping[str, Any], metric: str) -> int:
+    """1 if a row of that table is significantly above its baseline, -1 if below, and else 0."""
+    if not row[f"{metric}_p_value"] < 1 - row["confidence"]:
+        return 0
+    return 1 if row[f"{metric}_difference"] > 0 else -1
