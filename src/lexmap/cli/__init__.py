@@ -6,20 +6,26 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from lexmap.cli import importing, translate
+from lexmap.cli import importing, init, run, translate
 from lexmap.errors import LexmapError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0, 1 if some lines failed, or 2 if the command could not run at all."""
     parser = argparse.ArgumentParser(
-        prog="lexmap", description="Translate with required terms.", allow_abbrev=False
+        prog="lexmap",
+        description="Translate with required terms, score translations, and run studies.",
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"lexmap {version('lexmap')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    translate.register(commands)
-    importing.register(commands)
-    options = parser.parse_args(arguments)
+    for command in (translate, init, run, importing):
+        command.register(commands)
+    options, unknown = parser.parse_known_args(arguments)
+    if "passed_on" in options:
+        options.passed_on = unknown
+    elif unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
         return int(options.run(options))
     except LexmapError as error:
