@@ -4,6 +4,7 @@ This is the check on the searches, so it shares no code with them: it has its ow
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import regex
@@ -17,6 +18,18 @@ _WITHOUT_SPACES = regex.compile(
 _LETTER_DIGIT_OR_MARK = regex.compile(r"[\p{L}\p{N}\p{M}]")
 
 
+@dataclass(frozen=True)
+class Form:
+    """One way to write a term. The last word of a `stem` may go on."""
+
+    text: str
+    stem: bool = False
+
+
+# Plain text, or the forms of which any one will do.
+Term = str | Sequence[Form]
+
+
 def _glued(edge: str, neighbour: str) -> bool:
     """Whether `neighbour` makes a term's first or last character part of a longer word."""
     if _WITHOUT_SPACES.match(edge) or _WITHOUT_SPACES.match(neighbour):
@@ -24,18 +37,20 @@ def _glued(edge: str, neighbour: str) -> bool:
     return _LETTER_DIGIT_OR_MARK.match(neighbour) is not None
 
 
-def spans(term: str, text: str) -> Iterator[tuple[int, int]]:
+def spans(term: str, text: str, stem: bool = False) -> Iterator[tuple[int, int]]:
     """Where `term` stands in `text` as whole words, case-sensitive. Spans may overlap."""
     start = text.find(term) if term else -1
     while start >= 0:
         end = start + len(term)
-        if not _glued(term[0], text[:start][-1:]) and not _glued(term[-1], text[end : end + 1]):
+        ends = stem or not _glued(term[-1], text[end : end + 1])
+        if ends and not _glued(term[0], text[:start][-1:]):
             yield start, end
         start = text.find(term, start + 1)
 
 
-def appears(term: str, text: str) -> bool:
-    return next(spans(term, text), None) is not None
+def appears(term: Term, text: str) -> bool:
+    forms = [Form(term)] if isinstance(term, str) else term
+    return any(any(spans(form.text, text, form.stem)) for form in forms)
 
 
 class Coverage:
@@ -44,7 +59,7 @@ class Coverage:
     signature = "match:whole-words|case:mixed|unit:listed-term"
 
     def statistics(
-        self, outputs: Sequence[str], terms: Sequence[Sequence[str]]
+        self, outputs: Sequence[str], terms: Sequence[Sequence[Term]]
     ) -> NDArray[np.float64]:
         """(sentences, 2): the terms found, and the terms listed."""
         rows = [

@@ -1,0 +1,96 @@
+"""What `lexmap score` prints: plain values for JSON, and the same as text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from lexmap.analysis.comparison import Counts, Fault
+from lexmap.config.analysis import Bootstrap
+
+Report = dict[str, Any]
+
+# A bootstrap over a handful of sentences finds almost any difference significant.
+_FEWEST_LINES = 30
+
+
+def build_report(
+    names: Sequence[str],
+    lines: int,
+    counts: Sequence[Counts],
+    faults: Sequence[Sequence[Fault]],
+    bootstrap: Bootstrap,
+) -> Report:
+    systems: list[dict[str, Any]] = [
+        {
+            "name": name,
+            "scores": {each.metric: each.values()[number] for each in counts},
+            "missed": [_term(fault) for fault in found if not fault.forbidden],
+            "forbidden": [_term(fault) for fault in found if fault.forbidden],
+        }
+        for number, (name, found) in enumerate(zip(names, faults, strict=True))
+    ]
+    signatures = {each.metric: each.signature for each in counts}
+    report = {"lines": lines, "signatures": signatures, "systems": systems}
+    if len(names) == 1:
+        return report
+    for each in counts:
+        for system, test in zip(systems[1:], each.against_first(bootstrap), strict=True):
+            better = (test["difference"] > 0) == each.higher_is_better
+            significant = test["p_value"] < 1 - bootstrap.confidence
+            verdict = ("better" if better else "worse") if significant else "not significant"
+            verdict = verdict if lines >= _FEWEST_LINES else "too few lines"
+            system.setdefault("tests", {})[each.metric] = test | {"verdict": verdict}
+    return report | {"bootstrap": bootstrap.plain()}
+
+
+def _term(fault: Fault) -> dict[str, Any]:
+    return {"line": fault.line, "forms": list(map(asdict, fault.forms))}
+
+
+def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
+    systems, metrics = report["systems"], report["signatures"]
+    rows = [[s["name"], *(_number(m, s["scores"][m]) for m in metrics)] for s in systems]
+    yield from _table([["system", *metrics], *rows], "<" + ">" * len(metrics))
+    if "bootstrap" in report:
+        yield from _tests(systems, report["bootstrap"])
+    yield ""
+    yield from _table([[f"{metric}:", signature] for metric, signature in metrics.items()], "<<")
+    for system in systems:
+        for key, title in (("missed", "Missed terms"), ("forbidden", "Forbidden terms")):
+            if terms := system[key]:
+                yield f"\n{title} in {system['name']}: {len(terms)}"
+                for term in terms[:most_terms]:
+                    forms = (form["text"] + "*" * form["stem"] for form in term["forms"])
+                    yield f"  line {term['line']}: {' | '.join(forms)}"
+                if most_terms and len(terms) > most_terms:
+                    yield "  ...; `--missed all` lists the rest"
+
+
+def _tests(systems: Sequence[Report], bootstrap: Report) -> Iterator[str]:
+    yield (
+        f"\nAgainst {systems[0]['name']}, by a paired bootstrap of "
+        f"{bootstrap['resamples']} resamples with seed {bootstrap['seed']}:"
+    )
+    level = f"{100 * bootstrap['confidence']:g}% interval"
+    rows = [["system", "metric", "difference", level, "p", ""]]
+    for system in systems[1:]:
+        for metric, test in system["tests"].items():
+            change, low, high = (
+                _number(metric, test[k], "+") for k in ("difference", "low", "high")
+            )
+            p_value = f"{test['p_value']:.4f}"
+            rows.append(
+                [system["name"], metric, change, f"{low} to {high}", p_value, test["verdict"]]
+            )
+    yield from _table(rows, "<<>>><")
+
+
+def _number(metric: str, value: float, sign: str = "") -> str:
+    return f"{value:{sign}.{4 if metric.startswith('comet') else 2}f}"
+
+
+def _table(rows: Sequence[Sequence[str]], alignments: str) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = zip(row, alignments, widths, strict=True)
+        yield "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip()

@@ -1,0 +1,216 @@
+"""`lexmap score`, against the sacreBLEU command and against known counts."""
+
+import gzip
+import json
+import random
+import re
+import subprocess
+import sys
+import unicodedata
+
+import oracle
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lexmap
+from lexmap.analysis import comparison
+from lexmap.data.synthetic.grammar import sentence_pairs
+
+REFERENCES = [target for _, target in sentence_pairs(120, seed=3)]
+CHINESE = ["我爱北京天安门。", "今天天气很好，我们去公园吧。", "汤姆在2020年买了一辆车。"]
+
+
+def damaged(rate, seed):
+    chance = random.Random(seed).random
+    return [" ".join(word for word in line.split() if chance() > rate) for line in REFERENCES]
+
+
+def sacrebleu(words):
+    command = [sys.executable, "-m", "sacrebleu", *words.split(), "-m", "bleu", "chrf", "-w", "6"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("pair", "references", "outputs"),
+    [
+        ("en-de", REFERENCES, ["", *damaged(0.2, 1)[1:]]),
+        ("en-zh", CHINESE, ["我爱北京。", "今天天气很好，去公园吧。", "汤姆在2020年买了车。"]),
+    ],
+)
+def test_scores_and_signatures_are_sacrebleus(score, monkeypatch, pair, references, outputs):
+    monkeypatch.setattr(comparison, "_SENTENCES_AT_ONCE", 50)
+    score.write(ref=references, out=outputs)
+    report = score.json(f"out --reference ref --pair {pair}")
+    expected = json.loads(sacrebleu(f"ref -i out -l {pair} -f json"))
+    for metric, theirs in zip(("bleu", "chrf"), expected, strict=True):
+        assert report["systems"][0]["scores"][metric] == pytest.approx(theirs["score"], abs=1e-5)
+        assert report["signatures"][metric] == theirs["signature"]
+
+
+def test_the_paired_test_reaches_sacrebleus_verdicts(score):
+    systems = {"alike": damaged(0.2, 2), "good": damaged(0.1, 3), "bad": damaged(0.3, 4)}
+    score.write(ref=REFERENCES, base=damaged(0.2, 1), **systems)
+    ours = score.json("base alike good bad base --reference ref")["systems"]
+    table = sacrebleu("ref -i base alike good bad --paired-bs --paired-bs-n 300 -f text")
+    values = [float(each) for each in re.findall(r"([\d.]+) \([\d.]+ ±", table)]
+    p_values = [float(each) for each in re.findall(r"\(p = ([\d.]+)\)", table)]
+    for column, metric in enumerate(("bleu", "chrf")):
+        *tests, same = (system["tests"][metric] for system in ours[1:])
+        assert [test["verdict"] for test in tests] == ["not significant", "better", "worse"]
+        assert (same["difference"], same["p_value"]) == (0, 1)
+        base, *others = values[column::2]
+        for test, value, p_value in zip(tests, others, p_values[column::2], strict=True):
+            assert test["difference"] == pytest.approx(value - base, abs=1e-4)
+            assert test["low"] < test["difference"] < test["high"]
+            assert (test["p_value"] < 0.05) == (p_value < 0.05)
+
+
+def test_options_win_over_the_configs_bootstrap(score):
+    config = ["analysis: {bootstrap: {resamples: 200, seed: 5, confidence: 0.9}}"]
+    score.write(ref=REFERENCES, a=damaged(0.3, 1), b=damaged(0.1, 2), config=config)
+    report = score.json("a b --reference ref --config config --resamples 499")
+    assert report["bootstrap"] == {"resamples": 499, "confidence": 0.9, "seed": 5}
+    assert report["systems"][1]["tests"]["bleu"]["p_value"] == 1 / 500
+
+
+def test_the_text_report_on_alternatives_stems_and_forbidden_terms(score):
+    rows = [
+        {"require": [["Hund", "Welpe"], "Wiese"], "forbid": ["Köter"]},
+        {"require": [{"stem": "China"}, "Etat"], "forbid": [{"stem": "Haushalt"}]},
+    ]
+    score.write(
+        terms=[json.dumps({"source": "A text.", **row}) for row in rows],
+        a=["Ein Köter auf Wiesen.", "Indochinas Haushalte, IndoChina"],
+        b=["Ein Welpe auf der Wiese.", "Chinas Etats"],
+    )
+    status, output, _ = score("a b --input terms --input-format jsonl --missed 3")
+    assert status == 0
+    assert output.startswith(
+        "system  coverage  forbidden\na           0.00     100.00\nb          75.00       0.00\n"
+    )
+    assert "b       coverage       +75.00   +50.00 to +100.00  0.0010  too few lines\n" in output
+    assert output.endswith(
+        "Missed terms in a: 4\n  line 1: Hund | Welpe\n  line 1: Wiese\n  line 2: China*\n"
+        "  ...; `--missed all` lists the rest\n\n"
+        "Forbidden terms in a: 2\n  line 1: Köter\n  line 2: Haushalt*\n\n"
+        "Missed terms in b: 1\n  line 2: Etat\n"
+    )
+    assert (
+        "Wiese\n  line 2: China*\n  line 2: Etat\n"
+        in score("a --input terms --input-format jsonl --missed all")[1]
+    )
+
+
+def test_fewer_forbidden_terms_are_better(score):
+    score.write(terms=['{"source": "A", "forbid": ["x"]}'] * 30, a=["x"] * 30, b=["y"] * 30)
+    test = score.json("a b --input terms --input-format jsonl")["systems"][1]["tests"]["forbidden"]
+    assert (test["difference"], test["verdict"]) == (-100, "better")
+
+
+TERMS = st.sampled_from(["a", "ab", "b a", "北", "a北", "a-"]).flatmap(
+    lambda text: st.sampled_from([text, lexmap.Stem(text)])
+)
+
+
+@given(st.text("ab北 -", max_size=8), st.lists(TERMS, min_size=1, max_size=3), TERMS)
+def test_faults_are_those_that_the_oracle_finds(text, alternatives, banned):
+    found = comparison.faults([text], [lexmap.Constraints([alternatives], [banned])])
+    kinds = [fault.forbidden for fault in found]
+    assert (False not in kinds) == oracle.satisfies(text, [alternatives])
+    assert (True not in kinds) == oracle.satisfies(text, forbid=[banned])
+
+
+def test_a_glossary_gives_the_terms_of_each_source(score):
+    score.write(
+        source=["A dog sees the car.", "Dogma.", "The car.\tAmpel"],
+        out=["Ein Welpe sieht das Auto.", "Dogma.", "Der Wagen."],
+        **{"terms.csv": ["German;English", "Hund;dog", "Welpe;dog", "Wagen;car"]},
+    )
+    (system,) = score.json("out --input source --glossary terms.csv --pair en-de")["systems"]
+    assert system["scores"] == {"coverage": 50}
+    assert system["missed"] == [
+        {"line": 1, "forms": [{"text": "Wagen", "stem": False}]},
+        {"line": 3, "forms": [{"text": "Ampel", "stem": False}]},
+    ]
+
+
+SAVED = {
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
+    "empty last lines": lambda text: f"{text}\n \n".encode(),
+    "no last newline": lambda text: text[:-1].encode(),
+}
+
+
+@pytest.mark.parametrize("name", ["out", "ref"])
+@pytest.mark.parametrize("saved", SAVED)
+def test_files_as_people_save_them_score_the_same(score, name, saved):
+    score.write(
+        source=["The big door.\tgroße Tür", "No.\tNein"],
+        out=["Die große Tür ist nun zu.", "Nö."],
+        ref=["Die große Tür ist nun offen.", "Nein."],
+    )
+    clean = score.json("out --input source --reference ref")
+    assert clean["systems"][0]["scores"]["coverage"] == 50
+    score.write(**{name: SAVED[saved]((score.folder / name).read_text())})
+    assert score.json("out --input source --reference ref") == clean
+
+
+def test_translates_json_is_read_from_a_pipe_and_a_failed_line_counts(score):
+    score.write(source=["A dog.\tHund", "A cat.\tKatze"])
+    lines = [{"text": "Ein Hund.", "error": None}, {"text": "", "error": "infeasible"}]
+    done = subprocess.run(
+        [sys.executable, "-m", "lexmap", "score", "--input", "source"],
+        input="".join(f"{json.dumps(line)}\n" for line in lines),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "standard input     50.00\n" in done.stdout and "line 2: Katze" in done.stdout
+
+
+def test_a_bad_line_of_the_input_costs_no_other(score):
+    score.write(source=["A dog.\tHund", "A cat.\t" + "x" * 300], out=["Ein Hund.", "Eine Katze."])
+    status, output, errors = score("out --input source")
+    assert status == 1 and "out       100.00\n" in output
+    assert errors == "lexmap: source, line 2: a term has 300 characters; the limit is 250\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("one --reference two", "one has 1 lines, but two has 2; each file"),
+        ("two --input one", "one has 1 lines, but two has 2; each file"),
+        ("broken --reference two", "broken, line 2: invalid UTF-8"),
+        ("absent --reference two", "absent: No such file"),
+        ("empty", "empty: there is no text in it"),
+        ("two --reference empty", "empty: there is no reference in it"),
+        ("two --input two", "nothing to score"),
+        ("two --reference two --reference two", "give one --reference"),
+        ("- - --reference two", "only one file can be standard input"),
+        ("one --reference columns", "columns: it has columns"),
+        ("one --input json", "json, line 1: JSON needs --input-format jsonl"),
+        ("json --reference one", 'json, line 1: expected JSON with the translation in "text"'),
+        ("one --glossary columns", "--glossary needs --input"),
+        ("chinese --reference chinese", "chinese: BLEU must know a language without spaces"),
+        ("one --reference one --pair de", "--pair must be two languages"),
+        ("two two --reference two --resamples 3", "options: resamples: input should be greater"),
+        ("long long --reference long --resamples 100000", "100,000 resamples of 1,001 lines"),
+        ("one --config typo", "typo: metric: unknown key; did you mean metrics?"),
+        ("one --input one --config comet", "metrics.comet reads the reference; give --reference"),
+        ("one --reference one --config comet", "metrics.comet reads the source; give --input"),
+        ("one --config perplexity", "metrics.perplexity has a model for each language"),
+    ],
+)
+def test_bad_input_gets_one_line(score, words, message):
+    score.write(one=["a"], two=["a", "b"], long=["a"] * 1001, empty=[], chinese=CHINESE)
+    score.write(broken="ü\n".encode() + b"\xff\n", columns=["a\tb"], json=['{"source": "a"}'])
+    score.write(typo=["metric: {}"], comet=["metrics: {comet: {}}"])
+    score.write(perplexity=["metrics: {perplexity: {}}"])
+    status, output, errors = score(words)
+    assert (status, output, errors.count("\n")) == (2, "", 1)
+    assert errors.startswith(f"lexmap: {message}")
