@@ -33,3 +33,4 @@ pairs:
 # Beside the paper's transformer and gbs, whose terms are ordered:
 systems:
   gbs-unordered: {model: ar, search: gbs, terms: true, ordered: false}
+  dba: {model: ar, search: dba, terms: true}
