@@ -13,12 +13,13 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
-from numba.extending import typeof_impl
 
 from lexmap.revision import module_revision
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
+
+_FIXED: dict[type, Any] = {}  # See `fixed_types`.
 
 
 def compiled(function: Function, **options: Any) -> Function:
@@ -47,6 +48,14 @@ class _Kernel(CPUDispatcher):
     @property
     def _numba_type_(self) -> Any:
         return self.inner._numba_type_
+
+    def typeof_pyval(self, value: Any) -> Any:
+        record = type(value)
+        if record not in _FIXED:
+            return super().typeof_pyval(value)
+        if _FIXED[record] is None:
+            _FIXED[record] = super().typeof_pyval(value)
+        return _FIXED[record]
 
 
 class _Inner(CPUDispatcher):
@@ -92,12 +101,5 @@ def fixed_types(record: Class) -> Class:
 
     Numba otherwise works them out at each call, which can take longer than the call itself.
     """
-    known: list[Any] = []
-
-    @typeof_impl.register(record)
-    def _type_of(value: Any, context: Any) -> Any:
-        if not known:
-            known.append(typeof_impl.dispatch(tuple)(value, context))
-        return known[0]
-
+    _FIXED[record] = None
     return record

@@ -116,7 +116,7 @@ def top_words(
     ids = np.zeros((len(words), count), np.int64)
     logprobs = np.full((len(words), count), -np.inf)
     for s in range(len(words) if count else 0):
-        worst = -np.inf
+        worst = floor = _floor(words, s, allowed, count) if count > 12 else -np.inf
         for token in range(words.shape[1]):
             if words[s, token] > worst and allowed[token]:
                 k = count - 1
@@ -124,5 +124,18 @@ def top_words(
                     ids[s, k], logprobs[s, k] = ids[s, k - 1], logprobs[s, k - 1]
                     k -= 1
                 ids[s, k], logprobs[s, k] = token, words[s, token]
-                worst = logprobs[s, count - 1]
+                worst = max(floor, logprobs[s, count - 1])
     return ids, logprobs
+
+
+@compiled
+def _floor(words: NDArray[np.floating], s: int, allowed: NDArray[np.bool_], count: int) -> float:
+    """A value that `count` allowed words exceed, and few more. Counting is cheaper than sorting."""
+    floor, guess, step = -np.inf, 0.0, 32.0
+    while step > 0.1:
+        above, limit = 0, words.dtype.type(guess)
+        for token in range(words.shape[1]):
+            above += (words[s, token] > limit) & allowed[token]
+        floor = guess if above >= count else floor
+        guess, step = guess + (step if above >= count else -step), step / 2
+    return floor

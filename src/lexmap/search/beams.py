@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexmap.jit import compiled
+from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.text.vocabulary import Vocabulary
 
 
+@fixed_types
 class Beams(NamedTuple):
     """Beam b is a heap of `sizes[b]` entries, with its worst at the front."""
 
