@@ -37,7 +37,6 @@ rule all:
     default_target: True
     input:
         study_outputs(),
-        [table_file(name) for name in quality_tables()],
         student_folders(),
         tracking_outputs(),
     localrule: True

@@ -86,3 +86,13 @@ def test_a_system_survives_being_stored_and_a_plain_one_stays_plain():
     assert type(mine).parse(mine.plain()) == mine
     assert [(v.beam, v.rescore.weight) for v in mine.variants()] == [(7, 0), (7, 1)]
     assert found.all_systems["lexmap"].plain() == System(**LEXMAP, beam=7).plain()
+
+
+def test_only_the_exponents_and_the_metric_decide_what_is_decoded_for_tuning():
+    def searches(scales, **mbr):
+        asked = tune(length_exponent=[2, 1], mbr={"scale": scales}) | {"mbr": mbr}
+        return study(asked, metrics={"comet": {}}).all_systems["mine"].searches()
+
+    found = searches([0, 1], metric="comet")
+    assert [(each.length_exponent, each.uses_comet) for each in found] == [(2, True), (1, True)]
+    assert searches([3], metric="comet", scale=2) == found

@@ -122,6 +122,6 @@ rule build_set:
     params:
         settings=lambda w: localized(STUDY.sets[w.set]),
         pair=lambda w: STUDY.pair_of(w.set),
-        code=revision(*(f"data/{module}.py" for module in SET_MODULES)),
+        code=revision(*(f"data/{module}.py" for module in SET_MODULES), "glossary", "reading"),
     script:
         "../scripts/build_set.py"

@@ -141,7 +141,7 @@ class StudySystem(System):
 
     def searches(self) -> list[Self]:
         """The variants that must be decoded. The stage's own values, which need not, are reset."""
-        defaults = _tunable(StudySystem.model_construct(rescore=Rescoring(), mbr=Mbr()))
+        defaults = _by_column("rescore", Rescoring()) | _by_column("mbr", Mbr())
         exponents = dict.fromkeys(variant.length_exponent for variant in self.variants())
         return [self.at(defaults | {"length_exponent": exponent}) for exponent in exponents]
 
@@ -149,8 +149,13 @@ class StudySystem(System):
 def _tunable(settings: Tuning | StudySystem) -> dict[str, Any]:
     found: dict[str, Any] = {"length_exponent": settings.length_exponent}
     for stage in _STAGES:
-        found |= {f"{stage}_{key}": value for key, value in getattr(settings, stage) or ()}
-    return {name: value for name, value in found.items() if name in TUNABLE}
+        found |= _by_column(stage, getattr(settings, stage))
+    return found
+
+
+def _by_column(stage: str, settings: Settings | None) -> dict[str, Any]:
+    named = {f"{stage}_{key}": value for key, value in settings or ()}
+    return {name: value for name, value in named.items() if name in TUNABLE}
 
 
 class SystemTimes(Settings):
