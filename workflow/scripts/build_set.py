@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 name, train = snakemake.wildcards.set, snakemake.input.train or None
 settings = EvaluationSet.parse(snakemake.params.settings)
 with exit_on_error():
-    examples = build_set(name, settings, train, snakemake.threads)
+    examples = build_set(name, settings, train, snakemake.threads, snakemake.params.pair)
 facts = describe_set(examples, settings, snakemake.params.pair, train)
 write_examples(snakemake.output.examples, examples)
 write_json(snakemake.output.facts, facts)

@@ -60,5 +60,5 @@ def load_glossary(options: argparse.Namespace, pair: str | None = None) -> "Glos
     for message in glossary.skipped[:_SHOWN]:
         print(f"lexmap: {message}", file=sys.stderr)
     if (more := len(glossary.skipped) - _SHOWN) > 0:
-        print(f"lexmap: {more:,} more rows of the glossary are left out", file=sys.stderr)
+        print(f"lexmap: {more:,} more rows of the glossary have faults", file=sys.stderr)
     return glossary

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from lexmap.config.base import Count, Name, Positive, Settings, Share
 from lexmap.config.decoding import SEARCHES, ModelKind
 from lexmap.config.pretrained import Pretrained
+from lexmap.reading.saved import Saved
 
 
 class Download(Settings):
@@ -54,22 +55,68 @@ def _kind_of_file(value: Any) -> str:
     return "[member]" if {"archive", "member"} & _keys_of(value) else _path_or_download(value)
 
 
-File = Annotated[
+_BareFile = Annotated[
     Annotated[str, Tag("[path]")]
     | Annotated[Download, Tag("[download]")]
     | Annotated[Synthetic, Tag("[synthetic]")]
     | Annotated[Member, Tag("[member]")],
     Discriminator(_kind_of_file),
 ]
+# A heading or a language, or a number from 1.
+NameOrNumber = Annotated[
+    Annotated[str, Field(min_length=1), Tag("[name]")] | Annotated[Positive, Tag("[number]")],
+    Discriminator(lambda value: "[name]" if isinstance(value, str) else "[number]"),
+]
+
+
+def _different(columns: tuple[str | int, str | int]) -> tuple[str | int, str | int]:
+    if str(columns[0]) == str(columns[1]) or "0" in columns:
+        raise ValueError("columns must name two different columns, counted from 1")
+    return columns
+
+
+Columns = Annotated[tuple[NameOrNumber, NameOrNumber], AfterValidator(_different)]
+
+
+class Described(Settings):
+    """A file, with what its content leaves open."""
+
+    file: _BareFile
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: NameOrNumber | None = None
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        Saved(self.encoding, self.delimiter, option=str)
+        return self
+
+    @property
+    def saved(self) -> Saved:
+        return Saved(self.encoding, self.delimiter, self.sheet)
+
+    def __str__(self) -> str:
+        return str(self.file)
+
+
+def _bare_or_described(value: Any) -> str:
+    return "[described]" if Described.model_fields.keys() & _keys_of(value) else "[bare]"
+
+
+File = Annotated[
+    Annotated[_BareFile, Tag("[bare]")] | Annotated[Described, Tag("[described]")],
+    Discriminator(_bare_or_described),
+]
 
 
 def whole_file(file: File) -> str | Download | Synthetic:
     """The file itself, or the archive that holds it."""
-    return file.archive if isinstance(file, Member) else file
+    bare = file.file if isinstance(file, Described) else file
+    return bare.archive if isinstance(bare, Member) else bare
 
 
 class Corpus(Settings):
-    """Parallel text: two files of lines or of SGML segments, or two columns of a TSV file.
+    """Parallel text: two files of lines or of SGML segments, or two columns of a table.
 
     `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
     `segmented` says that its Chinese has spaces between words, which are then taken out.
@@ -78,7 +125,7 @@ class Corpus(Settings):
     source: File | None = None
     target: File | None = None
     tsv: File | None = None
-    columns: tuple[Positive, Positive] | None = None
+    columns: Columns | None = None
     header: bool = False
     share: tuple[Share, Share] = (0.0, 1.0)
     segmented: bool = False
@@ -90,8 +137,6 @@ class Corpus(Settings):
             raise ValueError("give either source and target, or tsv")
         if self.tsv is None and (self.columns or self.header):
             raise ValueError("columns and header go with tsv")
-        if self.columns and self.columns[0] == self.columns[1]:
-            raise ValueError("columns must name two different columns")
         if self.share[0] >= self.share[1]:
             raise ValueError("share must be [from, to], with from below to")
         return self
@@ -119,6 +164,7 @@ class Terms(Settings):
     """How to find a test set's terms."""
 
     dictionary: File
+    columns: Columns | None = None
     match: Literal["both", "reference"] = "both"
     reverse: bool = False
     skip_frequent: Count = 200

@@ -22,8 +22,7 @@ def read_config(path: StrPath) -> dict[str, Any]:
     """The settings in a YAML or JSON file, unchecked. A key that comes twice is an error."""
     name = str(path)
     with opened(name, opener_of(path)) as file:
-        saved = Saved(option=lambda _: "`iconv -f`, which converts it")
-        text = "\n".join(text_lines(file, name, saved)) + "\n"
+        text = "\n".join(text_lines(file, name, Saved(option=lambda _: ""))) + "\n"
     text = _GAP.sub(lambda gap: gap[0].translate(_PLAIN), text.replace("\u200b", ""))
 
     readings, faults = [], []
@@ -32,11 +31,12 @@ def read_config(path: StrPath) -> dict[str, Any]:
             readings.append(_parse(version, name))
         except LexmapError as error:
             faults.append(error)
+    tabs = (indent.start() for indent in _INDENT.finditer(text) if "\t" in indent[0])
+    line = next((text.count("\n", 0, start) + 1 for start in tabs), None)
     if not readings:
-        raise faults[0]
-    if any(reading != readings[0] for reading in readings):
-        tabbed = next(indent for indent in _INDENT.finditer(text) if "\t" in indent[0])
-        line = text.count("\n", 0, tabbed.start()) + 1
+        tabbed = f"; line {line} is indented with a tab, so use spaces there" if line else ""
+        raise LexmapError(f"{faults[0]}{tabbed}")
+    if line and any(reading != readings[0] for reading in readings):
         raise LexmapError(
             f"{name}, line {line}: the width of a tab decides what this means; indent with spaces"
         )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, starmap, zip_longest
 from typing import NamedTuple
 
 import regex
@@ -10,7 +10,7 @@ import regex
 from lexmap.config.data import Corpus, File
 from lexmap.data.sgml import is_sgml, read_segments
 from lexmap.data.texts import Text, open_texts
-from lexmap.data.tsv import read_cells
+from lexmap.data.tsv import read_table
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath, read_lines, write_lines
 from lexmap.text.normalize import UNSPACED, normalize
@@ -26,21 +26,27 @@ class SentencePair(NamedTuple):
     target: str
 
 
-def read_corpus(corpus: Corpus) -> Iterator[SentencePair]:
-    """The raw pairs of a corpus whose files are local paths."""
+def read_corpus(corpus: Corpus, pair: str | None = None) -> Iterator[SentencePair]:
+    """The raw pairs of a corpus whose files are local paths.
+
+    A `pair` such as `en-de` picks the columns of a table whose header names its languages.
+    """
     if corpus.tsv is not None:
-        pairs = _read_tsv(corpus.tsv, corpus)
+        pairs: Iterator[SentencePair] = starmap(SentencePair, read_table(corpus.tsv, corpus, pair))
     else:
         sides = _read_sides(*corpus.files)
-        pairs = (SentencePair(number, *pair) for number, pair in enumerate(sides, 1))
+        pairs = (SentencePair(number, *both) for number, both in enumerate(sides, 1))
     if corpus.segmented:
         pairs = (SentencePair(line, _joined(s), _joined(t)) for line, s, t in pairs)
     return pairs if corpus.share == (0, 1) else _take_share(list(pairs), *corpus.share)
 
 
-def read_normalized(corpus: Corpus) -> Iterator[SentencePair]:
-    for line, source, target in read_corpus(corpus):
-        yield SentencePair(line, normalize(source), normalize(target))
+def read_normalized(corpus: Corpus, pair: str | None = None) -> Iterator[SentencePair]:
+    """Without rows that are empty on both sides."""
+    for line, *sides in read_corpus(corpus, pair):
+        source, target = map(normalize, sides)
+        if source or target:
+            yield SentencePair(line, source, target)
 
 
 def write_pairs(path: StrPath, pairs: Iterable[tuple[str, str]]) -> None:
@@ -95,32 +101,6 @@ def _aligned(sources: Text, targets: Text) -> Iterator[tuple[str, str]]:
                 )
             return  # Only empty lines at the end of one side.
         yield source, target
-
-
-def _read_tsv(file: File, corpus: Corpus) -> Iterator[SentencePair]:
-    before = 0
-    with open_texts(file) as texts:
-        for name, lines in texts:
-            for number, cells in enumerate(read_cells(lines), 1):
-                if number > 1 or not corpus.header:
-                    try:
-                        yield SentencePair(before + number, *_columns(cells, corpus.columns))
-                    except LexmapError as error:
-                        raise LexmapError(f"{name}, line {number}: {error}") from None
-            before += number
-
-
-def _columns(cells: list[str], columns: tuple[int, int] | None) -> tuple[str, str]:
-    if not any(map(str.strip, cells)):
-        return "", ""
-    source, target = columns or (1, 2)
-    if len(cells) < max(source, target):
-        raise LexmapError(
-            f"expected {max(source, target)} columns separated by tabs, found {len(cells)}"
-        )
-    if columns is None and any(cell.strip() for cell in cells[2:]):
-        raise LexmapError(f"found {len(cells)} columns; name the source and target in `columns`")
-    return cells[source - 1], cells[target - 1]
 
 
 def _joined(text: str) -> str:

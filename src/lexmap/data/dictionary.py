@@ -1,46 +1,41 @@
-"""Reading bilingual dictionaries."""
+"""A glossary as the dictionary from which a test set's terms are matched."""
 
-import re
 from collections.abc import Iterator
 
 from lexmap.config.data import File
-from lexmap.data.texts import numbered_rows
+from lexmap.data.texts import open_parts
 from lexmap.errors import LexmapError
-from lexmap.text.normalize import normalize
+from lexmap.glossary.entries import Incomplete
+from lexmap.glossary.formats import read_entries
+from lexmap.reading.header import Column, Sides
+from lexmap.reading.languages import languages_of
 
-# Gender, labels, glosses and romanisation: {m}, [archaic], (animal), /gǒu/.
-_NOTES = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|(?<!\S)/[^/]*/(?!\w)")
-_FRAGMENT = re.compile(r"^-|-$|\.\.\.|…|[(){}\[\]]")
 
+def read_dictionary(
+    file: File,
+    columns: tuple[Column, Column] | None = None,
+    pair: str | None = None,
+    reverse: bool = False,
+) -> Iterator[tuple[str, str]]:
+    """Normalised (source, target) entries, without those that are forbidden. A stem is its text.
 
-def read_dictionary(file: File) -> Iterator[tuple[str, str]]:
-    """Normalised (source, target) entries. Lines that start with `#` are comments.
-
-    A line is `source<TAB>target`, or as in the Wiktionary extracts:
-    `hat {n} (a head covering) :: Hut {m}, Mütze`.
+    With `reverse` the file runs from the pair's target to its source.
     """
-    for where, raw in numbered_rows(file):
-        line = "\t".join(raw)
-        if line.startswith("#") or not line.strip():
-            continue
-        if " ::" in line:
-            yield from _wiktionary_entries(line)
-            continue
-        cells = [normalize(cell) for cell in raw]
-        if len(cells) < 2 or not cells[0] or not cells[1]:
-            raise LexmapError(f"{where}: expected `source<TAB>target` or `source :: target`")
-        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells[:2]):
-            raise LexmapError(f"{where}: a quoted term holds a tab or a line break")
-        yield cells[0], cells[1]
+    order = -1 if reverse else 1
+    languages = languages_of(pair and "-".join(pair.split("-")[::order]))
+    sides = Sides(*columns or (None, None), languages)
+    with open_parts(file) as parts:
+        for name, opener, saved in parts:
+            found = False
+            for source, target, forbidden, _ in read_entries(name, opener, sides, saved, _refuse):
+                found = True
+                if not forbidden:
+                    yield (str(target), source) if reverse else (source, str(target))
+            if not found:
+                raise LexmapError(f"{name} has no entries")
 
 
-def _wiktionary_entries(line: str) -> Iterator[tuple[str, str]]:
-    head, _, translations = line.rpartition(" ::")
-    source = normalize(re.split(r" [{(\[]", head)[0])
-    removed = 1
-    while removed:  # Notes can be nested.
-        translations, removed = _NOTES.subn(" ", translations)
-    for target in map(normalize, re.split(r"[,;，]", translations)):
-        # Affixes and patterns with gaps cannot stand in a sentence as they are.
-        if source and any(map(str.isalnum, target)) and not _FRAGMENT.search(target):
-            yield source, target
+def _refuse(error: LexmapError) -> None:
+    """A study runs unattended, where a warning would go unread."""
+    if not isinstance(error, Incomplete):
+        raise error

@@ -24,17 +24,18 @@ def filter_corpus(
     settings: Filters,
     path: StrPath,
     processes: int = 1,
+    pair: str | None = None,
 ) -> dict[str, Any]:
     """Write the normalised pairs that pass to `path`, and return the counts.
 
     A pair is dropped when either of its sentences is in a held-out corpus.
     """
-    held = {s for corpus in held_out for pair in read_normalized(corpus) for s in pair[1:]}
+    held = {s for corpus in held_out for row in read_normalized(corpus, pair) for s in row[1:]}
 
     def judge(chunk: list[tuple[str, str]]) -> tuple[Counter[str], list[bytes], Keys]:
         faults: Counter[str] = Counter()
         lines = []
-        for source, target in (map(normalize, pair) for pair in chunk):
+        for source, target in (map(normalize, row) for row in chunk):
             if fault := _fault(source, target, settings, held):
                 faults[fault] += 1
             else:
@@ -44,7 +45,7 @@ def filter_corpus(
 
     dropped: Counter[str] = Counter()
     kept, seen = 0, Seen()
-    raw = (pair[1:] for corpus in train for pair in read_corpus(corpus))
+    raw = (row[1:] for corpus in train for row in read_corpus(corpus, pair))
     with replacing(path) as scratch, scratch.open("wb") as file:
         for faults, lines, keys in map_chunks(judge, raw, processes):
             new = [lines[i] for i in seen.add(keys).tolist()] if settings.duplicates else lines

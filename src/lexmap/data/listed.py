@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 
 from lexmap.config.data import ListedTerms
 from lexmap.data.sgml import unescape
-from lexmap.data.texts import numbered_rows
+from lexmap.data.tsv import numbered_rows
 from lexmap.errors import LexmapError
+from lexmap.reading.saved import config_key
 from lexmap.records import Example, Term
 from lexmap.text.normalize import normalize
 
@@ -33,15 +34,19 @@ def read_listed_terms(settings: ListedTerms, examples: Sequence[Example]) -> dic
 
 def _dinu_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
     """A row's number, the corpus's line from 1, then source and target terms in turn."""
-    rows, strays = 0, []
+    rows, strays, above = 0, [], []
     for where, raw in numbered_rows(settings.file):
         cells = [normalize(cell) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
             continue
+        cells[:2] = (cell.removesuffix(".0") for cell in cells[:2])  # As pandas may write them.
         if len(cells) < 4 or not (cells[0].isdecimal() and cells[1].isdecimal()):
-            raise LexmapError(f"{where}: expected `row<TAB>line<TAB>source<TAB>target...`")
+            above.append(f"{where}: expected `row<TAB>line<TAB>source<TAB>target...`")
+            if rows or any(map(str.isdecimal, cells[:2])):
+                raise LexmapError(above[-1])
+            continue  # A title or a header.
         if len(cells) % 2 or not all(cells):
             raise LexmapError(f"{where}: a term lacks its source or its target")
         line, terms = int(cells[1]), list(map(Term, cells[2::2], cells[3::2]))
@@ -51,6 +56,8 @@ def _dinu_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
         if _letters(cells[2]) not in _letters(sources[line]):
             strays.append(f"{where}: `{cells[2]}` is not in line {line} of the corpus")
         yield where, line, terms
+    if above and not rows:
+        raise LexmapError(above[0])
     if 2 * len(strays) > rows:
         raise LexmapError(f"{strays[0]}, and most rows are like that; is this the right corpus?")
 
@@ -59,9 +66,13 @@ def _fairseq_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Ro
     """`sentence<TAB>source|||target...`, where the text may be tokenised and cut into pieces."""
     letters = {line: _letters(source) for line, source in sources.items()}
     line_of = {sentence: line for line, sentence in letters.items()}
-    for number, (where, (sentence, *cells)) in enumerate(numbered_rows(settings.file), 1):
+    # Most lines may be a sentence alone, whose commas say nothing about the delimiter.
+    for number, (where, (sentence, *cells)) in enumerate(numbered_rows(settings.file, "\t"), 1):
         if "|||" in sentence:
-            raise LexmapError(f"{where}: expected a tab between the sentence and its terms")
+            raise LexmapError(
+                f"{where}: expected a tab between the sentence and its terms; "
+                f"name any other delimiter with {config_key('delimiter')}"
+            )
         terms = [_fairseq_term(cell, where) for cell in cells if normalize(cell)]
         if not terms:
             continue

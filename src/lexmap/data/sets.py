@@ -15,10 +15,14 @@ from lexmap.records import Example, even_sample
 
 
 def build_set(
-    name: str, settings: EvaluationSet, train: StrPath | None, processes: int = 1
+    name: str,
+    settings: EvaluationSet,
+    train: StrPath | None,
+    processes: int = 1,
+    pair: str | None = None,
 ) -> list[Example]:
     """`train` is the filtered training corpus, if any, which says what words are frequent."""
-    examples = [Example(*pair, []) for pair in read_normalized(settings.corpus)]
+    examples = [Example(*row, []) for row in read_normalized(settings.corpus, pair)]
     if not examples:
         raise LexmapError(f"the set {name} has no sentences")
     if isinstance(settings.terms, ListedTerms):
@@ -27,7 +31,7 @@ def build_set(
             raise LexmapError(f"{settings.terms.file} lists no term for the set {name}")
         examples = [replace(e, terms=listed[e.line]) for e in examples if e.line in listed]
     elif settings.terms:
-        examples = _with_terms(examples, settings.terms, train, processes)
+        examples = _with_terms(examples, settings.terms, train, processes, pair)
         if not examples:
             raise LexmapError(
                 f"no sentence of the set {name} has a term from {settings.terms.dictionary}; "
@@ -41,13 +45,13 @@ def _pairs(train: StrPath | None) -> Iterable[tuple[str, str]]:
 
 
 def _with_terms(
-    examples: list[Example], terms: Terms, train: StrPath | None, processes: int
+    examples: list[Example], terms: Terms, train: StrPath | None, processes: int, pair: str | None
 ) -> list[Example]:
-    entries = read_dictionary(terms.dictionary)
+    entries = read_dictionary(terms.dictionary, terms.columns, pair, terms.reverse)
     side = 0 if terms.match == "both" else 1
     finder = TermFinder(
-        ((target, source) for source, target in entries) if terms.reverse else entries,
-        frequent_words((pair[side] for pair in _pairs(train)), terms.skip_frequent, processes),
+        entries,
+        frequent_words((row[side] for row in _pairs(train)), terms.skip_frequent, processes),
     )
     found = (
         finder.in_reference(e.reference) if side else finder.in_both(e.source, e.reference)

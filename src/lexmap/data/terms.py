@@ -2,28 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple
-
-import regex
 
 from lexmap.data.parallel import map_chunks
+from lexmap.glossary import matching
+from lexmap.glossary.matching import Match
 from lexmap.records import Term
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 from lexmap.text.segmenter import words_of
 
-_UNIT = regex.compile(rf"{WORD_CHARACTER}+|\S")
-_GLUED = regex.compile(rf"(?<={WORD_CHARACTER})(?![{UNSPACED}])")
-_GLUED_AFTER = regex.compile(rf"(?<![{UNSPACED}])(?={WORD_CHARACTER})")
 _LONGEST = 12  # Units in an entry: words, punctuation marks, Chinese characters.
-
-
-class Match(NamedTuple):
-    start: int
-    end: int
-    entry: str
-
-    def overlaps(self, others: Iterable["Match"]) -> bool:
-        return any(self.start < other.end and other.start < self.end for other in others)
 
 
 def frequent_words(sentences: Iterable[str], count: int, processes: int = 1) -> set[str]:
@@ -43,22 +29,9 @@ def find(text: str, entries: Container[str], any_first_letter: bool = False) -> 
 
     With `any_first_letter`, the sentence's first word also matches in lower case.
     """
-    units = [unit.span() for unit in _UNIT.finditer(text)]
-    first_word = next((start for start, _ in units if text[start].isalnum()), None)
-    matches = []
-    for i, (start, _) in enumerate(units):
-        for _, end in units[i : i + _LONGEST]:
-            spellings = {text[start:end]}
-            if any_first_letter and start == first_word:
-                spellings.add(text[start].lower() + text[start + 1 : end])
-            matches += [
-                Match(start, end, entry)
-                for entry in spellings
-                if entry in entries
-                and not _GLUED.match(text, start)
-                and not _GLUED_AFTER.match(text, end)
-            ]
-    return sorted(matches, key=lambda match: (match.start - match.end, match))
+    first = [next((i for i, letter in enumerate(text) if letter.isalnum()), -1)]
+    spans = matching.spans(text, _LONGEST, len(text))
+    return matching.find(text, entries, spans, first if any_first_letter else [])
 
 
 class TermFinder:
@@ -89,11 +62,8 @@ class TermFinder:
 
     def in_reference(self, reference: str) -> list[Term]:
         """Distinct targets in the reference alone, in its order (the paper's Appendix A.2)."""
-        taken: list[Match] = []
-        for match in self._rare(find(reference, self._targets)):
-            if not match.overlaps(taken):
-                taken.append(match)
-        return [Term(None, entry) for entry in dict.fromkeys(m.entry for m in sorted(taken))]
+        taken = matching.without_overlaps(self._rare(find(reference, self._targets)))
+        return [Term(None, entry) for entry in dict.fromkeys(m.entry for m in taken)]
 
     def _rare(self, matches: list[Match]) -> Iterator[Match]:
         return (m for m in matches if not self._frequent.issuperset(words_of(m.entry.lower())))

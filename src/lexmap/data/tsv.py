@@ -1,28 +1,74 @@
-"""Cutting lines into cells, for files that may or may not have been through a spreadsheet."""
+"""Corpora and term lists that are tables: TSV, CSV or a spreadsheet."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
-_SAMPLE = 100
+from lexmap.config.data import Corpus, File
+from lexmap.data.texts import Part, open_parts, open_table
+from lexmap.errors import LexmapError
+from lexmap.reading.delimited import SAMPLE
+from lexmap.reading.header import Sides, check_width, find_header, numbered_columns
+from lexmap.reading.languages import languages_of
+
+_BETWEEN = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 
 
-def read_cells(lines: Iterator[str]) -> Iterator[list[str]]:
-    """The cells of each line.
-
-    A sentence may itself stand in quotation marks. So they are taken for a spreadsheet's only
-    where it doubled one inside the cell, or where the file starts with nothing but quoted cells.
-    """
-    start = list(islice(lines, _SAMPLE))
-    filled = [cell for line in start for cell in line.split("\t") if cell.strip()]
-    all_quoted = len(filled) > 2 and all(map(_QUOTED.fullmatch, filled))
-    for line in chain(start, lines):
-        cells = line.split("\t")
-        yield [_unquoted(cell, all_quoted) for cell in cells] if '"' in line else cells
+def numbered_rows(file: File, delimiter: str | None = None) -> Iterator[tuple[str, list[str]]]:
+    """The cells of each row, after the words that locate it in a message."""
+    with open_parts(file) as parts:
+        for name, opener, saved in parts:
+            saved = replace(saved, delimiter=saved.delimiter or delimiter)
+            with open_table(Part(name, opener, saved)) as (_, rows):
+                for number, cells in rows:
+                    if not isinstance(cells, list):
+                        raise LexmapError(f"{name}, line {number}: {cells}")
+                    yield f"{name}, line {number}", cells
 
 
-def _unquoted(cell: str, all_quoted: bool) -> str:
-    if (all_quoted or '""' in cell[1:-1]) and _QUOTED.fullmatch(cell):
-        return cell[1:-1].replace('""', '"')
-    return cell
+def read_table(file: File, corpus: Corpus, pair: str | None) -> Iterator[tuple[int, str, str]]:
+    """Each row's line, source and target. Lines count on from one member to the next."""
+    sides = Sides(*corpus.columns or (None, None), languages_of(pair))
+    before = 0
+    with open_parts(file) as parts:
+        for part in parts:
+            before += yield from _read_part(part, sides, corpus.header, before)
+
+
+def _read_part(
+    part: Part, sides: Sides, has_header: bool, before: int
+) -> Generator[tuple[int, str, str], None, int]:
+    name, _, saved = part
+    number = 0
+    with open_table(part) as (delimiter, rows):
+        start = list(islice(rows, SAMPLE))
+        if header := find_header(start, name, sides, saved):
+            first, columns = header.line, (header.source, header.target)
+        else:
+            filled = (n for n, cells in start if not isinstance(cells, list) or any(cells))
+            first = next(filled, 0) if has_header else 0
+            columns = numbered_columns(name, sides, saved) or (0, 1)
+        named, width = header or sides.source, max(columns) + 1
+        for number, cells in chain(start, rows):
+            try:
+                if number <= first or (header and cells == header.cells):
+                    continue
+                if not isinstance(cells, list):
+                    raise cells
+                if not any(map(str.strip, cells)):
+                    yield before + number, "", ""
+                    continue
+                if len(cells) < width:
+                    between = _BETWEEN.get(delimiter or "", repr(delimiter))
+                    separated = f" separated by {between}" if delimiter else ""
+                    raise LexmapError(f"expected {width} columns{separated}, found {len(cells)}")
+                if header:
+                    check_width(cells, header)
+                if not named and any(map(str.strip, cells[2:])):
+                    raise LexmapError(
+                        f"found {len(cells)} columns; name the source and target in `columns`"
+                    )
+            except LexmapError as error:
+                raise LexmapError(f"{name}, line {number}: {error}") from None
+            yield before + number, cells[columns[0]], cells[columns[1]]
+    return number

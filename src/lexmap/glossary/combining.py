@@ -1,17 +1,16 @@
 """One sentence's constraints, from its glossary terms and from the terms given with it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lexmap.constraints.terms import Constraints, respelt
 
 
 class Found(NamedTuple):
-    """A term of the glossary in a sentence, where it is written as `source`."""
+    """A term of the glossary in a sentence."""
 
     start: int
-    source: str
     targets: Sequence[str]
     bans: Sequence[str]
 
@@ -23,24 +22,18 @@ def with_capitals(terms: Sequence[str]) -> list[str]:
 
 
 def combine(
-    found: Sequence[Found], bans: Sequence[str], given: Constraints, sources: Sequence[str | None]
+    found: Sequence[Found], bans: Sequence[str], given: Constraints, places: Mapping[int, int]
 ) -> Constraints:
-    """What was `given` wins. `sources` are what its required terms translate, where known."""
+    """What was `given` wins. `places` has the start in the source of some of its required terms."""
     own = [[item] if isinstance(item, str) else list(item) for item in given.require]
-    # Each given term stands in for one of the glossary's, and so gets a place in the sentence.
-    places: dict[int, int] = {}
-    left = list(found)
-    for by_source in (True, False):
-        for i, phrases in enumerate(own):
-            source = (sources[i] or "").lower() if i < len(sources) else ""
-            same = [
-                term
-                for term in left
-                if (term.source.lower() == source if by_source else _meets(phrases, term.targets))
-            ]
-            if same and i not in places:
-                places[i] = same[0].start
-                left.remove(same[0])
+    # A given term that writes a glossary's target stands in for it, and so gets its place.
+    places, left = dict(places), list(found)
+    for i, phrases in enumerate(own):
+        plain = list(map(str, phrases))
+        same = next((term for term in left if _meets(plain, term.targets)), None)
+        if same and i not in places:
+            places[i] = same.start
+            left.remove(same)
 
     added = [
         (term.start, targets)
@@ -75,4 +68,4 @@ def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:
         return False
     from lexmap.constraints.spelling import holds
 
-    return any(str(phrase) == str(term) or holds(phrase, term) for phrase, term in near)
+    return any(holds(phrase, term) for phrase, term in near)

@@ -37,7 +37,7 @@ def read_entries(
             if text.is_archive(start):
                 raise LexmapError(f"{name}: this is a tar archive; take the glossary out of it")
             yield from _text_entries(file, name, sides, saved, report)
-        elif is_workbook(data := file.read()):
+        elif is_workbook(io.BytesIO(data := file.read())):
             yield from table_entries(read_sheet(data, name, saved), name, sides, saved, report)
         else:
             archive = zipfile.ZipFile(io.BytesIO(data))
@@ -70,10 +70,11 @@ def _text_entries(
     if _XML.match(first):
         concepts = tbx_concepts(text.only_text(lines, name), name)
         return concept_entries(concepts, name, sides, saved)
-    if _JSON.match(first):
+    if _JSON.match(first) or sum(line.startswith('{"') for line in sample[:4]) > 1:
         concepts = wiktionary.wiktextract_concepts(lines, name, report)
         return concept_entries(concepts, name, sides, saved)
     if saved.delimiter is None and wiktionary.is_dictionary(sample):
         backwards = wiktionary.is_reversed(sample, name, sides, saved)
         return wiktionary.dictionary_entries(lines, name, backwards, report)
-    return table_entries(read_rows(lines, name, saved, sentences=False), name, sides, saved, report)
+    _, rows = read_rows(lines, name, saved, sentences=False)
+    return table_entries(rows, name, sides, saved, report)

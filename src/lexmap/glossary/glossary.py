@@ -1,5 +1,6 @@
 """The public way to use a glossary."""
 
+import re
 import warnings
 from collections.abc import Sequence
 
@@ -8,8 +9,9 @@ from lexmap.errors import LexmapError
 from lexmap.files import StrPath
 from lexmap.glossary import matching
 from lexmap.glossary.combining import Found, combine, with_capitals
-from lexmap.glossary.entries import Entry, located
+from lexmap.glossary.entries import Entry, Incomplete, located
 from lexmap.glossary.formats import read_entries
+from lexmap.glossary.matching import Match
 from lexmap.reading.header import Column, Sides
 from lexmap.reading.languages import languages_of
 from lexmap.reading.lines import opener_of
@@ -23,6 +25,10 @@ _PLAIN = str.maketrans("’ʼ‘‐‑", "'''--")
 
 def _argument(name: str) -> str:
     return "source= and target=" if name == "columns" else f"{name}="
+
+
+def _small(text: str) -> str:
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 class Glossary:
@@ -68,11 +74,14 @@ class Glossary:
     def _read(self, path: StrPath, sides: Sides, saved: Saved) -> None:
         name, before = str(path), len(self.skipped)
         given = [str(side) for side in sides[:2] if side is not None]
-        if len(set(given)) < len(given) or any(side.strip("0") in ("", "-1") for side in given):
+        if len(set(given)) < len(given) or any(re.fullmatch(r"0*|-\d+", side) for side in given):
             raise LexmapError(f"{saved.option('columns')} must name two columns, counted from 1")
+
+        mistakes = []
 
         def report(error: LexmapError) -> None:
             self.skipped.append(str(error))
+            mistakes.extend([] if isinstance(error, Incomplete) else [str(error)])
 
         kept = 0
         for entry in read_entries(name, opener_of(path), sides, saved, report):
@@ -80,6 +89,8 @@ class Glossary:
                 self.skipped.append(f"{located(name, entry.place)}: {fault}")
             else:
                 kept += 1
+        if len(mistakes) > max(kept, 1):  # The rest is then likely to be misread, too.
+            raise LexmapError(f"{mistakes[0]}; most rows are unusable")
         if not kept:
             cause = self.skipped[before:][:1]
             raise LexmapError(
@@ -106,9 +117,7 @@ class Glossary:
     def _key(self, text: str) -> str:
         """As long as `text`, so that places in the one are places in the other."""
         text = text if text.isascii() else text.translate(_PLAIN)
-        if not self._ignore_case:
-            return text
-        return text.replace("İ", "i").lower().replace("ς", "σ")
+        return _small(text) if self._ignore_case else text
 
     def __len__(self) -> int:
         """The number of source terms."""
@@ -128,6 +137,8 @@ class Glossary:
         """
         if not isinstance(sentence, str):
             raise LexmapError(f"a source must be text, not {sentence!r}")
+        if not isinstance(given, Constraints | None):
+            raise LexmapError(f"given must be Constraints, not {given!r}")
         if len(sentence) > MAX_SENTENCE:
             raise LexmapError(
                 f"the source has {len(sentence):,} characters; the limit is {MAX_SENTENCE:,}"
@@ -138,13 +149,30 @@ class Glossary:
         matches = matching.whole_chinese_words(
             text, matching.find(key, self._targets, spans, openings)
         )
+        taken = self._places(key, sources, matching.without_overlaps(matches))
         found = []
-        for start, end, entry in matching.without_overlaps(matches):
+        for start, _, entry in matching.without_overlaps(
+            match for match in matches if not match.overlaps(taken.values())
+        ):
             targets: Sequence[str] = self._targets[entry]
             if start in openings and not text[start].islower():
                 targets = with_capitals(targets)
             bans = with_capitals(self._bans.get(entry, ()))
-            found.append(Found(start, text[start:end], targets, bans))
+            found.append(Found(start, targets, bans))
         everywhere = with_capitals(self._bans.get("", ())) if text else []
-        sources = [source and normalize(source) for source in sources]
-        return combine(found, everywhere, Constraints() if given is None else given, sources)
+        places = {i: match.start for i, match in taken.items()}
+        return combine(found, everywhere, Constraints() if given is None else given, places)
+
+    def _places(
+        self, text: str, sources: Sequence[str | None], terms: list[Match]
+    ) -> dict[int, Match]:
+        """Where each of `sources` stands, by preference where one of `terms` does."""
+        places: dict[int, Match] = {}
+        spans = {term[:2] for term in terms}
+        for i, source in enumerate(sources):
+            if source := _small(self._key(normalize(source or ""))):
+                candidates = matching.spans(text, len(source), len(source))
+                every = matching.find(_small(text), [source], candidates, [])
+                if free := [match for match in every if not match.overlaps(places.values())]:
+                    places[i] = max(free, key=lambda match: match[:2] in spans)
+        return places

@@ -9,9 +9,10 @@ from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept, concept_entries, is_deprecated
 from lexmap.glossary.entries import Entry, Incomplete, Report, clean
 from lexmap.glossary.marks import Marks
-from lexmap.reading.delimited import SAMPLE, Row
-from lexmap.reading.header import Header, Sides, find_header, numbered_columns
+from lexmap.reading.delimited import SAMPLE
+from lexmap.reading.header import Header, Sides, check_width, find_header, numbered_columns
 from lexmap.reading.languages import folded
+from lexmap.reading.lines import Row
 from lexmap.reading.saved import Saved
 
 _IATE = ("e_id", "l_code", "t_term")
@@ -81,6 +82,8 @@ def _entries(
                 raise cells
             if cells[0].startswith(comment):
                 continue
+            if header:
+                check_width(cells, header)
             cells += [""] * (width - len(cells))
             if "\t" in cells[left].strip() or "\t" in cells[right].strip():
                 raise LexmapError("a quoted term holds a tab")

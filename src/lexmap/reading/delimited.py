@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from lexmap.errors import LexmapError
-from lexmap.reading.lines import Line
+from lexmap.reading.header import has_header
+from lexmap.reading.lines import Line, Row
 from lexmap.reading.saved import Saved
-
-# The line on which a row starts, and its cells or what is wrong with it.
-Row = tuple[int, list[str] | LexmapError]
 
 SAMPLE = 100
 _LINES_IN_A_ROW = 50
@@ -19,20 +17,22 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # Excel's first line.
 
 
-def read_rows(lines: Iterator[Line], name: str, saved: Saved, sentences: bool) -> Iterator[Row]:
-    """The rows of a CSV or TSV file. Between tabs, `sentences` keep their quotation marks."""
+def read_rows(
+    lines: Iterator[Line], name: str, saved: Saved, sentences: bool
+) -> tuple[str, Iterator[Row]]:
+    """The delimiter and the rows. Between tabs, `sentences` keep their quotation marks."""
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]
     declared = _DECLARED.fullmatch(sample[0]) if sample else None
     delimiter = saved.delimiter or (declared[1] if declared else _delimiter(sample, name, saved))
     numbered = islice(enumerate(chain(start, lines), 1), 1 if declared else 0, None)
     if delimiter == "\t" and sentences:
-        return _sentence_rows(numbered, sample)
-    return _quoted_rows(numbered, delimiter)
+        return delimiter, _sentence_rows(numbered, sample)
+    return delimiter, _quoted_rows(numbered, delimiter)
 
 
 def _delimiter(sample: Sequence[str], name: str, saved: Saved) -> str:
-    """The one that cuts the most lines, and then the most evenly."""
+    """Tabs if they are common, else the one that shows a header, else that cuts most lines."""
     lines = [line for line in sample if not line.startswith("# ")]
 
     def merit(delimiter: str) -> tuple[int, bool]:
@@ -45,6 +45,9 @@ def _delimiter(sample: Sequence[str], name: str, saved: Saved) -> str:
     best = "|" if merits["|"][0] > merits[best][0] else best
     if 2 * sum("\t" in line.strip() for line in lines) >= merits[best][0]:
         return "\t"
+    headed = [each for each in merits if has_header(_quoted_rows(enumerate(lines), each))]
+    if len(headed) == 1:
+        return headed[0]
     if best == ";" and merits[";"] == merits[","]:
         raise LexmapError(
             f"{name}: both `;` and `,` could separate the columns; "

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexmap.errors import LexmapError
-from lexmap.reading.delimited import Row
 from lexmap.reading.languages import CODES, NAMES, folded, is_known, language
+from lexmap.reading.lines import Row
 from lexmap.reading.saved import Saved
 
 Column = str | int | None  # A heading, a language, or a number from 1.
@@ -21,7 +21,7 @@ _ROLES = (
 # Words that may stand beside a language or a role: `German term`, `Source text (EN)`.
 _FILLER = {"term", "terms", "text", "word", "phrase", "sentence", "segment", "language", "lang"}
 _FILLER |= {"preferred", "approved", "simplified", "traditional", "begriff", "benennung", "in"}
-_WORD = re.compile(r"[^\s\d_\-.,:;/#*()\[\]]+")
+_WORD = re.compile(r"[^\s_\-.,:;/#*()\[\]]+")
 
 
 class Sides(NamedTuple):
@@ -61,13 +61,16 @@ def _heading(cell: str, wanted: Sequence[str | None]) -> _Heading:
     if rest:
         first, *more = rest
         found = NAMES.get(first) or CODES.get(first) or (first if first in wanted else None)
-        # `ID` and `No.` are far more often counters than Indonesian and Norwegian.
-        counter = first in ("id", "no") and first not in wanted
+        # `ID`, `No` and `Hi.` are seldom Indonesian, Norwegian and Hindi.
+        other = (first in ("id", "no") and first not in wanted) or text.endswith(".")
         # What follows is a region or a script, as in `de-AT`, `zh_Hans` or `English (UK)`.
-        region = len(more) == 1 and (len(more[0]) == 2 or more[0] in ("hans", "hant", "latn"))
+        region = len(more) == 1 and (
+            len(more[0]) == 2 or more[0] in ("hans", "hant", "latn", "419")
+        )
+        region &= first in NAMES or " ".join(rest) not in text  # `It is` names no language.
         region |= len(more) == 1 and (NAMES.get(more[0]) or CODES.get(more[0])) == found
         bracketed = re.fullmatch(rf"{re.escape(first)} ?\((?!.*(forb|not|old|depr|verb)).*\)", text)
-        if not found or counter or (more and not region and not bracketed):
+        if not found or other or (more and not region and not bracketed):
             return _Heading(text, None, None, False)
     role = max(roles, default=None)
     if found and words.count("term") + words.count("begriff") == len(roles):
@@ -153,6 +156,15 @@ def _candidates(headings: Sequence[_Heading], sides: Sides, side: int) -> list[i
     # Beside `Source`, `Term` is something else, and so is `Reference` beside `Target`.
     plain = [i for i in in_role if headings[i].text not in ("term", "reference")]
     return plain or in_role or ([] if known else languages)
+
+
+def check_width(cells: Sequence[str], header: Header) -> None:
+    """A comma that is not quoted shifts the cells after it."""
+    if len(cells) > len(header.cells) and any(map(str.strip, cells[len(header.cells) :])):
+        raise LexmapError(
+            f"found {len(cells)} columns, but the header has {len(header.cells)}; "
+            "put a cell that holds the delimiter in quotation marks"
+        )
 
 
 def numbered_columns(name: str, sides: Sides, saved: Saved) -> tuple[int, int] | None:

@@ -65,7 +65,7 @@ def language(tag: str) -> str:
 
 def languages_of(pair: str | None) -> tuple[str, str] | None:
     """The two languages of a pair such as `en-de`."""
-    sides = [language(side) for side in (pair or "").split("-")]
+    sides = [language(side) for side in str(pair or "").split("-")]
     return (sides[0], sides[1]) if len(sides) == 2 and all(sides) else None
 
 

@@ -23,6 +23,8 @@ from lexmap.reading.saved import Saved
 
 Opener = Callable[[], IO[bytes]]
 Line = str | LexmapError
+# The line on which a row starts, and its cells or what is wrong with it.
+Row = tuple[int, list[str] | LexmapError]
 
 DAMAGE = (
     EOFError,
@@ -41,12 +43,14 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_PROOF = 20  # After so many lines of Western text, an odd one is taken to be Western too.
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
 # What Western text does not hold, and GBK, Cyrillic, Mac Roman or noise read as Windows-1252 does.
 _LETTER, _SIGN = "[À-ÖØ-öø-ÿŠšŒœŽžŸ]", "[¢¥¦§©¬®°±²³µ¶¹¼½¾×÷†‡‰¡¿]"
+_CAPITAL = "[À-ÖØ-ÞŠŒŽŸ]"
 _NOT_WESTERN = re.compile(
-    rf"[\ufffdƒˆ˜¨¯¸¤]|{_LETTER}{{4}}|{_SIGN}{{2}}(?<!¡¿)(?<!¿¡)|[a-z][À-ÖØ-ÞŠŒŽŸ]"
+    rf"[\ufffdƒˆ˜¨¯¸¤]|{_LETTER}{{4}}|{_SIGN}{{2}}(?<!¡¿)(?<!¿¡)|[a-z]{_CAPITAL}|[A-Z]{_CAPITAL}[a-z]"
     rf"|[^\W\d]{_SIGN}[^\W\d]|[ÃÂ](?![A-Za-z])|[a-z][†‡‰‹›‚„][a-z]"
     rf"|(?<![^\W\d])(?![àáèéåíóúöøÀÁÈÉÅØ]\b){_LETTER}+(?![^\W\d])|[¹²³¼½¾]·|{_SIGN}(?<![¡¿]){_LETTER}"
 )
@@ -69,11 +73,12 @@ class LineDecoder:
 
     def __init__(self, saved: Saved, longest: int | None = None) -> None:
         self._encoding, self._longest = saved.encoding, longest
-        self._advice = f"save it as UTF-8, or name its encoding with {saved.option('encoding')}"
+        option = saved.option("encoding")
+        self._advice = "save it as UTF-8" + (option and f", or name its encoding with {option}")
         self._decoder: codecs.IncrementalDecoder | None = None
         self._start = b""
         self._parts: list[str] = []  # Of the line that has not ended yet.
-        self._length = self._count = 0
+        self._length = self._count = self._western_lines = 0
         self._western_since: int | None = None
 
     def feed(self, chunk: bytes) -> list[Line]:
@@ -112,7 +117,7 @@ class LineDecoder:
             lines = [self._mended(line, n) for n, line in enumerate(found, self._count + 1)]
         elif not text.isascii():
             self._encoding = self._encoding or "utf-8"
-        if not self._count and "\0" in found[0]:
+        if not self._count and 4 * found[0].count("\0") > len(found[0]):
             raise LexmapError(f"this is UTF-16 or binary data; {self._advice}")
         if self._longest is not None and len(text) > self._longest:
             too_long = LexmapError(
@@ -136,9 +141,12 @@ class LineDecoder:
             return line
         if self._encoding is None:
             western = line.encode(errors="surrogateescape").decode("cp1252", "replace")
-            if not _NOT_WESTERN.search(western):
+            proven = self._western_lines >= _PROOF and "\ufffd" not in western
+            if proven or not _NOT_WESTERN.search(western):
                 self._western_since = self._western_since or number
+                self._western_lines += 1
                 return western
+            self._encoding = None if self._western_since else "utf-8"
         name = (self._encoding or "utf-8").upper()
         byte, place = ord(bad[0]) & 0xFF, bad.start() + 1
         return LexmapError(f"invalid {name} (0x{byte:02x} at character {place}); {self._advice}")

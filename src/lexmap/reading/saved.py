@@ -8,12 +8,12 @@ from lexmap.errors import LexmapError
 
 
 def config_key(name: str) -> str:
-    return f"`{name}`"
+    return "`columns`" if name == "columns" else f"`{{file: ..., {name}: ...}}`"
 
 
 @dataclass(frozen=True)
 class Saved:
-    """`option` gives the user's name for a setting, such as `--encoding`, for use in messages."""
+    """`option` gives the user's name for a setting, like `--encoding`, or "" if there is none."""
 
     encoding: str | None = None
     delimiter: str | None = None

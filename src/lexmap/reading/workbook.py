@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
+from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -17,12 +18,15 @@ from lexmap.reading.saved import Saved
 _PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
-def is_workbook(data: bytes) -> bool:
-    """Whether a zip file, or a file of the old Office, is a spreadsheet."""
-    if data.startswith(OLD_EXCEL):
-        return True
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return not _PARTS.isdisjoint(archive.namelist())
+def is_workbook(file: IO[bytes]) -> bool:
+    """Whether a zip file, or a file of the old Office, is a spreadsheet. It stays unread."""
+    try:
+        if file.read(len(OLD_EXCEL)) == OLD_EXCEL:
+            return True
+        with zipfile.ZipFile(file) as archive:
+            return not _PARTS.isdisjoint(archive.namelist())
+    finally:
+        file.seek(0)
 
 
 def read_sheet(data: bytes, name: str, saved: Saved) -> Iterator[tuple[int, list[str]]]:

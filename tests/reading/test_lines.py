@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexmap.errors import LexmapError
+from lexmap.reading.lines import LineDecoder
+from lexmap.reading.saved import Saved
+
+LINE = st.text(st.characters(codec="utf-8", exclude_characters="\n\r\0\ufeff"), max_size=8)
+
+
+def decode(data, step=1000, encoding=None, longest=None):
+    decoder = LineDecoder(Saved(encoding), longest)
+    chunks = [data[i : i + step] for i in range(0, len(data), step)]
+    return [line for chunk in [*chunks, b""] for line in decoder.feed(chunk)]
+
+
+@given(
+    lines=st.lists(LINE, max_size=6),
+    encoding=st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    step=st.integers(1, 9),
+)
+def test_lines_come_back_however_the_bytes_arrive(lines, encoding, ending, step):
+    data = ("\ufeff" + "".join(line + ending for line in lines)).encode(encoding)
+    assert decode(data, step) == lines
+
+
+@given(lines=st.lists(LINE, max_size=4), noise=st.binary(max_size=9), step=st.integers(1, 30))
+def test_a_line_of_noise_costs_no_other(lines, noise, step):
+    around = "".join(f"{line}\n" for line in ["é", *lines]).encode()
+    found = decode(around + b"\xff" + noise.replace(b"\n", b"") + b"\n" + around, step)
+    assert "invalid UTF-8 (0xff at character 1)" in str(found.pop(len(lines) + 1))
+    assert found == ["é", *lines] * 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["„Größe“ – äußerst", "à l’été, créée", "¿Qué? ¡Sí!", "ações", "5 µm, 20 °C, 3 m², 7 €", "Öl"],
+)
+def test_western_text_is_read_as_windows_1252(line):
+    assert decode(f"plain\n{line}\n".encode("cp1252")) == ["plain", line]
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        ("dog,狗", "gbk"),
+        ("machine learning,机器学习", "gbk"),
+        ("dog,собака", "cp1251"),
+        ("door,Tür", "mac_roman"),
+        ("dog,いぬ", "shift_jis"),
+        ("door,Tür", "cp850"),
+    ],
+)
+def test_another_encoding_is_not_guessed_but_can_be_named(line, encoding):
+    (fault,) = decode(line.encode(encoding))
+    assert "invalid UTF-8" in str(fault) and "encoding: " in str(fault)
+    assert decode(line.encode(encoding), 1, encoding) == [line]
+
+
+def test_cr_ends_lines_only_in_a_file_without_lf():
+    assert decode(b"a\rb\r") == ["a", "b"]
+    assert decode(b"a\rb\nc\rd") == ["a\rb", "c\rd"]
+
+
+def test_a_line_past_the_limit_is_one_fault():
+    first, fault, last = decode(b"a" * 10 + b"\n" + b"b" * 500 + b"\nc", step=7, longest=10)
+    assert (first, last) == ("a" * 10, "c") and "the limit is 10 characters" in str(fault)
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", ""])
+def test_an_encoding_must_be_one(encoding):
+    with pytest.raises(LexmapError, match="must name an encoding"):
+        Saved(encoding)
