@@ -106,7 +106,7 @@ def test_a_proof_takes_exactly_its_budget():
     best, proved, needed = search_chain(10**6)
     assert proved and needed > 100
     assert search_chain(needed) == (best, True, needed)
-    assert not search_chain(needed - 1).proved
+    assert not any(search_chain(budget).proved for budget in (2, 7, needed // 2, needed - 1))
     assert search_chain(1) == (None, False, 1)
 
 

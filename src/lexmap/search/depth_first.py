@@ -74,7 +74,9 @@ def depth_first(
         for r in np.flatnonzero(bounds[:, eos] > floor).tolist():
             if bounds[r, eos] > floor and successors.accepts(int(rows["state"][r])):
                 floor, last = float(bounds[r, eos]), first + r
-        stack.append(_children(rows, first, bounds, floor, successors, limit))
+        children = _children(rows, first, bounds, floor, successors, limit)
+        # No more than the budget can be scored, and one beyond it shows that some were left.
+        stack.append(_best(children, budget - len(parents) + 1))
 
     proved = not len(_pop(stack, floor, 1))
     if last is None:
@@ -107,12 +109,17 @@ def _children(
     successors: Successors,
     limit: int,
 ) -> NDArray[np.void]:
-    """The extensions of `rows` that are allowed and can beat `floor`, best first."""
+    """The extensions of `rows` that are allowed and can beat `floor`."""
     places = np.flatnonzero(bounds > floor)
     origins, tokens = np.divmod(places, bounds.shape[1])
     children = np.empty(len(places), _WAITING)
     children["bound"], children["parent"] = bounds[origins, tokens], first + origins
     children["token"], children["length"] = tokens, rows["length"][origins] + 1
     children["state"], owed = successors.follow(rows["state"][origins], tokens)
-    kept = np.flatnonzero((children["state"] != DEAD) & (children["length"] + owed <= limit))
-    return children[kept[np.argsort(-children["bound"][kept], kind="stable")]]
+    return children[(children["state"] != DEAD) & (children["length"] + owed <= limit)]
+
+
+def _best(waiting: NDArray[np.void], count: int) -> NDArray[np.void]:
+    if len(waiting) > count:
+        waiting = waiting[np.argpartition(-waiting["bound"], count)[:count]]
+    return waiting[np.argsort(-waiting["bound"], kind="stable")]

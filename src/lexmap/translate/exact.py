@@ -87,7 +87,7 @@ def searched(
 
 
 def _settings(system: System, **changes: float) -> Search:
-    return system.search_settings.model_copy(update=changes)
+    return Search.parse(system.search_settings.model_dump() | changes)
 
 
 def _request(model: AnyModel, system: System, example: Example) -> tuple[Constraints, Request]:
