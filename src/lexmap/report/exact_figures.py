@@ -59,7 +59,7 @@ def exact_figure(shares: pd.DataFrame, rescoring: pd.DataFrame, plots: Plots) ->
             handles=[line_key("By Eq. 1"), line_key("By LexMAP's score", **DASHED)],
             loc="lower right",
         )
-        missed.set_ylabel("Missed by LexMAP's score (%)")
+        missed.set_ylabel("Missed by the score (%)")
         missed.legend(handles=[line_key("Top-1"), line_key("The whole list", **DASHED)])
     _from_zero(figure.axes)
     return figure
@@ -72,10 +72,10 @@ def errors_figure(errors: pd.DataFrame, plots: Plots) -> Figure:
         band(missed, system, rows, "missed", 100)
         _dashed(length, system, rows, rows["optimum_length"])
         band(length, system, rows, "length")
-        missed.set_ylabel("Optimum missed (%; dashed: at most)")
-        length.set(title="The beam (solid) and the optimum (dashed)", ylabel="Length ratio")
-    _from_zero(figure.axes[::2])
-    legend(figure, system_keys(dict.fromkeys(errors["system"])))
+        missed.set_ylabel("Optimum missed (%)")
+        length.set(title="Dashed: the optimum", ylabel="Length ratio")
+    keys = system_keys(dict.fromkeys(errors["system"]))
+    legend(figure, [*keys, line_key("Left: at most", **DASHED)])
     return figure
 
 
