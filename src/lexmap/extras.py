@@ -36,6 +36,7 @@ def install_command(extra: str) -> str:
         return f"{pip} install '.[{extra}]', in a checkout of lexmap"
     url = origin["url"]
     if repository := origin.get("vcs_info"):
+        url = re.sub("^file:///", "file://localhost/", url)  # Older pips want a host here.
         url = f"{repository['vcs']}+{url}@{repository['commit_id']}"
     if url.startswith("file:"):
         editable = "--editable " if origin.get("dir_info", {}).get("editable") else ""

@@ -21,7 +21,7 @@ GIT = {"vcs": "git", "commit_id": "abc"}
     [
         ({"url": "file:///my%20files/l.whl"}, "'/my files/l.whl[study]'"),
         ({"url": "file:///l", "dir_info": {"editable": True}}, "--editable '/l[study]'"),
-        ({"url": "file:///l", "vcs_info": GIT}, "'lexmap[study] @ git+file:///l@abc'"),
+        ({"url": "file:///l", "vcs_info": GIT}, "'lexmap[study] @ git+file://localhost/l@abc'"),
         ({"url": "https://example.org/l.whl"}, "'lexmap[study] @ https://example.org/l.whl'"),
         ({}, "'.[study]', in a checkout of lexmap"),
     ],
