@@ -39,7 +39,7 @@ class InputFormat(NamedTuple):
     @classmethod
     def of(cls, options: argparse.Namespace) -> "InputFormat":
         """From those of `lexmap translate`'s options that a command has."""
-        given = vars(options) | {"name": getattr(options, "input_format", "tsv")}
+        given: dict[str, Any] = vars(options) | {"name": getattr(options, "input_format", "tsv")}
         return cls(**{key: given[key] for key in cls._fields if key in given})
 
 

@@ -28,7 +28,8 @@ def numbered_rows(file: File, delimiter: str | None = None) -> Iterator[tuple[st
 
 def read_table(file: File, corpus: Corpus, pair: str | None) -> Iterator[tuple[int, str, str]]:
     """Each row's line, source and target. Lines count on from one member to the next."""
-    sides = Sides(*corpus.columns or (None, None), languages_of(pair))
+    source, target = corpus.columns or (None, None)
+    sides = Sides(source, target, languages_of(pair))
     before = 0
     with open_parts(file) as parts:
         for part in parts:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLPullParser
 from xml.parsers.expat import ErrorString
 
@@ -16,7 +17,8 @@ from lexmap.glossary.entries import clean
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _STATUSES = {"administrativeStatus", "normativeAuthorization", "usageStatus", "status"}
 _ENTRIES = ("termEntry", "conceptEntry")
-_BLOCK = 2**16
+_LANGUAGES, _GROUPS = ("langSet", "langSec"), ("tig", "ntig", "termSec")
+_BLOCK = 2**13  # Small, so that elements are gone before the garbage collector looks at them.
 
 
 class _Root(TreeBuilder):
@@ -49,10 +51,10 @@ def tbx_concepts(lines: Iterator[str], name: str) -> Iterator[Concept]:
                 if root.name not in (None, "martif", "tbx"):
                     raise LexmapError(f"{name}: this is XML, but <{root.name}> is not TBX")
             parser.feed(block)
-            for *_, element in parser.read_events():
-                if isinstance(element, Element) and _local(element.tag) in _ENTRIES:
+            for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
+                if element.tag.endswith(_ENTRIES):
                     count += 1
-                    yield Concept(f"entry {element.get('id', count)}", list(_terms(element)))
+                    yield Concept(f"entry {element.get('id', count)}", _terms(element))
                     element.clear()
         parser.close()
     except DefusedXmlException:
@@ -75,18 +77,20 @@ def _blocks(lines: Iterator[str]) -> Iterator[str]:
         yield from (text[i : i + _BLOCK] for i in range(0, len(text), _BLOCK))
 
 
-def _terms(entry: Element) -> Iterator[tuple[str, str, bool]]:
-    for section in entry:
-        if _local(section.tag) not in ("langSet", "langSec"):
-            continue
-        tag = section.get(_LANGUAGE) or section.get("lang", "")
-        for group in section:
-            term, deprecated = "", False
-            for element in group.iter():
-                kind = _local(element.tag)
-                if kind == "term":
-                    term = clean("".join(element.itertext()))
-                elif element.get("type", kind) in _STATUSES:
-                    deprecated = deprecated or is_deprecated(element.text or "")
-            if term:
-                yield tag, term, deprecated
+def _terms(entry: Element) -> list[tuple[str, str, bool]]:
+    """A term's status comes after it, within its group."""
+    terms: list[tuple[str, str, bool]] = []
+    tag, group = "", False
+    for element in entry.iter():
+        kind = _local(element.tag)
+        if kind == "term":
+            term = clean("".join(element.itertext()) if len(element) else element.text or "")
+            if group := bool(term):
+                terms.append((tag, term, False))
+        elif kind in _GROUPS:
+            group = False
+        elif kind in _LANGUAGES:
+            tag, group = element.get(_LANGUAGE) or element.get("lang", ""), False
+        elif group and element.get("type", kind) in _STATUSES and is_deprecated(element.text or ""):
+            terms[-1] = (tag, terms[-1][1], True)
+    return terms

@@ -68,7 +68,8 @@ def dictionary_entries(
                 report(LexmapError(f"{name}, line {number}: {cause}"))
                 continue
         for target in targets:
-            yield Entry(*((target, source) if backwards else (source, target)), False, number)
+            first, second = (target, source) if backwards else (source, target)
+            yield Entry(first, second, False, number)
 
 
 def _targets(translations: str) -> list[str]:

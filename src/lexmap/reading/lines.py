@@ -161,7 +161,7 @@ def _is_text(text: str) -> bool:
 
 
 def opener_of(path: StrPath) -> Opener:
-    return partial(Path(path).open, "rb")
+    return cast(Opener, partial(Path(path).open, "rb"))
 
 
 @contextmanager
