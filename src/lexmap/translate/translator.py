@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from numbers import Integral
 
-from lexmap.config.decoding import MAX_BEAM, Search
+from lexmap.config.decoding import BEAM_SEARCHES, MAX_BEAM, Search
 from lexmap.config.pretrained import Prompt
+from lexmap.config.stages import Rescoring
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
 from lexmap.models.loading import AnyModel, load_model
 from lexmap.records import Hypothesis
+from lexmap.translate.decoders import Outcome
 from lexmap.translate.engine import translate_each
+from lexmap.translate.rescore import rescored_each
 
 
 class Translator:
@@ -56,6 +59,8 @@ class Translator:
         top_k: int | None = None,
         top_p: float = 1.0,
         sample_seed: int = 1,
+        rescore_with: "Translator | None" = None,
+        rescore_weight: float = 0.5,
         batch_size: int = 32,
     ) -> list[list[Hypothesis]]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
@@ -63,6 +68,9 @@ class Translator:
         `constraints` has one item for each source. `search` defaults to `lexmap` on a DAT and to
         `gbs` on a Transformer, and `beam` to 5, or to `nbest` if that is more. If a sentence cannot
         be translated, the error names its index, and is `Infeasible` if its terms are the cause.
+
+        With `rescore_with`, a Transformer, the whole beam is ranked again by both models' scores.
+        `rescore_weight` is that Transformer's share.
         """
         if isinstance(sources, str):
             raise LexmapError("sources must be a list of sentences, not one string")
@@ -86,12 +94,38 @@ class Translator:
             top_p=top_p,
             sample_seed=sample_seed,
         )
+        if not isinstance(rescore_with, Translator | None):
+            raise LexmapError(f"rescore_with must be a Translator, not {rescore_with!r}")
+        rescorer = rescore_with and Rescorer(rescore_with._model, self._model, settings, rescore_weight)
+        outcomes = translate_each(self._model, sources, constraints, settings, batch_size)
         results: list[list[Hypothesis]] = []
-        for outcome in translate_each(self._model, sources, constraints, settings, batch_size):
+        for outcome in rescorer(sources, outcomes) if rescorer else outcomes:
             if isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{len(results)}]: {outcome}")
             results.append(outcome[:nbest])
         return results
+
+
+class Rescorer:
+    """Ranks the lists of `model` again, with a Transformer."""
+
+    def __init__(
+        self, transformer: AnyModel, model: AnyModel, search: Search, weight: float
+    ) -> None:
+        if transformer.kind != "ar":
+            raise LexmapError("only a Transformer rescores, and the model given for that is a DAT")
+        if search.search not in BEAM_SEARCHES:
+            raise LexmapError(f"{search.search} finds one output, so there is no list to rescore")
+        pairs = [getattr(each, "pair", "") for each in (transformer, model)]
+        if all(pairs) and pairs[0] != pairs[1]:
+            raise LexmapError("a model for {} cannot rescore one for {}".format(*pairs))
+        given = {"weight": weight, "length_exponent": search.length_exponent}
+        self._transformer, self._settings = transformer, Rescoring.parse(given, "rescoring")
+
+    def __call__(self, sources: Sequence[str], outcomes: Sequence[Outcome]) -> list[Outcome]:
+        lists = [found if isinstance(found, list) else [] for found in outcomes]
+        ranked = rescored_each(self._transformer, sources, lists, self._settings)
+        return [new or old for new, old in zip(ranked, outcomes, strict=True)]
 
 
 def beam_for(beam: int | None, nbest: int) -> int:
