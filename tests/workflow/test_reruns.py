@@ -12,6 +12,7 @@ REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
     *("score_table", "significance", "system_outputs", "sweep_quality", "divergence", "mass"),
     *("speed", "findings", "graph_tables", "overview", "format_tables"),
+    *("diversity", "exact_mass", "search_errors"),
 }
 # This logs the config, so it follows any change to it.
 LOGGING = {"wandb_data"}
@@ -99,7 +100,7 @@ def test_a_test_set(project, config):
     sets["more"] = sets["synthetic-terms"] | {"sentences": 5}
     jobs = plan(project, config)
     assert {job.wildcards["set"] for job in work(jobs)} == {"more"}
-    per_set = {"build_set": 1, "time_decoding": 1, "example_graph": 1}
+    per_set = {"build_set": 1, "time_decoding": 1, "example_graph": 1, "exact_answers": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
     assert set(counted(jobs)) >= TABLES | REPORT
 
@@ -117,7 +118,7 @@ def test_search_code(project, config, module):
     with restored([path]):
         path.write_text(f"{path.read_text()}\nCHANGED = True\n")
         jobs = plan(project, config)
-    per_set = {"time_decoding": 1, "example_graph": 1}
+    per_set = {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
     assert set(counted(jobs)) >= TABLES - {"overview"} | REPORT
 
@@ -136,6 +137,7 @@ def test_the_dats_learning_rate(project, config):
         ("rescore", "lexmap"): 2,
         ("time_decoding", None): 1,
         ("example_graph", None): 1,
+        ("exact_answers", None): 1,
     }
     assert set(counted(jobs)) >= TABLES | REPORT
 

@@ -60,7 +60,8 @@ def test_the_workflow_the_library_and_the_command_agree(finished, system, model)
 
 
 def test_every_figure_the_page_and_the_wandb_runs_are_there(finished):
-    for name in ("reranking", "divergence_en-de", "mass", "speed", "training"):
+    beyond = ("exact", "errors", "diversity")
+    for name in ("reranking", "divergence_en-de", "mass", "speed", "training", *beyond):
         assert (finished.results / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert (finished.results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     assert "synthetic" in (finished.results / "report/index.html").read_text()
