@@ -10,6 +10,7 @@ from problems import lattice_of, marks_spaces, random_graph, worlds
 
 import lexmap
 from lexmap.lattice.graph import sequence_logprob
+from lexmap.search import lexmap as lexmap_module
 
 SEEDS = st.integers(0, 2**32)
 
@@ -130,3 +131,13 @@ def test_log_probabilities_far_below_the_range_of_a_float_still_count():
     words = np.full((4, 3), -2000.0)
     (best, _) = lexmap.decode(lexmap.Lattice(["<s>", "</s>", "a"], words, np.full((4, 4), -3000.0)))
     assert (best.tokens, best.logprob) == (["a", "a"], pytest.approx(-4 * 2000 - 3 * 3000))
+
+
+def test_a_sum_far_above_its_best_path_does_not_end_in_an_unbounded_search(monkeypatch):
+    floors, search = [], lexmap_module.search
+    monkeypatch.setattr(lexmap_module, "search", lambda *a: floors.append(a[-1]) or search(*a))
+    # All paths of a length spell the same output, and there are up to 10^16 of them.
+    tokens, size = ["<s>", "</s>", "a"], 60
+    links = np.triu(np.ones((size, size)), 1) / size
+    assert len(lexmap.decode(lattice_of(tokens, np.full((size, 3), 1 / 3), links))) == 5
+    assert min(floors) > -np.inf

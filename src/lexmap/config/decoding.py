@@ -28,6 +28,7 @@ class _Options(Settings):
     top_words: Positive = 5
     length_exponent: Annotated[float, Field(ge=0, le=10)] = 1.0
     prune: bool = True
+    rough: bool = False
     no_stutter: bool = False
     # For `sample`, which draws `beam` outputs. The first two are for a Transformer.
     top_k: Positive | None = None

@@ -56,7 +56,7 @@ def normalized(logprob: float, tokens: int, exponent: float) -> float:
 def hypothesis(
     vocabulary: Vocabulary, ids: Sequence[int], logprob: float, exponent: float
 ) -> Hypothesis:
-    tokens = [vocabulary.tokens[i] for i in ids]
+    tokens = list(map(vocabulary.tokens.__getitem__, ids))
     return Hypothesis(
         vocabulary.text(ids), tokens, float(logprob), normalized(logprob, len(ids), exponent)
     )

@@ -27,6 +27,7 @@ def decode(
     search: str = "lexmap",
     length_exponent: float = 1.0,
     prune: bool = True,
+    rough: bool = False,
     sample_seed: int = 1,
     no_stutter: bool = False,
 ) -> list[Hypothesis]:
@@ -44,6 +45,7 @@ def decode(
         top_words=top_words,
         length_exponent=length_exponent,
         prune=prune,
+        rough=rough,
         sample_seed=sample_seed,
         no_stutter=no_stutter,
     )

@@ -1,5 +1,6 @@
 """LexMAP: lexically constrained beam search over a DAT's lattice, summing over paths."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +18,18 @@ from lexmap.search.lexmap_kernel import Graph, search
 from lexmap.search.stutter import NO_BAR, Bar
 from lexmap.text.vocabulary import Vocabulary
 
-# Pruning drops the paths of a hypothesis that are this many nats less likely than the last one in
-# the list.
-SLACK = 9.0
 # The bound is not worth its cost on smaller graphs, or with more states than this.
 _SMALLEST_PRUNED = 17
 _PRUNING_STATES = 4096
 _FIRST_MARGIN = 3.0
+
+
+def _slack(beam: int) -> float:
+    """Paths that are this many nats less likely than the list's last output are dropped.
+
+    In a longer list scores lie closer together, so its sums must be more exact to keep its order.
+    """
+    return 6.5 + 1.5 * math.log(beam)
 
 
 def questions(
@@ -139,24 +145,27 @@ class _Problem:
         A score divides by the length, so it cannot be bounded word by word. But a score above x is
         a log-probability above 0 once every token earns a bonus of -x, and that can.
         """
-        rough = self._fill(self.bound(0.0), 1)
-        if not len(rough.logprobs):
-            return rough
-        full = self._fill(self.bound(self._bonus(rough)), self.settings.beam)
-        if not full.dropped:
+        first = self._fill(self.bound(0.0), 1)
+        if not len(first.logprobs):
+            return first
+        full = self._fill(self.bound(self._bonus(first)), self.settings.beam)
+        if not full.dropped or self.settings.rough:
             return full
         exponent = self.settings.length_exponent
         bound, lengths = self.bound(self._bonus(full)), np.arange(2, len(self.graph.links))
         score = full.logprobs[0] / (full.lengths[0] + 1) ** exponent
         floor = (score * lengths**exponent + bound.bonus * lengths).min()
-        found = self.run(bound, float(floor) - SLACK)
-        return found if len(found.logprobs) == len(full.logprobs) else self.run(bound, -np.inf)
+        # In a long sentence, a sum over paths can lie further above the best path than the slack.
+        margin = max(self._best_path(bound) - float(floor), -_FIRST_MARGIN)
+        return self._fill(bound, self.settings.beam, margin + _slack(self.settings.beam))
 
-    def _fill(self, bound: Bound, beam: int) -> _Found:
+    def _best_path(self, bound: Bound) -> float:
+        return float(self.graph.start_logprob + bound.leaving[0, START])
+
+    def _fill(self, bound: Bound, beam: int, margin: float = _FIRST_MARGIN) -> _Found:
         """Widen the margin below the best path until the list is full or nothing was dropped."""
-        best, margin = self.graph.start_logprob + bound.leaving[0, START], _FIRST_MARGIN
         while True:
-            found = self.run(bound, best - margin, beam)
+            found = self.run(bound, self._best_path(bound) - margin, beam)
             if len(found.logprobs) == beam or not found.dropped:
                 return found
             margin *= 1.5

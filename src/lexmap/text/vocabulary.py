@@ -84,5 +84,5 @@ class Vocabulary:
         return len(self.tokens)
 
     def text(self, ids: Iterable[int]) -> str:
-        written = "".join(self.texts[i] for i in ids).encode(errors="surrogateescape")
+        written = "".join(map(self.texts.__getitem__, ids)).encode(errors="surrogateescape")
         return " ".join(written.decode(errors="replace").split())

@@ -114,7 +114,7 @@ def _start(
 ) -> Pending:
     """A batch that runs out of memory, now or in its threads, is halved."""
     network, vocabulary = model.network, model.target.vocabulary
-    pending = None
+    pending: Pending | None = None
     with _unless_out_of_memory():
         if isinstance(network, DAT):
             pending = start_dat(network, vocabulary, batch, settings, pool)
@@ -123,7 +123,7 @@ def _start(
 
     def outcomes() -> list[Outcome]:
         with _unless_out_of_memory():
-            if pending:
+            if pending is not None:
                 return pending()
         if len(batch) == 1:
             return [LexmapError("out of memory on this sentence alone; try a smaller beam")]

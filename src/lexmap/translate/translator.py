@@ -55,6 +55,7 @@ class Translator:
         top_words: int = 5,
         length_exponent: float = 1.0,
         prune: bool = True,
+        rough: bool = False,
         no_stutter: bool = False,
         top_k: int | None = None,
         top_p: float = 1.0,
@@ -89,6 +90,7 @@ class Translator:
             top_words=top_words,
             length_exponent=length_exponent,
             prune=prune,
+            rough=rough,
             no_stutter=no_stutter,
             top_k=top_k,
             top_p=top_p,
@@ -96,7 +98,9 @@ class Translator:
         )
         if not isinstance(rescore_with, Translator | None):
             raise LexmapError(f"rescore_with must be a Translator, not {rescore_with!r}")
-        rescorer = rescore_with and Rescorer(rescore_with._model, self._model, settings, rescore_weight)
+        rescorer = rescore_with and Rescorer(
+            rescore_with._model, self._model, settings, rescore_weight
+        )
         outcomes = translate_each(self._model, sources, constraints, settings, batch_size)
         results: list[list[Hypothesis]] = []
         for outcome in rescorer(sources, outcomes) if rescorer else outcomes:
