@@ -8,6 +8,7 @@ from oracle import repeats
 from toy import synthetic_pairs
 
 import lexmap
+from lexmap.cli import main
 from lexmap.models.dat import DAT
 from lexmap.models.device_lattice import DeviceLattice
 from lexmap.models.folder import Model
@@ -125,3 +126,35 @@ def test_no_stutter_yields_only_to_a_term(trained, kind):
 
     assert repeated() > {"Bora"}
     assert repeated(no_stutter=True) == {"Bora"}
+
+
+def test_rescoring_ranks_the_whole_beam_by_both_models(trained, tmp_path, capfd):
+    dat, transformer = (lexmap.Translator.load(trained[kind], "cpu") for kind in ("dat", "ar"))
+    plain, expected = Model.load(trained["ar"]), []
+    terms = [lexmap.Constraints(["Zork"])] * len(SOURCES)
+    beams = dat.translate(SOURCES, terms, nbest=8, no_stutter=True)
+    for source, beam in zip(SOURCES, beams, strict=True):
+        ids = [[plain.target.vocabulary.ids[token] for token in h.tokens] for h in beam]
+        theirs = plain.network.logprobs_of(plain.source.encode(source), ids)
+        scores = [
+            (0.75 * logprob + 0.25 * h.logprob) / (len(h.tokens) + 1)
+            for logprob, h in zip(theirs, beam, strict=True)
+        ]
+        expected.append(beam[scores.index(max(scores))].text)
+    assert expected != [beam[0].text for beam in beams]
+
+    options = {"no_stutter": True, "rescore_with": transformer, "rescore_weight": 0.75}
+    assert [found[0].text for found in dat.translate(SOURCES, terms, 8, **options)] == expected
+    (tmp_path / "in").write_text("".join(f"{s}\tZork\n" for s in SOURCES) + "A dog.\t☃\n\n")
+    flags = f"--input {tmp_path / 'in'} --beam 8 --no-stutter --rescore-weight 0.75".split()
+    models = ["--model", str(trained["dat"]), "--rescore-with", str(trained["ar"])]
+    assert main(["translate", *models, *flags]) == 1
+    assert capfd.readouterr().out.splitlines() == [*expected, "", ""]
+    for wrong, message in [
+        ({"rescore_with": dat}, "only a Transformer rescores"),
+        ({"rescore_with": "folder"}, "must be a Translator"),
+        ({"rescore_with": transformer, "search": "viterbi"}, "no list to rescore"),
+        ({"rescore_with": transformer, "rescore_weight": 2}, "weight"),
+    ]:
+        with pytest.raises(lexmap.LexmapError, match=message):
+            dat.translate(SOURCES, **wrong)

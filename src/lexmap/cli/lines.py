@@ -112,7 +112,10 @@ def parse_tsv(line: str, ordered: bool, stem_mark: str | None = None) -> Asked:
 
 
 def _cells(line: str) -> tuple[str, list[tuple[str | None, str]]]:
-    source, *cells = map(unquoted, line.split("\t")) if line.strip() else [""]
+    raw = line.split("\t") if line.strip() else [""]
+    filled = [cell for cell in raw if cell]
+    all_quoted = len(filled) > 1 and all(cell[0] == cell[-1] == '"' for cell in filled)
+    source, *cells = (unquoted(cell, all_quoted) for cell in raw)
     parts = [cell.split("|||", 1) for cell in cells if cell]
     return source, [(part[0] if len(part) > 1 else None, part[-1]) for part in parts]
 

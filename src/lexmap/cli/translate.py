@@ -72,7 +72,19 @@ def register(commands: Any) -> None:
         help="rank by logprob / length^X (default: 1)",
     )
     add("--no-prune", action="store_true", help="run lexmap without its bound, which is slower")
-    add("--no-stutter", action="store_true", help="bar a word from following itself")
+    add(
+        "--no-stutter", action="store_true", help="bar a word or short phrase from following itself"
+    )
+    add(
+        "--rescore-with", metavar="MODEL", help="rank the beam again with this Transformer's folder"
+    )
+    add(
+        "--rescore-weight",
+        type=float,
+        default=0.5,
+        metavar="W",
+        help="that Transformer's share of the score (default: 0.5)",
+    )
     add("--top-k", type=_positive, metavar="K", help="sample a Transformer's K best tokens only")
     add(
         "--top-p",
@@ -108,18 +120,23 @@ def run(options: argparse.Namespace) -> int:
     from lexmap.models.cpu import tune_process
     from lexmap.models.loading import load_model
     from lexmap.translate.engine import translate_each
+    from lexmap.translate.translator import Rescorer
 
     tune_process()
     prompt = Prompt(**{key: getattr(options, key) for key in Prompt.model_fields})
     model = load_model(options.model, options.device, prompt)
     settings = _search(model.kind, options)
+    rescorer = options.rescore_with and Rescorer(
+        load_model(options.rescore_with, options.device), model, settings, options.rescore_weight
+    )
     glossary = load_glossary(options, getattr(model, "pair", None) or _pair(options))
     name, status = "" if options.input is None else f"{options.input}, ", 0
     most = _BATCHES_AT_ONCE * options.batch_size
     for group in read_input(options.input, InputFormat.of(options), glossary, most):
         good = [line for line in group.values() if isinstance(line, Asked)]
         sources, terms = [line.source for line in good], [line.constraints for line in good]
-        found = iter(translate_each(model, sources, terms, settings, options.batch_size))
+        outcomes = translate_each(model, sources, terms, settings, options.batch_size)
+        found = iter(rescorer(sources, outcomes) if rescorer else outcomes)
         for number, line in group.items():
             outcome = next(found) if isinstance(line, Asked) else line
             if isinstance(outcome, LexmapError):
