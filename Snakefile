@@ -2,6 +2,7 @@
 
 import sys
 
+from lexmap.config.reading import read_config
 from lexmap.config.study import Study
 from lexmap.errors import LexmapError
 
@@ -12,6 +13,8 @@ if not workflow.overwrite_configfiles:
 
 
 try:
+    for path in workflow.overwrite_configfiles:
+        read_config(path)  # Snakemake's own reader lets a repeated key pass.
     STUDY = Study.parse(config)
     STUDY.check_local_files()
 except LexmapError as error:

@@ -5,7 +5,7 @@ from lexmap.report.provenance import shown_config
 WANDB = f"{OUT}/wandb"
 TRACKED_MODELS = {
     name: each | getattr(STUDY.models, each["model"]).plain()
-    for name, each in zip(trained_names(), STUDY.trained)
+    for name, each in zip(SHOWN_NAMES, SHOWN_MODELS)
 }
 TRACKED_STUDY = {
     "settings": STUDY.wandb.plain(),
@@ -40,7 +40,7 @@ rule wandb_results:
     """Log scores, tables, translations, figures and artifacts, and any curve that is missing."""
     input:
         models=[f"{OUT}/models/{name}" for name in TRACKED_MODELS],
-        logs=training_logs(),
+        logs=[f"{OUT}/training/{name}.jsonl" for name in TRACKED_MODELS],
         lists=nbest_lists(STUDY.sets),
         sweep=sweep_lists(STUDY.sweep_sets),
         tables=table_files(),

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 from lexmap.config.data import Corpus, Filters
 from lexmap.data.corpus import read_normalized, write_pairs
@@ -13,7 +14,9 @@ job = json.loads(sys.argv[1])
 processes, train_path, valid_path, counts_path = sys.argv[2:]
 train = [Corpus.parse(corpus) for corpus in job["train"]]
 held_out = [Corpus.parse(corpus) for corpus in [job["valid"], *job["held_out"]]]
+pair = Path(train_path).parent.name
 with exit_on_error():
-    write_pairs(valid_path, (pair[1:] for pair in read_normalized(held_out[0])))
+    write_pairs(valid_path, (row[1:] for row in read_normalized(held_out[0], pair)))
     filters = Filters.parse(job["filters"])
-    write_json(counts_path, filter_corpus(train, held_out, filters, train_path, int(processes)))
+    counts = filter_corpus(train, held_out, filters, train_path, int(processes), pair)
+    write_json(counts_path, counts)
