@@ -82,3 +82,29 @@ systems:
   dat-viterbi: {model: dat, search: viterbi}
   gbs-unordered: {model: ar, search: gbs, terms: true, ordered: false}
   lexmap-unordered: {model: dat, search: lexmap, terms: true, ordered: false}
+  dba: {model: ar, search: dba, terms: true}
+
+  # Ways to better output from a DAT. docs/quality.md explains them.
+  no-stutter: &fluent {model: dat, search: lexmap, terms: true, no_stutter: true}
+  tuned-length:
+    <<: *fluent
+    tune: {set: val-terms, length_exponent: [0.6, 0.8, 1, 1.2, 1.4]}
+  distilled: {<<: *fluent, model: distilled}
+  mbr-beam: {<<: *fluent, beam: 20, rough: true, mbr: {}}
+  mbr-samples: {model: dat, search: sample, terms: true, beam: 32, mbr: {}}
+  rescored-5: &rescored
+    <<: *fluent
+    rough: true
+    rescore: {}
+    tune:
+      set: val-terms
+      rescore: {weight: [0.5, 0.75, 1], token_bonus: [0, 0.02, 0.04, 0.06]}
+  rescored-20: {<<: *rescored, beam: 20}
+  rescored-50: {<<: *rescored, beam: 50}
+  distilled-rescored-20: {<<: *rescored, model: distilled, beam: 20}
+
+system_times: {sets: [test2016-terms], sentences: 200}
+
+analysis:
+  exact_mass: {sentences: 200}
+  search_errors: {sentences: 100, systems: [transformer, gbs, dat, lexmap]}
