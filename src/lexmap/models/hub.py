@@ -12,6 +12,7 @@ from torch import Tensor
 
 from lexmap.config.pretrained import Prompt
 from lexmap.errors import LexmapError
+from lexmap.extras import install_command
 from lexmap.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.cpu import freeze
 from lexmap.models.hub_text import HubSource, HubTarget, read_tokenizer
@@ -156,7 +157,7 @@ def _open(name: str) -> tuple[Any, Any]:
         import transformers
     except ImportError:
         raise LexmapError(
-            "Hugging Face models need lexmap's extra: pip install '.[huggingface]'"
+            f"Hugging Face models need lexmap's extra: {install_command('huggingface')}"
         ) from None
     transformers.utils.logging.disable_progress_bar()
     safe: dict[str, Any] = {"trust_remote_code": False}

@@ -64,7 +64,7 @@ class CompiledTree:
         logits = self._grow(nodes, np.ascontiguousarray(tokens))
         return _answers(logits, size, np.ascontiguousarray(asked), min(top, size))
 
-    def logprobs_of(self, targets: Sequence[Sequence[int]]) -> list[float]:
+    def logprobs_of(self, targets: Sequence[Sequence[int] | np.ndarray]) -> list[float]:
         """log P(target | source) for each target, on a new tree. What they share is scored once."""
         written = np.array([token for ids in targets for token in (*ids, EOS)], np.int64)
         parents, tokens, nodes = _as_tree(written, np.array([len(ids) for ids in targets]))
@@ -111,7 +111,7 @@ def _answers(logits: Floats, size: int, asked: Ints, top: int) -> tuple[Ints, Fl
         for k in range(top):
             tokens[row, given + k] = best[row, k]
             logprobs[row, given + k] = values[row, k] - totals[row]
-    return tokens, logprobs  # type: ignore[return-value]
+    return tokens, logprobs
 
 
 @compiled
