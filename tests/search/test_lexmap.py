@@ -98,12 +98,14 @@ def test_a_narrow_beam_keeps_what_the_papers_recursion_keeps(seed, required, bea
 
 
 @settings(max_examples=60)
-@given(worlds(), SEEDS, st.sampled_from([1, 5, 20]), st.sampled_from([0.0, 1.0, 1.5]))
-def test_pruning_never_shortens_a_list_or_breaks_a_rule(world, seed, beam, exponent):
+@given(
+    worlds(), SEEDS, st.sampled_from([1, 5, 20]), st.sampled_from([0.0, 1.0, 1.5]), st.booleans()
+)
+def test_pruning_never_shortens_a_list_or_breaks_a_rule(world, seed, beam, exponent, rough):
     tokens, constraints = world
     lattice = lattice_of(tokens, *random_graph(seed, 20, len(tokens), sharpness=4))
     options = {"beam": beam, "top_words": 2, "length_exponent": exponent}
-    pruned = decode_or_nothing(lattice, constraints, **options)
+    pruned = decode_or_nothing(lattice, constraints, rough=rough, **options)
     assert len(pruned) >= len(decode_or_nothing(lattice, constraints, prune=False, **options))
     for h in pruned:
         assert satisfies(h.text, **constraints)

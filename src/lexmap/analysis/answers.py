@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -59,7 +59,7 @@ def write_answers(path: StrPath, answers: Iterable[Answer[Found]]) -> None:
 
 def read_answers(paths: Iterable[StrPath], kind: type[Found]) -> list[Answer[Found]]:
     adapter = TypeAdapter(Answer[kind])  # type: ignore[valid-type]
-    answers = []
+    answers: list[Any] = []
     for path in paths:
         for number, row in read_jsonl(path):
             try:

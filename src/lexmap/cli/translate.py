@@ -72,6 +72,7 @@ def register(commands: Any) -> None:
         help="rank by logprob / length^X (default: 1)",
     )
     add("--no-prune", action="store_true", help="run lexmap without its bound, which is slower")
+    add("--rough", action="store_true", help="lexmap stops at its first full list, which is faster")
     add(
         "--no-stutter", action="store_true", help="bar a word or short phrase from following itself"
     )
@@ -181,6 +182,7 @@ def _search(kind: "ModelKind", options: argparse.Namespace) -> "Search":
         top_words=options.top_words,
         length_exponent=options.length_exponent,
         prune=not options.no_prune,
+        rough=options.rough,
         no_stutter=options.no_stutter,
         top_k=options.top_k,
         top_p=options.top_p,

@@ -1,6 +1,7 @@
 """The exact answers and the diversity of the lists, against beam size."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -39,7 +40,8 @@ def _rows(
 
 
 def _dashed(axes: Axes, system: str, rows: pd.DataFrame, values: pd.Series) -> None:
-    axes.plot(rows["beam"], values, **look_of(system) | DASHED | {"markerfacecolor": "white"})
+    look: dict[str, Any] = look_of(system) | DASHED | {"markerfacecolor": "white"}
+    axes.plot(rows["beam"], values, **look)
 
 
 def _from_zero(panels: Iterable[Axes]) -> None:

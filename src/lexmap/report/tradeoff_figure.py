@@ -89,7 +89,7 @@ def _name_points(axes: Axes, rows: Sequence[Record], metric: str, size: float) -
     crowding = (np.linalg.norm(centres - centres[:, None], axis=2) < 4 * size).sum(1)
     for i in np.argsort(-crowding, kind="stable").tolist():
         half = np.array([lettering.width(names[i], size) / 2 + 1, 0.6 * size])
-        options = []
+        options: list[Any] = []
         for distance, angle in _PLACES:
             direction = np.array([math.cos(angle), math.sin(angle)])
             edge = centres[i] + distance * direction
