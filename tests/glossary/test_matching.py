@@ -143,3 +143,12 @@ def test_matching_only_asks_whether_a_span_is_an_entry():
 
     found = matching.find("a b c", Endless(), matching.spans("a b c", 5, 5), [])
     assert [match.entry for match in found] == ["b c", "b"]
+
+
+def test_a_forbidden_stem_contradicts_its_plain_word(tmp_path):
+    (tmp_path / "terms.csv").write_text(
+        "source,target,forbidden,stem\nhouse,Haus,,\nhouse,Haus,yes,yes\n"
+    )
+    glossary = lexmap.Glossary.load(tmp_path / "terms.csv")
+    assert "'Haus' is both required and forbidden" in str(glossary.skipped[0])
+    assert glossary.constraints("A house.") == lexmap.Constraints(["Haus"], [lexmap.Stem("Haus")])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from lexmap.constraints.terms import Constraints, respelt
+from lexmap.constraints.terms import Constraints, Stem, respelt
 
 
 class Found(NamedTuple):
@@ -42,7 +42,9 @@ def combine(
     ]
     # A ban gives way where the sentence needs what it forbids, as for another of its terms. Where
     # the glossary contradicts itself it does not, and the search says so.
-    contradicted = [ban for term in left for ban in term.bans if ban in term.targets]
+    contradicted = [
+        b for term in left for b in term.bans for t in term.targets if contradicts(b, t)
+    ]
     forbid = list(dict.fromkeys([*bans, *(ban for term in found for ban in term.bans)]))
     for phrases in [*own, *(targets for _, targets in added)]:
         if all(_meets([phrase], forbid) for phrase in phrases):
@@ -58,6 +60,11 @@ def combine(
             require.append(targets[0] if len(targets) == 1 else targets)
         require += [] if item is None else [item]
     return Constraints(require, list(dict.fromkeys([*given.forbid, *forbid])), given.ordered)
+
+
+def contradicts(ban: str, target: str) -> bool:
+    """Whether they are one word, and the ban covers every form of it that the target allows."""
+    return str(ban) == str(target) and (isinstance(ban, Stem) or not isinstance(target, Stem))
 
 
 def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:

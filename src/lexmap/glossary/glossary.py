@@ -8,7 +8,7 @@ from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
 from lexmap.errors import LexmapError
 from lexmap.files import StrPath
 from lexmap.glossary import matching
-from lexmap.glossary.combining import Found, combine, with_capitals
+from lexmap.glossary.combining import Found, combine, contradicts, with_capitals
 from lexmap.glossary.entries import Entry, Incomplete, located
 from lexmap.glossary.formats import read_entries
 from lexmap.glossary.matching import Match
@@ -110,7 +110,10 @@ class Glossary:
             ours[key] = (*known, target)
         if forbidden:
             self._targets.setdefault(key, ())
-        if target in theirs.get(key, ()):
+        if key in theirs and any(
+            contradicts(target, each) if forbidden else contradicts(each, target)
+            for each in theirs[key]
+        ):
             return f"{str(target)!r} is both required and forbidden for {source!r}"
         return None
 
