@@ -17,6 +17,12 @@ from lexmap.models.folder import Model
 from lexmap.records import Example
 
 _HERE = Path(__file__).parent
+# One thread, and the allocator's settings that `tune_process` gives our side.
+SAME_FOOTING = {
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**30),
+}
 
 Ask = Callable[..., tuple[float, list[Any]]]
 
@@ -27,7 +33,7 @@ def serving(
 ) -> Iterator[Ask]:
     """The peer reads a JSON request a line, and answers with its own seconds and its outputs."""
     command = [str(python), str(_HERE / "peers" / script), str(argument)]
-    pipe, settings = subprocess.PIPE, variables() | {"OMP_NUM_THREADS": "1", **more}
+    pipe, settings = subprocess.PIPE, variables() | SAME_FOOTING | dict(more)
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=settings, text=True) as process:
 
         def ask(**request: Any) -> tuple[float, list[Any]]:

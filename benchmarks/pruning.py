@@ -4,18 +4,22 @@ import time
 
 import lexmap
 from benchmarks.race import Bench, show, spread, terms_of
+from lexmap.constraints.spelling import speller_of
 from lexmap.metrics.coverage import appears
 
 
 def run(bench: Bench) -> None:
-    translator, examples, rows = lexmap.Translator(bench.model("dat")), bench.examples(None), []
-    translator.translate([examples[0].source])
-    for beam in (5, 20, 70):
+    model, rows = bench.model("dat"), []
+    translator = lexmap.Translator(model)
+    translator.translate(["A first sentence warms the search up."])
+    for beam, count in ((5, None), (20, 200), (70, 100)):
+        examples = bench.examples(count)
         lists: dict[bool, list[list[lexmap.Hypothesis]]] = {True: [], False: []}
         times: dict[bool, list[float]] = {True: [], False: []}
         for example in examples:
             terms = [lexmap.Constraints(terms_of(example), ordered=True)]
             for prune in lists:
+                speller_of(model.target.vocabulary).spelling.cache_clear()
                 start = time.perf_counter()
                 lists[prune] += translator.translate(
                     [example.source], terms, beam, beam, prune=prune
@@ -39,11 +43,17 @@ def run(bench: Bench) -> None:
             for term in terms_of(example)
         )
         rows.append(
-            [beam, *map(spread, times.values()), *(f"{x:.2%}" for x in shares), shorter, missed]
+            [
+                beam,
+                len(examples),
+                *map(spread, times.values()),
+                *(f"{x:.2%}" for x in shares),
+                shorter,
+                missed,
+            ]
         )
-    print(f"{len(examples)} sentences.\n")
     show(
-        "beam|ms with the bound|ms without|same best|same list, in order|hypotheses kept"
+        "beam|sentences|ms with the bound|ms without|same best|same list, in order|hypotheses kept"
         "|shorter lists|terms missed",
         rows,
     )

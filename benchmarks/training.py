@@ -12,7 +12,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.peer import fairseq_environment
+from benchmarks.peer import SAME_FOOTING, fairseq_environment
 from benchmarks.race import Bench, show, spread
 from lexmap.fairseq import train as fairseq
 from lexmap.models import paths
@@ -62,7 +62,7 @@ def _their_speeds(bench: Bench, job: Job) -> list[float]:
     """As fairseq-train logs them, which is also in target tokens a second."""
     with (
         mock.patch.object(fairseq, "LOG_ROWS", job.recipe.model.training.updates // _BLOCK),
-        mock.patch.dict("os.environ", OMP_NUM_THREADS="1"),
+        mock.patch.dict("os.environ", SAME_FOOTING),
     ):
         fairseq.train(job, fairseq_environment(bench))
     log = next(job.checkpoints.glob("*/fairseq/train.out")).read_text()
