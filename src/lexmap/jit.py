@@ -74,10 +74,11 @@ class _Files:
 
     def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
         self._folder, self._function = folder, function
+        self._revision = module_revision(function.__module__)  # The files may change after import.
 
     def _path(self, key: Any) -> Path:
         module, name = self._function.__module__, self._function.__name__
-        parts = key, numba.__version__, sys.implementation.cache_tag, module_revision(module)
+        parts = key, numba.__version__, sys.implementation.cache_tag, self._revision
         digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
         return self._folder / f"{module.rpartition('.')[2]}.{name}.{digest}.nbc"
 

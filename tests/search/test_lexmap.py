@@ -143,3 +143,12 @@ def test_a_sum_far_above_its_best_path_does_not_end_in_an_unbounded_search(monke
     links = np.triu(np.ones((size, size)), 1) / size
     assert len(lexmap.decode(lattice_of(tokens, np.full((size, 3), 1 / 3), links))) == 5
     assert min(floors) > -np.inf
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("lowest", [-1e9, np.finfo(np.float32).min, np.finfo(float).min])
+def test_a_search_ends_where_a_very_low_number_stands_for_zero(lowest):
+    words, links = np.full((18, 4), lowest), np.full((18, 18), lowest)
+    words[0, 0] = words[-1, 1] = words[1:-1, 2] = links[0, 5] = links[5, -1] = 0
+    found = lexmap.decode(lexmap.Lattice(["<s>", "</s>", "a", "b"], words, links))
+    assert (found[0].text, found[0].logprob) == ("a", 0)

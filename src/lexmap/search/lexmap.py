@@ -165,7 +165,8 @@ class _Problem:
     def _fill(self, bound: Bound, beam: int, margin: float = _FIRST_MARGIN) -> _Found:
         """Widen the margin below the best path until the list is full or nothing was dropped."""
         while True:
-            found = self.run(bound, self._best_path(bound) - margin, beam)
+            floor = self._best_path(bound) - margin  # It overflows where -1e308 stands for -inf.
+            found = self.run(bound if math.isfinite(floor) else NO_BOUND, floor, beam)
             if len(found.logprobs) == beam or not found.dropped:
                 return found
             margin *= 1.5

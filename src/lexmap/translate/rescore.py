@@ -42,7 +42,8 @@ def opinions_of_each(
     model: AnyModel, sources: Sequence[str], lists: Sequence[Hypotheses]
 ) -> list[list[tuple[float, int]]]:
     ask = partial(opinions, model)
-    if len(sources) == 1 or torch.get_num_threads() == 1:
+    # PyTorch spreads one pass over the cores, and each further pass would hold its own logits.
+    if len(sources) == 1 or not getattr(model.network, "compiled", None):
         return list(map(ask, sources, lists))
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
         return list(pool.map(ask, sources, lists))
