@@ -20,6 +20,7 @@ _HERE = Path(__file__).parent
 # One thread, and the allocator's settings that `tune_process` gives our side.
 SAME_FOOTING = {
     "OMP_NUM_THREADS": "1",
+    "PYTHONWARNINGS": "ignore",
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**30),
 }

@@ -1,16 +1,16 @@
 """What fairseq-interactive does for each batch, in fairseq's own Python. See ../peer.py."""
 
 import json
+import logging
 import sys
 import time
 
-answers, sys.stdout = sys.stdout, sys.stderr  # fairseq logs to standard output.
+import torch
+from fairseq import checkpoint_utils
+from fairseq.data.data_utils import collate_tokens
+from fairseq.token_generation_constraints import pack_constraints
 
-import torch  # noqa: E402
-from fairseq import checkpoint_utils  # noqa: E402
-from fairseq.data.data_utils import collate_tokens  # noqa: E402
-from fairseq.token_generation_constraints import pack_constraints  # noqa: E402
-
+logging.disable(logging.INFO)  # fairseq logs to standard output.
 models, settings, task = checkpoint_utils.load_model_ensemble_and_task(
     [f"{sys.argv[1]}/checkpoint.pt"]
 )
@@ -33,4 +33,4 @@ for line in sys.stdin:
     found = task.inference_step(generator, models, {"net_input": inputs}, constraints=terms)
     seconds = time.perf_counter() - start
     outputs = [each[0]["tokens"].tolist() if each else [] for each in found]
-    print(json.dumps([seconds, outputs]), file=answers, flush=True)
+    print(json.dumps([seconds, outputs]), flush=True)

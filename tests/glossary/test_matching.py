@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexmap import Constraints, LexmapError, Stem
+from lexmap import Constraints, Glossary, LexmapError, Stem
 from lexmap.glossary import matching
 
 LONG = " ".join(f"w{i}" for i in range(30))
@@ -149,6 +149,6 @@ def test_a_forbidden_stem_contradicts_its_plain_word(tmp_path):
     (tmp_path / "terms.csv").write_text(
         "source,target,forbidden,stem\nhouse,Haus,,\nhouse,Haus,yes,yes\n"
     )
-    glossary = lexmap.Glossary.load(tmp_path / "terms.csv")
+    glossary = Glossary.load(tmp_path / "terms.csv")
     assert "'Haus' is both required and forbidden" in str(glossary.skipped[0])
-    assert glossary.constraints("A house.") == lexmap.Constraints(["Haus"], [lexmap.Stem("Haus")])
+    assert glossary.constraints("A house.") == Constraints(["Haus"], [Stem("Haus")])
