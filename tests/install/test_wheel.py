@@ -99,6 +99,13 @@ def test_from_translating_to_a_study_on_ones_own_corpus(wheel, tmp_path):
     assert advice in user.lexmap(*score, "--config", "metrics.yaml", status=2, text=output)
     user.uv(*shlex.split(advice))
 
+    # Translating has shown that it compiles there. The rest need not take another two minutes.
+    (package,) = tmp_path.glob(".venv/lib/*/site-packages/lexmap")
+    for kernel in (ROOT / "src/lexmap").rglob("*.nbc"):
+        folder = package / kernel.parent.relative_to(ROOT / "src/lexmap")
+        folder.mkdir(exist_ok=True)
+        shutil.copy(kernel, folder)
+
     config = tmp_path / "manuals/config/config.yaml"
     text = config.read_text()
     for old, new in {
