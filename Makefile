@@ -9,8 +9,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: $(READY)
 	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host reason
 
+# Two halves side by side; tests/conftest.py divides them.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(READY)
 	$(BIN)/ruff check .

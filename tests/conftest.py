@@ -17,6 +17,15 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Two halves of about equal time. A folder's tests share costly fixtures, so stay together."""
+    for item in items:
+        folder = item.path.relative_to(config.rootpath / "tests").parts[0]
+        half = "programs" if folder in ("fairseq", "install", "workflow") else "library"
+        item.add_marker(pytest.mark.xdist_group(half))
+
+
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """Folders of a Transformer and a DAT that have learnt a little of the synthetic grammar."""
