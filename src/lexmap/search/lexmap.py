@@ -21,6 +21,8 @@ from lexmap.text.vocabulary import Vocabulary
 # The bound is not worth its cost on smaller graphs, or with more states than this.
 _SMALLEST_PRUNED = 17
 _PRUNING_STATES = 4096
+# Where no vertex has a word this likely, it drops too little to pay for its further passes.
+_FLAT = math.log(0.01)
 _FIRST_MARGIN = 3.0
 
 
@@ -52,6 +54,7 @@ def lexmap(
     columns = lattice.columns(ids)
     problem = _Problem(lattice, automaton, bar, settings, columns, *lattice.top(ordinary, count))
     prune = settings.prune and len(lattice) >= _SMALLEST_PRUNED
+    prune = prune and problem.graph.top_logprobs[1:-1].max() > _FLAT
     if prune and problem.explore(_PRUNING_STATES):
         found = problem.pruned()
     else:
