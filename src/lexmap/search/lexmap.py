@@ -21,8 +21,6 @@ from lexmap.text.vocabulary import Vocabulary
 # The bound is not worth its cost on smaller graphs, or with more states than this.
 _SMALLEST_PRUNED = 17
 _PRUNING_STATES, _STATES_PER_PLACE = 4096, 150
-# Where no vertex has a word this likely, it drops too little to pay for its further passes.
-_FLAT = math.log(0.01)
 _FIRST_MARGIN = 3.0
 
 
@@ -54,7 +52,6 @@ def lexmap(
     columns = lattice.columns(ids)
     problem = _Problem(lattice, automaton, bar, settings, columns, *lattice.top(ordinary, count))
     prune = settings.prune and len(lattice) >= _SMALLEST_PRUNED
-    prune = prune and problem.graph.top_logprobs[1:-1].max() > _FLAT
     # A state costs the same at any beam, while the bound saves more the wider the beam is.
     budget = min(_PRUNING_STATES, _STATES_PER_PLACE * max(settings.beam, 5))
     free = automaton.phrases.waits_for.tolist().count(0)  # Each subset of these takes some states.
