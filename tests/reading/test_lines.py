@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexmap.cli.lines import parse_tsv
 from lexmap.errors import LexmapError
 from lexmap.reading.lines import LineDecoder
 from lexmap.reading.saved import Saved
@@ -73,3 +74,8 @@ def test_a_line_past_the_limit_is_one_fault():
 def test_an_encoding_must_be_one(encoding):
     with pytest.raises(LexmapError, match="must name an encoding"):
         Saved(encoding)
+
+
+def test_an_input_line_loses_its_quotes_only_if_every_cell_has_them():
+    assert parse_tsv('"A dog runs."\t"Hund"', False) == parse_tsv("A dog runs.\tHund", False)
+    assert parse_tsv('"Run!"\tLauf', False).source == parse_tsv('"Run!"', False).source == '"Run!"'
