@@ -54,6 +54,10 @@ class DatArchitecture(Architecture):
     link_heads: Positive = 8
     copy_source: bool = False
 
+    def vertices(self, pieces: Any) -> Any:
+        """For a source's length, or a tensor of lengths, before any limit."""
+        return self.upsample * pieces + self.extra_vertices
+
     @model_validator(mode="after")
     def _link_heads_fit(self) -> Self:
         if self.width % self.link_heads:

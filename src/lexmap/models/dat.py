@@ -51,8 +51,7 @@ class DAT(EncoderDecoder):
 
     def graph_sizes(self, source_lengths: Tensor) -> Tensor:
         """The number of vertices for sources of so many pieces."""
-        sizes = self.settings.upsample * source_lengths + self.settings.extra_vertices
-        return sizes.clamp(3, self.settings.max_target_length)
+        return self.settings.vertices(source_lengths).clamp(3, self.settings.max_target_length)
 
     def forward(self, source: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
         """The graph: its vertices' states [B, S, D], for `word_logprobs`, and its links."""

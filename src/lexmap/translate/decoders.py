@@ -83,7 +83,7 @@ def lattices(
     """
     shape, sizes = network.settings, []
     for source, _, term_pieces in requests:
-        usual = shape.upsample * len(source) + shape.extra_vertices
+        usual = shape.vertices(len(source))
         sizes.append(
             min(scale * max(usual, len(source) + term_pieces + 2), shape.max_target_length)
         )

@@ -103,7 +103,7 @@ def _cost(model: AnyModel, request: Request, settings: Search) -> float:
     if not isinstance(network, HubNetwork) and network.compiled:
         return 0  # Each thread takes one sentence at a time.
     if isinstance(network, DAT):
-        vertices = network.settings.upsample * len(request.source) + network.settings.extra_vertices
+        vertices = network.settings.vertices(len(request.source))
         return network.settings.link_heads * vertices**2 / _LINKS_PER_BATCH
     prefixes = settings.beam * (request.term_pieces + 1 if settings.search == "gbs" else 1)
     return prefixes / (_HUB_PREFIXES if isinstance(network, HubNetwork) else _PREFIXES_PER_BATCH)
