@@ -2,8 +2,8 @@
 
 import sys
 
-from lexmap.config.reading import read_config
-from lexmap.config.study import Study
+from lexmap.io.config import read_config
+from lexmap.study.config.study import Study
 from lexmap.errors import LexmapError
 
 # Snakemake merges --configfile into this one, which would leak the demo into other studies.
@@ -56,7 +56,7 @@ rule models:
 
 onsuccess:
     if Path(table_file("main")).exists():
-        from lexmap.report.console import summary
+        from lexmap.study.report.console import summary
 
         print(
             f"\n{STUDY.description or STUDY.study}\n\n{summary(Path(table_file('main')), STUDY.synthetic)}\n"

@@ -9,7 +9,7 @@ import torch
 from benchmarks.race import Bench
 from lexmap.errors import exit_on_error
 from lexmap.models.cpu import tune_process
-from lexmap.translate.timing import machine
+from lexmap.study.timing import machine
 
 NAMES = [
     "fairseq",

@@ -12,9 +12,9 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import torch
 
-from lexmap.config.model import Architecture, ArTraining, Compute, DatArchitecture, DatTraining
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.models.dat import DAT
+from lexmap.models.settings import Architecture, ArTraining, Compute, DatArchitecture, DatTraining
 from lexmap.models.transformer import Transformer
 from lexmap.training.learner import Learner
 from lexmap.training.world import join_world

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from benchmarks.peer import serving
 from benchmarks.race import AGAINST, Bench, against_first, ours, race, show, terms_of
-from lexmap.config.pretrained import Prompt
 from lexmap.models.loading import load_model
+from lexmap.models.pretrained import Prompt
 from lexmap.records import Example
 
 MODEL, PREFIX = "google-t5/t5-small", "translate English to German: "

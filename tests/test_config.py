@@ -6,9 +6,9 @@ import pytest
 import yaml
 from pydantic import BaseModel
 
-from lexmap.config.base import Settings
-from lexmap.config.study import Study
 from lexmap.errors import LexmapError
+from lexmap.settings import Settings
+from lexmap.study.config.study import Study
 
 ROOT = Path(__file__).parents[1]
 CORPUS = {"source": "a.en", "target": "a.de"}
@@ -115,7 +115,7 @@ def test_every_key_is_documented():
     text = "".join(page.read_text() for page in pages)
 
     def keys(settings: type[BaseModel]):
-        if settings.__module__.startswith("lexmap.config"):
+        if settings.__module__.startswith("lexmap.study.config"):
             yield from settings.model_fields
         for subclass in settings.__subclasses__():
             yield from keys(subclass)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from lexmap.config.decoding import System
-from lexmap.config.study import Study
 from lexmap.errors import LexmapError
+from lexmap.search.settings import System
+from lexmap.study.config.study import Study
 
 TERMS = {"dictionary": "d.tsv", "skip_frequent": 0}
 LEXMAP = {"model": "dat", "search": "lexmap", "terms": True}

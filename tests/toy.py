@@ -1,8 +1,8 @@
 """Small corpora and training jobs."""
 
-from lexmap.config.data import Bpe
 from lexmap.data.corpus import write_pairs
 from lexmap.data.encoded import encode_corpus, learn_segmenters
+from lexmap.data.settings import Bpe
 from lexmap.data.synthetic import sentence_pairs
 from lexmap.training.job import Job
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lexmap.records import Hypothesis
     from lexmap.search.decode import decode
     from lexmap.search.exact import constraint_logprob, sequence_logprob
-    from lexmap.translate.translator import Translator
+    from lexmap.translator import Translator
 
 __all__ = [
     "Constraints",
@@ -39,7 +39,7 @@ _MODULES = {
     "Lattice": "lattice.graph",
     "LexmapError": "errors",
     "Stem": "constraints.terms",
-    "Translator": "translate.translator",
+    "Translator": "translator",
     "constraint_logprob": "search.exact",
     "decode": "search.decode",
     "sequence_logprob": "search.exact",

@@ -14,7 +14,7 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
 
-from lexmap.revision import module_revision
+from lexmap.revision import revision
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -74,7 +74,7 @@ class _Files:
 
     def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
         self._folder, self._function = folder, function
-        self._revision = module_revision(function.__module__)  # The files may change after import.
+        self._revision = revision(function.__module__)  # The files may change after import.
 
     def _path(self, key: Any) -> Path:
         module, name = self._function.__module__, self._function.__name__

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, check_version, read_jsonl, write_jsonl
+from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
 
 NBEST_VERSION = 1
 

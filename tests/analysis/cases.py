@@ -2,7 +2,7 @@
 
 import math
 
-from lexmap.config.analysis import Bootstrap
+from lexmap.analysis.settings import Bootstrap
 from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term
 
 BOOTSTRAP = Bootstrap(resamples=400)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lexmap.analysis.bootstrap import Estimate, estimate, estimate_mean, ratio
-from lexmap.config.analysis import Bootstrap
+from lexmap.analysis.settings import Bootstrap
 
 MANY = Bootstrap(resamples=20_000)
 

@@ -6,8 +6,8 @@ from analysis.cases import BOOTSTRAP, row, run, sentence
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexmap.analysis.divergence import divergence_tables, shared_prefixes
-from lexmap.config.analysis import Divergence
+from lexmap.study.analyses.divergence.table import divergence_tables, shared_prefixes
+from lexmap.study.config.analysis import Divergence
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -7,7 +7,7 @@ from analysis.cases import BOOTSTRAP, row, run, sentence
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexmap.analysis.diversity import diversity_tables
+from lexmap.study.analyses.diversity.table import diversity_tables
 
 TEXTS = st.lists(st.sampled_from(["a", "b", "c", "b."]), min_size=1, max_size=8).map(" ".join)
 

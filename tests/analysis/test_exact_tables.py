@@ -6,15 +6,22 @@ import numpy as np
 import pytest
 from analysis.cases import BOOTSTRAP, hypothesis, row
 
-from lexmap.analysis.answers import Answer, Held, Rescored, Searched, read_answers, write_answers
-from lexmap.analysis.exact_mass import exact_mass_tables
-from lexmap.analysis.search_errors import search_error_table
-from lexmap.config.analysis import Analysis, Plots
 from lexmap.errors import LexmapError
 from lexmap.records import Example
-from lexmap.report import exact
-from lexmap.report.display import to_markdown
-from lexmap.report.figures import draw
+from lexmap.study.analyses.exact import report as exact
+from lexmap.study.analyses.exact.answers import (
+    Answer,
+    Held,
+    Rescored,
+    Searched,
+    read_answers,
+    write_answers,
+)
+from lexmap.study.analyses.exact.errors import search_error_table
+from lexmap.study.analyses.exact.mass import exact_mass_tables
+from lexmap.study.config.analysis import Analysis, Plots
+from lexmap.study.report.display import to_markdown
+from lexmap.study.report.figures import draw
 
 
 def answers(system, *found):

@@ -3,7 +3,7 @@ from math import nan
 import pandas as pd
 import pytest
 
-from lexmap.analysis.findings import findings_table, overall
+from lexmap.study.analyses.findings.table import findings_table, overall
 
 
 def contrast(quantity, gbs=(0, 0), lexmap=(0, 0), difference=(0, 0), **others):

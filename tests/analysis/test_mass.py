@@ -3,7 +3,7 @@ from math import isnan, log
 import pytest
 from analysis.cases import BOOTSTRAP, row, run, sentence
 
-from lexmap.analysis.mass import mass_tables
+from lexmap.study.analyses.mass.table import mass_tables
 
 
 def test_mass_and_log_probabilities_by_hand():

@@ -5,8 +5,13 @@ import sys
 import pytest
 from analysis.cases import row, run, sentence
 
-from lexmap.analysis.outputs import example_table, failure_table, missed_table, write_texts
-from lexmap.analysis.scores import main_table, measure, signature_table
+from lexmap.study.analyses.examples.table import (
+    example_table,
+    failure_table,
+    missed_table,
+    write_texts,
+)
+from lexmap.study.analyses.scores.table import main_table, measure, signature_table
 
 SENTENCES = {
     "en-de": [

@@ -1,9 +1,9 @@
 import pytest
 from analysis.cases import row
 
-from lexmap.analysis.graph import graph_tables
-from lexmap.analysis.overview import filter_table, training_table
-from lexmap.files import write_json, write_jsonl
+from lexmap.io.files import write_json, write_jsonl
+from lexmap.study.analyses.graph.table import graph_tables
+from lexmap.study.analyses.overview.table import filter_table, training_table
 
 
 def test_filters_by_hand(tmp_path):

@@ -3,9 +3,14 @@ import math
 import pytest
 from analysis.cases import BOOTSTRAP, row, run, sentence
 
-from lexmap.analysis.scores import main_table, measure, signature_table, significance_tables
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.scores import Scores
+from lexmap.study.analyses.scores.table import (
+    main_table,
+    measure,
+    signature_table,
+    significance_tables,
+)
 
 RIGHT, WRONG = "a b c d", "w x y z"
 

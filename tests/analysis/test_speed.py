@@ -1,9 +1,9 @@
 import pytest
 from analysis.cases import BOOTSTRAP, row
 
-from lexmap.analysis.speed import read_timing, speed_tables
 from lexmap.errors import LexmapError
-from lexmap.files import write_json, write_jsonl
+from lexmap.io.files import write_json, write_jsonl
+from lexmap.study.analyses.speed.table import read_timing, speed_tables
 
 
 def timing(folder, seconds):

@@ -5,18 +5,18 @@ import pytest
 import sacrebleu
 from analysis.cases import BOOTSTRAP, row, run, sentence
 
-from lexmap.analysis.rerank import (
+from lexmap.errors import LexmapError
+from lexmap.io.files import write_jsonl
+from lexmap.metrics.neural.scores import Scores
+from lexmap.records import write_run
+from lexmap.study.analyses.sweep.selections import (
     by_logprob,
     by_quality_estimate,
     consensus,
     read_logprobs,
     rerank,
 )
-from lexmap.analysis.sweep import Sweep
-from lexmap.errors import LexmapError
-from lexmap.files import write_jsonl
-from lexmap.metrics.neural.scores import Scores
-from lexmap.records import write_run
+from lexmap.study.analyses.sweep.table import Sweep
 
 RIGHT, WRONG = "a b c d", "w x y z"
 

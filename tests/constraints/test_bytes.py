@@ -10,10 +10,10 @@ from oracle import satisfies
 from problems import FakeStep, random_chain
 
 import lexmap
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import OWED, START, advance, build, facts
 from lexmap.constraints.letters import INVALID, add_byte
 from lexmap.search.grid import grid_search
+from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 # "ä" is C3 A4, a letter; "×" is C3 97, a sign; "狗" is E7 8B 97; a no-break space is C2 A0.

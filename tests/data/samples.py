@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from lexmap.config.data import Corpus
 from lexmap.data.corpus import read_normalized
+from lexmap.data.settings import Corpus
 
 
 def write(folder, name, content):

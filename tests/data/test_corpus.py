@@ -4,8 +4,8 @@ import tarfile
 import pytest
 from data.samples import pairs_of, write, write_archive
 
-from lexmap.config.data import Corpus
 from lexmap.data.corpus import read_corpus
+from lexmap.data.settings import Corpus
 from lexmap.errors import LexmapError
 
 PAIRS = [("A dog.", "Ein Hund."), ("Two doors.", "Zwei Türen.")]

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from lexmap.config.data import Download
 from lexmap.data.download import fetch
+from lexmap.data.settings import Download
 from lexmap.errors import LexmapError
 
 CONTENT = bytes(range(250)) * 4

@@ -4,10 +4,10 @@ from data.samples import write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexmap.config.data import Corpus, Filters
 from lexmap.data.corpus import read_pairs
 from lexmap.data.duplicates import Seen
 from lexmap.data.filters import filter_corpus
+from lexmap.data.settings import Corpus, Filters
 from lexmap.errors import LexmapError
 
 FIRST = [

@@ -1,8 +1,8 @@
 import pytest
 from data.samples import write
 
-from lexmap.config.data import EvaluationSet
 from lexmap.data.sets import build_set, describe_set
+from lexmap.data.settings import EvaluationSet
 from lexmap.errors import LexmapError
 from lexmap.records import Term
 

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saving import WAYS, as_text, as_workbook
 
-from lexmap.config.data import Corpus, EvaluationSet, whole_file
 from lexmap.data.sets import build_set
+from lexmap.data.settings import Corpus, EvaluationSet, whole_file
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from data.samples import write, write_archive
 
-from lexmap.config.data import Bpe, Corpus, EvaluationSet, Filters
 from lexmap.data.corpus import read_pairs, write_pairs
 from lexmap.data.encoded import EncodedCorpus, encode_corpus, learn_segmenters
 from lexmap.data.filters import filter_corpus
 from lexmap.data.parallel import map_chunks
 from lexmap.data.sets import build_set
+from lexmap.data.settings import Bpe, Corpus, EvaluationSet, Filters
 from lexmap.records import read_examples, write_examples
 
 RAW = [

@@ -1,9 +1,9 @@
 import pytest
 from data.samples import write
 
-from lexmap.config.data import EvaluationSet
 from lexmap.data.dictionary import read_dictionary
 from lexmap.data.sets import build_set, describe_set
+from lexmap.data.settings import EvaluationSet
 from lexmap.data.terms import TermFinder, frequent_words
 from lexmap.errors import LexmapError
 from lexmap.records import Term

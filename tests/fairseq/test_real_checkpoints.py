@@ -16,17 +16,17 @@ from toy import synthetic_pairs
 
 import lexmap
 from lexmap.cli import main
-from lexmap.config.decoding import System
 from lexmap.fairseq.convert import import_model
 from lexmap.fairseq.decode import decode_examples
 from lexmap.fairseq.environment import variables
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
 from lexmap.models.transformer import CachedDecoder
 from lexmap.records import Example, Term
+from lexmap.rerank.rescore import transformer_logprobs
+from lexmap.search.settings import System
 from lexmap.text.vocabulary import BOS, EOS
-from lexmap.translate.rescore import transformer_logprobs
 
 PRE = "--encoder-normalize-before --decoder-normalize-before"
 VARIANTS = {

@@ -3,7 +3,7 @@
 import pytest
 from workflow.project import Project, counted, tiny_study
 
-from lexmap.files import read_json, write_lines
+from lexmap.io.files import read_json, write_lines
 from lexmap.records import read_run
 
 LISTS = "results/tiny/nbest/synthetic-terms/fairseq-dba.beam5.seed1.jsonl"

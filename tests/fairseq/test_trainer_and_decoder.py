@@ -10,16 +10,16 @@ import pytest
 import torch
 from toy import make_job, prepare, synthetic_pairs
 
-from lexmap.config.decoding import System
-from lexmap.config.model import Compute
 from lexmap.fairseq.decode import decode_examples
 from lexmap.fairseq.train import train
 from lexmap.models.folder import Model
+from lexmap.models.settings import Compute
 from lexmap.records import Example, Term
+from lexmap.rerank.rescore import transformer_logprobs
+from lexmap.search.settings import System
 from lexmap.training.interrupts import Interrupted
 from lexmap.training.job import Job
 from lexmap.training.loop import train as train_ourselves
-from lexmap.translate.rescore import transformer_logprobs
 
 PAIRS = synthetic_pairs(300)
 RECIPE = {"optimizer": "adam", "learning_rate": 0.01, "updates": 60, "average_best": 1}

@@ -13,8 +13,8 @@ import pytest
 import torch
 
 import lexmap
-from lexmap.config.model import Models
 from lexmap.models.folder import Model
+from lexmap.models.settings import Models
 from lexmap.records import read_run, write_run
 from lexmap.training.job import Job
 from lexmap.training.loop import train

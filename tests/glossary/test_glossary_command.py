@@ -12,7 +12,7 @@ from saving import WAYS
 from lexmap import Stem
 from lexmap.cli import main
 from lexmap.cli.lines import InputFormat, read_input
-from lexmap.config.decoding import Search
+from lexmap.search.settings import Search
 
 SOURCE = "The dog sees a cat."
 ROWS = [

@@ -11,8 +11,8 @@ from oracle import satisfies
 import lexmap
 from lexmap import Constraints
 from lexmap.cli import main
-from lexmap.config.pretrained import Prompt
 from lexmap.models.loading import load_model
+from lexmap.models.pretrained import Prompt
 
 SOURCES = ["The dog sleeps.", "A man reads the old book today.", "Dogs."]
 T5, TASK = "google-t5/t5-small", "translate English to German: "

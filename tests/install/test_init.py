@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from lexmap.cli import main
-from lexmap.config.study import Study
 from lexmap.errors import LexmapError
-from lexmap.layout import shipped
-from lexmap.layout.folder import check_current
+from lexmap.study.config.study import Study
+from lexmap.study.folder import shipped
+from lexmap.study.folder.folder import check_current
 
 ROOT = Path(__file__).parents[2]
 RULES, PROFILE = "workflow/rules/train.smk", "profiles/slurm/config.yaml"
@@ -103,7 +103,7 @@ def test_a_file_in_the_way_stops_it_before_it_writes(init, tmp_path, own, named)
 
 
 def test_the_checkout_is_left_alone(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("lexmap.layout.folder.project_root", tmp_path.resolve)
+    monkeypatch.setattr("lexmap.study.folder.folder.project_root", tmp_path.resolve)
     assert main(["init", str(tmp_path)]) == 2
     assert "own checkout" in capsys.readouterr().err and not contents(tmp_path)
 

@@ -17,7 +17,7 @@ from oracle import satisfies
 from uv import find_uv_bin
 
 from lexmap.data.synthetic.grammar import dictionary_entries, sentence_pairs
-from lexmap.layout.shipped import shipped_files
+from lexmap.study.folder.shipped import shipped_files
 
 ROOT = Path(__file__).parents[2]
 # Without PYTHONDONTWRITEBYTECODE, too, or each job would compile PyTorch's sources again.
@@ -68,7 +68,7 @@ def test_the_wheel_holds_the_library_the_workflow_and_the_licence(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
     sources = (path for path in (ROOT / "src").rglob("*") if "__pycache__" not in path.parts)
     assert {str(path.relative_to(ROOT / "src")) for path in sources if path.is_file()} <= names
-    assert {f"lexmap/layout/project/{name}" for name in shipped_files()} <= names
+    assert {f"lexmap/study/folder/project/{name}" for name in shipped_files()} <= names
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     assert wheel.name.startswith(f"lexmap-{citation['version']}-")

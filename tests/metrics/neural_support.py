@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from lexmap.config.metrics import Metrics
+from lexmap.metrics.settings import Metrics
 from lexmap.records import Example, Hypothesis, NBest, Run, RunKey
 
 ROOT = Path(__file__).parents[2]
@@ -28,7 +28,7 @@ EXAMPLES = [
 SNAKEFILE = f"""
 import sys
 
-from lexmap.config.study import Study
+from lexmap.study.config.study import Study
 from lexmap.errors import LexmapError
 
 STUDY = Study.parse(config)

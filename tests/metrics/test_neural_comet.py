@@ -9,14 +9,14 @@ import yaml
 from metrics.neural_standins import COMET_SAMPLES, comet_standins
 from metrics.neural_support import ROOT, comet_project, dead_end, recipe, run_of
 
-from lexmap.config.stages import StudySystem
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Referenced, Translation
 from lexmap.metrics.neural.comet import open_comet
 from lexmap.metrics.neural.environment import build_environment
 from lexmap.metrics.neural.scorer import Scorer, prepare, write_scorer
 from lexmap.metrics.neural.scoring import score_set
-from lexmap.translate.systems import open_runner
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.systems import open_runner
 
 
 @pytest.fixture

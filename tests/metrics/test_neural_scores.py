@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from metrics.neural_support import recipe
 
-from lexmap.config.metrics import Metrics
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.scores import Scores, read_scores, write_scores
+from lexmap.metrics.settings import Metrics
 
 COMET = Scores(
     "comet", "news", {"checkpoint": "lab/x"}, {(1, "a\u2028b\r"): (0.25, 1), (2, ""): (0.75, 1)}

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import torch
 
-from lexmap.config.model import Architecture, DatArchitecture
 from lexmap.models.compiled import arithmetic, networks
 from lexmap.models.dat import DAT
 from lexmap.models.loading import speed_up
+from lexmap.models.settings import Architecture, DatArchitecture
 from lexmap.models.tensors import source_tensor
 from lexmap.models.transformer import Transformer
 from lexmap.text.vocabulary import BOS

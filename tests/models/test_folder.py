@@ -6,9 +6,9 @@ import safetensors.torch
 import torch
 from toy import SIZE
 
-from lexmap.config.model import Architecture
 from lexmap.errors import LexmapError
 from lexmap.models.folder import Model
+from lexmap.models.settings import Architecture
 from lexmap.text.segmenter import Segmenter
 
 

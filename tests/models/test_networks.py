@@ -6,11 +6,11 @@ import torch
 from oracle import lattice_sequences
 from toy import GRAPH, SIZE
 
-from lexmap.config.model import Architecture, DatArchitecture
 from lexmap.lattice.graph import Lattice, sequence_path
 from lexmap.models.dat import DAT, _blank
 from lexmap.models.history import CopiedHistory, SharedHistory
 from lexmap.models.layers import Dropout
+from lexmap.models.settings import Architecture, DatArchitecture
 from lexmap.models.tensors import source_tensor, target_tensor
 from lexmap.models.transformer import CachedDecoder, Transformer
 from lexmap.text.vocabulary import BOS, SPECIAL_TOKENS

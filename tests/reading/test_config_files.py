@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexmap.config.reading import read_config
 from lexmap.errors import LexmapError
+from lexmap.io.config import read_config
 
 TEXT = """study: mine
 description: Für uns  # A comment.

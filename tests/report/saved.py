@@ -7,11 +7,11 @@ import random
 import pandas as pd
 from analysis.cases import hypothesis, run, sentence
 
-from lexmap.analysis.answers import Answer, Held, Rescored, Searched, write_answers
 from lexmap.analysis.tables import write_table
-from lexmap.files import write_json, write_jsonl
+from lexmap.io.files import write_json, write_jsonl
 from lexmap.metrics.neural.scores import Scores, write_scores
 from lexmap.records import write_run
+from lexmap.study.analyses.exact.answers import Answer, Held, Rescored, Searched, write_answers
 
 HOSTILE = "<script>alert(1)</script> $x_ & {{7*7}} \\end"
 WORDS = {

@@ -3,9 +3,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from lexmap.analysis.tables import write_table
-from lexmap.report.console import summary
-from lexmap.report.display import Cell, Display, cells, to_latex, to_markdown
-from lexmap.report.names import digits_for, number, score
+from lexmap.study.report.console import summary
+from lexmap.study.report.display import Cell, Display, cells, to_latex, to_markdown
+from lexmap.study.report.names import digits_for, number, score
 
 TABLE = Display(
     "Scores",

@@ -1,7 +1,7 @@
 from analysis.cases import run, sentence
 
-from lexmap.analysis.outputs import example_table
-from lexmap.report.examples import mark, shown_examples
+from lexmap.study.analyses.examples.report import mark, shown_examples
+from lexmap.study.analyses.examples.table import example_table
 
 
 def test_marks_follow_coverage_and_overlapping_terms_merge():

@@ -7,11 +7,11 @@ from matplotlib import font_manager
 from matplotlib.text import Text
 from report.saved import HOSTILE, graph
 
-from lexmap.analysis.graph import graph_tables
-from lexmap.config.analysis import Plots
 from lexmap.errors import LexmapError
-from lexmap.report.figures import draw
-from lexmap.report.graph import shown_vertices
+from lexmap.study.analyses.graph.figure import shown_vertices
+from lexmap.study.analyses.graph.table import graph_tables
+from lexmap.study.config.analysis import Plots
+from lexmap.study.report.figures import draw
 
 pytestmark = pytest.mark.filterwarnings(
     "error::UserWarning", "error::matplotlib.MatplotlibDeprecationWarning"

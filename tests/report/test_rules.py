@@ -12,10 +12,10 @@ import pytest
 from analysis.cases import row
 from report.saved import HOSTILE, config, pair_config, save_study
 
-from lexmap.analysis.findings import findings_table
 from lexmap.analysis.tables import read_table, read_tables
-from lexmap.config.study import Study
-from lexmap.report.page import render_page
+from lexmap.study.analyses.findings.table import findings_table
+from lexmap.study.config.study import Study
+from lexmap.study.report.page import render_page
 
 CONFIG = config(
     description=HOSTILE,

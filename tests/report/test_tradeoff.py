@@ -6,13 +6,13 @@ import pytest
 from analysis.cases import row
 from matplotlib.text import Annotation, Text
 
-from lexmap.analysis.tradeoff import tradeoff_table
-from lexmap.config.analysis import Plots
-from lexmap.config.stages import TUNABLE
-from lexmap.report.display import to_markdown
-from lexmap.report.figures import draw
-from lexmap.report.tradeoff import sentence, tradeoff_display
-from lexmap.report.tuning import tuning_display
+from lexmap.study.analyses.tradeoff.report import sentence, tradeoff_display
+from lexmap.study.analyses.tradeoff.table import tradeoff_table
+from lexmap.study.analyses.tuning.report import tuning_display
+from lexmap.study.config.analysis import Plots
+from lexmap.study.config.systems import TUNABLE
+from lexmap.study.report.display import to_markdown
+from lexmap.study.report.figures import draw
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

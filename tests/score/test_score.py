@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexmap
-from lexmap.analysis import comparison
 from lexmap.data.synthetic.grammar import sentence_pairs
+from lexmap.metrics import comparison
 
 REFERENCES = [target for _, target in sentence_pairs(120, seed=3)]
 CHINESE = ["我爱北京天安门。", "今天天气很好，我们去公园吧。", "汤姆在2020年买了一辆车。"]

@@ -7,9 +7,9 @@ from oracle import chain_sequences, satisfies, text_of
 from problems import FakeStep, marks_spaces, random_chain, worlds
 
 import lexmap
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build, make_exact
 from lexmap.search.grid import grid_search
+from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 

@@ -7,10 +7,10 @@ import pytest
 from problems import FakeStep, lattice_of, random_graph
 
 import lexmap
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build
 from lexmap.lattice.graph import sequence_logprob
 from lexmap.search.grid import grid_search
+from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 TOKENS = ["<s>", "</s>", *"abcdefghXYZ"]

@@ -11,9 +11,9 @@ from oracle import SPECIAL, chain_sequences, lattice_sequences, satisfies, text_
 from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_graph, worlds
 
 import lexmap
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build
 from lexmap.search.sampling import sample_search
+from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 TOKENS = ["<s>", "</s>", "<unk>", "a", "b", "c", "d"]

@@ -9,10 +9,10 @@ from oracle import chain_sequences, lattice_sequences, repeats, satisfies, text_
 from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_graph, worlds
 
 import lexmap
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build
 from lexmap.constraints.letters import letters_of
 from lexmap.search.grid import grid_search
+from lexmap.search.settings import Search
 from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, bar_for, follow
 from lexmap.text.vocabulary import Vocabulary
 

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from lexmap.config.tracking import Tracking
-from lexmap.tracking import training_run
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
 
 FAULTY_WANDB = """
 import os, signal, time
@@ -105,6 +105,6 @@ def test_the_jobs_own_error_passes_through(tmp_path, break_wandb):
 
 
 def test_a_job_never_imports_wandb_itself():
-    modules = ", ".join(f"lexmap.tracking.{name}" for name in ("training", "sync"))
+    modules = ", ".join(f"lexmap.study.tracking.{name}" for name in ("training", "sync"))
     code = f"import sys, {modules}; sys.exit('wandb' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

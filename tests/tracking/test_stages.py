@@ -9,15 +9,15 @@ import pytest
 from PIL import Image
 from tracking.wandb_files import read_runs
 
-from lexmap.config.tracking import Tracking
 from lexmap.errors import LexmapError
-from lexmap.files import write_json, write_jsonl, write_lines
+from lexmap.io.files import write_json, write_jsonl, write_lines
 from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_run
-from lexmap.tracking import training_run
-from lexmap.tracking.content import beam_rows, model_artifact, translation_tables
-from lexmap.tracking.outline import build_report
-from lexmap.tracking.stages import Results, StudyLog
-from lexmap.tracking.sync import sync_runs
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
+from lexmap.study.tracking.content import beam_rows, model_artifact, translation_tables
+from lexmap.study.tracking.outline import build_report
+from lexmap.study.tracking.stages import Results, StudyLog
+from lexmap.study.tracking.sync import sync_runs
 
 CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
 CURVE = [{"update": 10, "loss": 3.0}, {"update": 20, "loss": 2.0, "valid_bleu": 9.0}]

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from tracking.wandb_files import read_runs
 
-from lexmap.config.tracking import Tracking
 from lexmap.errors import LexmapError
-from lexmap.tracking import training_run
-from lexmap.tracking.sync import sync_runs
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
+from lexmap.study.tracking.sync import sync_runs
 
 OFFLINE, ONLINE = Tracking(), Tracking(mode="online")
 
@@ -52,8 +52,8 @@ def test_an_offline_run_holds_its_config_and_curves(tmp_path, server, logged_in,
 
 KILLED_JOB = """
 import os, signal, sys
-from lexmap.config.tracking import Tracking
-from lexmap.tracking import training_run
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
 with training_run(Tracking(), "study", "en-de/dat", {"betas": (0.9, 0.98)}, sys.argv[1]) as log:
     for update in range(1, 7):
         log({"update": update, "loss": update})

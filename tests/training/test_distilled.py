@@ -5,7 +5,7 @@ import pytest
 import lexmap
 from lexmap.data.corpus import write_pairs
 from lexmap.errors import LexmapError
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 from lexmap.models.loading import load_model
 from lexmap.training.distilled import distilled_pairs, shard_sources
 from lexmap.training.teacher import translations

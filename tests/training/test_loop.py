@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from toy import make_job, prepare, synthetic_pairs
 
-from lexmap.config.model import Training
 from lexmap.errors import LexmapError
-from lexmap.files import read_jsonl
+from lexmap.io.files import read_jsonl
 from lexmap.models.dat import DAT
 from lexmap.models.folder import Model
+from lexmap.models.settings import Training
 from lexmap.training import validation
 from lexmap.training.batches import plan_epoch, share_of
 from lexmap.training.checkpoints import Checkpoints

@@ -15,7 +15,7 @@ import torch
 from toy import make_job, prepare, synthetic_pairs
 
 from lexmap.errors import LexmapError
-from lexmap.files import read_jsonl
+from lexmap.io.files import read_jsonl
 from lexmap.models.folder import Model
 from lexmap.training.checkpoints import Checkpoints
 from lexmap.training.interrupts import Interrupted

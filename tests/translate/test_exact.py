@@ -7,11 +7,11 @@ import pytest
 from toy import synthetic_pairs
 
 import lexmap
-from lexmap.config.decoding import PAPER_SYSTEMS
 from lexmap.models.loading import load_model
 from lexmap.records import Example, NBest, Term
-from lexmap.translate.exact import answer_each, held, searched
-from lexmap.translate.rescore import transformer_logprobs
+from lexmap.rerank.rescore import transformer_logprobs
+from lexmap.search.settings import PAPER_SYSTEMS
+from lexmap.study.analyses.exact.search import answer_each, held, searched
 
 PAIRS = sorted(synthetic_pairs(40), key=lambda pair: len(pair[0]))[:4]
 EXAMPLES = [

@@ -7,13 +7,14 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexmap.config.stages import Mbr, Rescoring, StudySystem
 from lexmap.errors import LexmapError
-from lexmap.files import write_jsonl
+from lexmap.io.files import write_jsonl
 from lexmap.records import Example, Hypothesis, NBest
-from lexmap.translate.ranking import reranked
-from lexmap.translate.tuning import Candidates, candidate_rows, read_candidates, trials, tuned
-from lexmap.translate.utilities import chrf_matrices, utilities_of_each
+from lexmap.rerank.mbr import chrf_matrices, utilities_of_each
+from lexmap.rerank.ranking import reranked
+from lexmap.rerank.settings import Mbr, Rescoring
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.tuning import Candidates, candidate_rows, read_candidates, trials, tuned
 
 
 def output(text, logprob=-1.0):

@@ -7,14 +7,15 @@ from pathlib import Path
 import pytest
 import torch
 
-from lexmap.config.stages import Rescoring, StudySystem
 from lexmap.errors import LexmapError
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
 from lexmap.records import Example, Hypothesis, Term
-from lexmap.translate import timing
-from lexmap.translate.rescore import rescored, rescored_each
-from lexmap.translate.systems import Runner, open_runner
+from lexmap.rerank.rescore import rescored, rescored_each
+from lexmap.rerank.settings import Rescoring
+from lexmap.study import timing
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.systems import Runner, open_runner
 
 STORED = Path(__file__).parents[1] / "formats/v1"
 EXAMPLES = [

@@ -8,14 +8,14 @@ from oracle import satisfies
 
 import lexmap
 from lexmap import Constraints
-from lexmap.config.decoding import PAPER_SYSTEMS
-from lexmap.config.pretrained import Pretrained
 from lexmap.models.dat import DAT
 from lexmap.models.folder import Model
 from lexmap.models.loading import copy_model
+from lexmap.models.pretrained import Pretrained
 from lexmap.records import Example, NBest, Term
-from lexmap.translate.rescore import transformer_logprobs
-from lexmap.translate.study import decode_examples
+from lexmap.rerank.rescore import transformer_logprobs
+from lexmap.search.settings import PAPER_SYSTEMS
+from lexmap.study.decoding import decode_examples
 
 SOURCE = "The dog sees a cat."
 

@@ -9,12 +9,12 @@ import yaml
 from data.samples import need_mirror, write, write_archive
 from workflow.project import ROOT, Project, counted
 
-from lexmap.config.data import Download, EvaluationSet
-from lexmap.config.study import Study
 from lexmap.data.corpus import read_pairs
 from lexmap.data.download import fetch, sha256
 from lexmap.data.sets import build_set
+from lexmap.data.settings import Download, EvaluationSet
 from lexmap.errors import LexmapError
+from lexmap.study.config.study import Study
 
 PAPER = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
 ON_GPU = {"train", "decode", "sweep", "rescore", "time_decoding", "score_neural"}

@@ -15,7 +15,7 @@ from workflow.test_reruns import restored
 import lexmap
 from lexmap.data.corpus import read_pairs
 from lexmap.data.encoded import EncodedCorpus
-from lexmap.files import read_json
+from lexmap.io.files import read_json
 from lexmap.models.folder import Model
 from lexmap.records import read_examples, read_run
 

@@ -3,7 +3,7 @@
 import json
 from urllib.parse import urlsplit
 
-from lexmap.config.data import Download, Synthetic, whole_file
+from lexmap.data.settings import Download, Synthetic, whole_file
 from lexmap.revision import revision
 
 OUT = f"results/{STUDY.study}"

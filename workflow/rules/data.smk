@@ -1,9 +1,8 @@
 # From raw files to encoded training data and test sets.
 
-from lexmap.config.base import Settings
+from lexmap.settings import Settings
 
 DOWNLOADS = {local_path(file): file for _, file in STUDY.files() if isinstance(file, Download)}
-SET_MODULES = ["sets", "terms", "dictionary", "listed", "corpus", "sgml", "texts", "tsv"]
 
 
 def local_files(corpora):
@@ -122,6 +121,6 @@ rule build_set:
     params:
         settings=lambda w: localized(STUDY.sets[w.set]),
         pair=lambda w: STUDY.pair_of(w.set),
-        code=revision(*(f"data/{module}.py" for module in SET_MODULES), "glossary", "reading"),
+        code=revision("lexmap.data.sets"),
     script:
         "../scripts/build_set.py"

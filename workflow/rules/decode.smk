@@ -2,7 +2,7 @@
 
 SYSTEMS = STUDY.all_systems
 # Snakemake does not see changes in imported code. This makes it decode again after one.
-DECODING_CODE = revision("constraints", "lattice", "search", "translate", "models", "text")
+DECODING_CODE = revision("lexmap.study.decoding")
 COMET_BATCH_SIZE = str(STUDY.metrics.comet.batch_size if STUDY.metrics.comet else 1)
 
 
@@ -22,7 +22,7 @@ def system_files(names, set_name, seed=STUDY.seeds[0]):
 def system_code(names):
     """Minimum Bayes risk also depends on its metric's code."""
     mbr = any(SYSTEMS[name].mbr for name in names)
-    return DECODING_CODE + (revision("metrics/surface.py", "metrics/neural") if mbr else "")
+    return DECODING_CODE + (revision("lexmap.rerank.mbr") if mbr else "")
 
 
 def choice_file(system, set_name, seed=STUDY.seeds[0]):

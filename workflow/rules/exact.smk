@@ -55,7 +55,7 @@ rule exact_answers:
     params:
         job=lambda w: exact_job(w.set),
         pair=lambda w: STUDY.pair_of(w.set),
-        code=[DECODING_CODE, revision("analysis/answers.py")],
+        code=[DECODING_CODE, revision("lexmap.study.analyses.exact.search")],
     script:
         "../scripts/exact_answers.py"
 

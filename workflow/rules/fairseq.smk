@@ -90,7 +90,7 @@ rule decode_fairseq:
         batch_size=str(STUDY.compute.batch_size),
     params:
         job=decode_job,
-        code=DECODING_CODE + revision("fairseq"),
+        code=DECODING_CODE + revision("lexmap.fairseq.decode"),
     script:
         "../scripts/decode_fairseq.py"
 

@@ -101,6 +101,6 @@ rule score_neural:
         batch_size=lambda w: getattr(STUDY.metrics, w.metric).batch_size,
     params:
         cache=f"{OUT}/cache/metrics",
-        revision=revision("metrics/neural"),
+        revision=revision("lexmap.metrics.neural.scoring"),
     script:
         "../scripts/score_neural.py"

@@ -52,7 +52,7 @@ rule tune:
     params:
         system=lambda w: SYSTEMS[w.system].plain(),
         language=lambda w: target_language(STUDY.pair_of(w.set)),
-        code=revision("translate/tuning.py", "translate/ranking.py", "metrics/surface.py"),
+        code=revision("lexmap.study.tuning"),
     script:
         "../scripts/tune.py"
 

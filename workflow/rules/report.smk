@@ -1,6 +1,6 @@
 # What a reader sees: figures, formatted tables and the page. All of it is made from tables.
 
-from lexmap.report.provenance import shown_config
+from lexmap.study.report.provenance import shown_config
 
 
 report: "../report/synthetic.rst" if STUDY.synthetic else "../report/study.rst"
@@ -63,8 +63,7 @@ def study_outputs():
 
 
 def report_revision(*modules):
-    files = [f"report/{module}.py" for module in ["names", *modules]]
-    return revision(*files, "analysis/tables.py", "analysis/findings.py", "analysis/tradeoff.py")
+    return revision("lexmap.study.report.page", "lexmap.study.report.figures")
 
 
 rule figures:
@@ -117,6 +116,6 @@ rule page:
         page=reported(f"{OUT}/report/index.html", "page", "The whole report", "Report"),
     params:
         config=shown_config(STUDY),
-        code=[report_revision(), revision("report", "metrics/coverage.py")],
+        code=report_revision(),
     script:
         "../scripts/page.py"

@@ -21,9 +21,7 @@ def reported(path, caption, label, category="Tables"):
 
 def analysis_revision(*modules):
     """The fingerprint of an analysis, with the code that all analyses share."""
-    shared = ["bootstrap", "runs", "tables"]
-    files = [f"analysis/{module}.py" for module in [*shared, *modules]]
-    return revision(*files, "metrics/surface.py", "metrics/coverage.py", "metrics/neural/scores.py")
+    return revision("lexmap.study.report.page")
 
 
 def scores_of(metrics, sets):

@@ -1,6 +1,6 @@
 # Logging to wandb. Training logs its own curves; all else is logged here, from files.
 
-from lexmap.report.provenance import shown_config
+from lexmap.study.report.provenance import shown_config
 
 WANDB = f"{OUT}/wandb"
 TRACKED_MODELS = {

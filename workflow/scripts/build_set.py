@@ -3,10 +3,10 @@
 import sys
 from typing import TYPE_CHECKING
 
-from lexmap.config.data import EvaluationSet
 from lexmap.data.sets import build_set, describe_set
+from lexmap.data.settings import EvaluationSet
 from lexmap.errors import exit_on_error
-from lexmap.files import write_json
+from lexmap.io.files import write_json
 from lexmap.records import write_examples
 
 if TYPE_CHECKING:

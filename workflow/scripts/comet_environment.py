@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexmap.errors import LexmapError
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 from lexmap.metrics.neural.environment import build_environment
 
 if TYPE_CHECKING:

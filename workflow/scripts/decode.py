@@ -3,11 +3,11 @@
 import os
 from typing import TYPE_CHECKING
 
-from lexmap.config.stages import StudySystem
 from lexmap.errors import exit_on_error
 from lexmap.records import Run, RunKey, even_sample, read_examples, read_run, write_run
-from lexmap.translate.systems import open_runner
-from lexmap.translate.tuning import tuned
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.systems import open_runner
+from lexmap.study.tuning import tuned
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lexmap.config.decoding import System
 from lexmap.errors import exit_on_error
 from lexmap.fairseq.decode import decode_examples
 from lexmap.models.folder import Model
 from lexmap.records import Run, RunKey, read_examples, write_run
+from lexmap.search.settings import System
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.diversity import diversity_tables
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
 from lexmap.records import read_run
+from lexmap.study.analyses.diversity.table import diversity_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from lexmap.config.data import Download
 from lexmap.data.download import fetch
+from lexmap.data.settings import Download
 from lexmap.errors import exit_on_error
 
 settings, output = sys.argv[1:]

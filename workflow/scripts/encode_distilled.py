@@ -4,7 +4,7 @@ import argparse
 
 from lexmap.data.encoded import encode_corpus
 from lexmap.errors import exit_on_error
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 from lexmap.text.segmenter import Segmenter
 from lexmap.training.distilled import distilled_pairs
 

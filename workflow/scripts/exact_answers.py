@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.answers import write_answers
-from lexmap.config.decoding import System
 from lexmap.errors import exit_on_error
 from lexmap.models.loading import load_model
 from lexmap.records import even_sample, read_examples
-from lexmap.translate.exact import answer_each, held, searched
+from lexmap.search.settings import System
+from lexmap.study.analyses.exact.answers import write_answers
+from lexmap.study.analyses.exact.search import answer_each, held, searched
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

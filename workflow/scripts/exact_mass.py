@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.answers import Held, read_answers
-from lexmap.analysis.exact_mass import exact_mass_tables
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
+from lexmap.study.analyses.exact.answers import Held, read_answers
+from lexmap.study.analyses.exact.mass import exact_mass_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.config.decoding import System
 from lexmap.errors import exit_on_error
-from lexmap.files import write_json
+from lexmap.io.files import write_json
 from lexmap.models.folder import Model
 from lexmap.records import read_examples
-from lexmap.translate.graph import example_graph
+from lexmap.search.settings import System
+from lexmap.study.analyses.graph.example import example_graph
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

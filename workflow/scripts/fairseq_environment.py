@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lexmap.errors import exit_on_error
 from lexmap.fairseq.environment import build_environment
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 
 specification, output = map(Path, sys.argv[1:])
 with exit_on_error():

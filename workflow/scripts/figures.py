@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexmap.analysis.tables import read_tables
-from lexmap.config.analysis import Plots
-from lexmap.report.figures import draw
+from lexmap.study.config.analysis import Plots
+from lexmap.study.report.figures import draw
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

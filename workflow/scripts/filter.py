@@ -4,11 +4,11 @@ import json
 import sys
 from pathlib import Path
 
-from lexmap.config.data import Corpus, Filters
 from lexmap.data.corpus import read_normalized, write_pairs
 from lexmap.data.filters import filter_corpus
+from lexmap.data.settings import Corpus, Filters
 from lexmap.errors import exit_on_error
-from lexmap.files import write_json
+from lexmap.io.files import write_json
 
 job = json.loads(sys.argv[1])
 processes, train_path, valid_path, counts_path = sys.argv[2:]

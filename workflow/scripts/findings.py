@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.findings import findings_table
 from lexmap.analysis.tables import read_table, write_table
+from lexmap.study.analyses.findings.table import findings_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

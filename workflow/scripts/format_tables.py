@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexmap.analysis.tables import read_tables
-from lexmap.files import write_lines
-from lexmap.report.display import to_latex, to_markdown
-from lexmap.report.tables import displays
+from lexmap.io.files import write_lines
+from lexmap.study.analyses.scores.report import displays
+from lexmap.study.report.display import to_latex, to_markdown
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

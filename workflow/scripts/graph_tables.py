@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.graph import graph_tables
 from lexmap.analysis.tables import write_table
-from lexmap.files import read_json
+from lexmap.io.files import read_json
+from lexmap.study.analyses.graph.table import graph_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

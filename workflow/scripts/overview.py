@@ -2,8 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.overview import filter_table, model_table, set_table, training_table
 from lexmap.analysis.tables import write_table
+from lexmap.study.analyses.overview.table import (
+    filter_table,
+    model_table,
+    set_table,
+    training_table,
+)
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from lexmap.analysis.tables import read_tables
-from lexmap.config.study import Study
-from lexmap.files import write_lines
-from lexmap.report.page import render_page
+from lexmap.io.files import write_lines
+from lexmap.study.config.study import Study
+from lexmap.study.report.page import render_page
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from lexmap.errors import LexmapError
-from lexmap.files import read_lines
+from lexmap.io.files import read_lines
 from lexmap.metrics.neural.scorer import prepare, write_scorer
 
 if TYPE_CHECKING:

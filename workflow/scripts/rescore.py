@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.files import write_jsonl
+from lexmap.io.files import write_jsonl
 from lexmap.records import read_run
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if snakemake.params.own:  # Its own search has said so already, and torch is slo
     rows = [{"logprobs": [found.logprob for found in nbest.hypotheses]} for nbest in lists]
 else:
     from lexmap.models.loading import load_model
-    from lexmap.translate.rescore import transformer_logprobs
+    from lexmap.rerank.rescore import transformer_logprobs
 
     model = load_model(snakemake.input.model, snakemake.resources.device)
     scored = (transformer_logprobs(model, nbest) for nbest in lists)

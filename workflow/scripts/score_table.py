@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.scores import main_table, measure, seed_table, signature_table
 from lexmap.analysis.tables import write_table
 from lexmap.metrics.neural.scores import read_scores
 from lexmap.records import read_run
+from lexmap.study.analyses.scores.table import main_table, measure, seed_table, signature_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.answers import Searched, read_answers
-from lexmap.analysis.search_errors import search_error_table
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
+from lexmap.study.analyses.exact.answers import Searched, read_answers
+from lexmap.study.analyses.exact.errors import search_error_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.scores import measure, significance_tables
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
 from lexmap.metrics.neural.scores import read_scores
 from lexmap.records import read_run
+from lexmap.study.analyses.scores.table import measure, significance_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

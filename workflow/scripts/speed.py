@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.speed import read_timing, speed_tables
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
+from lexmap.study.analyses.speed.table import read_timing, speed_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.sweep import Sweep
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
 from lexmap.metrics.neural.scores import read_scores
+from lexmap.study.analyses.sweep.table import Sweep
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,7 +2,7 @@
 
 import sys
 
-from lexmap.config.data import Synthetic
+from lexmap.data.settings import Synthetic
 from lexmap.data.synthetic.files import write_synthetic
 from lexmap.errors import exit_on_error
 

@@ -2,9 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.outputs import example_table, failure_table, missed_table, write_texts
 from lexmap.analysis.tables import write_table
 from lexmap.records import read_run
+from lexmap.study.analyses.examples.table import (
+    example_table,
+    failure_table,
+    missed_table,
+    write_texts,
+)
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.speed import read_timing
-from lexmap.analysis.systems import system_times_table
+from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import write_table
-from lexmap.config.analysis import Bootstrap
+from lexmap.study.analyses.speed.table import read_timing
+from lexmap.study.analyses.tuning.table import system_times_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,9 +2,9 @@
 
 import sys
 
-from lexmap.config.pretrained import Pretrained
 from lexmap.errors import exit_on_error
 from lexmap.models.loading import copy_model
+from lexmap.models.pretrained import Pretrained
 
 settings, pair, kind, output = sys.argv[1:]
 with exit_on_error():

@@ -3,7 +3,7 @@
 import argparse
 
 from lexmap.errors import exit_on_error
-from lexmap.files import write_lines
+from lexmap.io.files import write_lines
 from lexmap.models.loading import load_model
 from lexmap.training.distilled import shard_sources
 from lexmap.training.teacher import translations

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from lexmap.config.decoding import System
-from lexmap.files import write_json, write_jsonl
+from lexmap.io.files import write_json, write_jsonl
 from lexmap.models.loading import load_model
 from lexmap.records import read_examples
-from lexmap.translate.timing import machine, time_systems
+from lexmap.search.settings import System
+from lexmap.study.timing import machine, time_systems
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.config.stages import StudySystem
 from lexmap.errors import exit_on_error
-from lexmap.files import write_json, write_jsonl
+from lexmap.io.files import write_json, write_jsonl
 from lexmap.models.tensors import choose_device
 from lexmap.records import even_sample, read_examples
-from lexmap.translate.systems import open_runner
-from lexmap.translate.timing import keep_to_one_thread, machine, time_in_turns
-from lexmap.translate.tuning import tuned
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.systems import open_runner
+from lexmap.study.timing import keep_to_one_thread, machine, time_in_turns
+from lexmap.study.tuning import tuned
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lexmap.analysis.tables import read_table, write_table
-from lexmap.analysis.tradeoff import tradeoff_table
+from lexmap.study.analyses.tradeoff.table import tradeoff_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

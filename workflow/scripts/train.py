@@ -3,9 +3,9 @@
 import argparse
 import json
 
-from lexmap.config.tracking import Tracking
 from lexmap.errors import exit_on_error
-from lexmap.tracking import training_run
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
 from lexmap.training.job import Job
 from lexmap.training.launch import noting_faults
 from lexmap.training.loop import train

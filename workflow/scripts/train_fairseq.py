@@ -5,10 +5,10 @@ import json
 import os
 from pathlib import Path
 
-from lexmap.config.tracking import Tracking
 from lexmap.errors import exit_on_error
 from lexmap.fairseq.train import train
-from lexmap.tracking import training_run
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking import training_run
 from lexmap.training.job import Job
 from lexmap.training.launch import noting_faults, refuse_futile_attempt, slurm_end_time
 

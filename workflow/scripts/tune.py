@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.config.stages import StudySystem
 from lexmap.errors import exit_on_error
-from lexmap.files import write_jsonl
-from lexmap.translate.tuning import read_candidates, trials
+from lexmap.io.files import write_jsonl
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.tuning import read_candidates, trials
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

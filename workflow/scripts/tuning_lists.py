@@ -4,12 +4,12 @@ import os
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from lexmap.config.stages import StudySystem
 from lexmap.errors import exit_on_error
-from lexmap.files import write_jsonl
+from lexmap.io.files import write_jsonl
 from lexmap.records import read_examples
-from lexmap.translate.systems import open_runner
-from lexmap.translate.tuning import candidate_rows
+from lexmap.study.config.systems import StudySystem
+from lexmap.study.systems import open_runner
+from lexmap.study.tuning import candidate_rows
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

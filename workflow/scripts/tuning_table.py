@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.analysis.systems import tuning_table
 from lexmap.analysis.tables import write_table
+from lexmap.study.analyses.tuning.table import tuning_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.files import write_json
-from lexmap.tracking.stages import StudyLog
+from lexmap.io.files import write_json
+from lexmap.study.tracking.stages import StudyLog
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

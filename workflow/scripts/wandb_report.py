@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.config.tracking import Tracking
 from lexmap.errors import exit_on_error
-from lexmap.tracking.outline import build_report
+from lexmap.study.config.tracking import Tracking
+from lexmap.study.tracking.outline import build_report
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,1 +1,1 @@
-"""From saved n-best lists to tidy tables. docs/analyses.md describes every column."""
+"""What any analysis is built from: tidy tables, and the bootstrap."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.config.analysis import Bootstrap
+from lexmap.analysis.settings import Bootstrap
 
 Array = NDArray[np.float64]
 FromSums = Callable[[Array], Array]

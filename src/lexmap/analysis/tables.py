@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, replacing
+from lexmap.io.files import StrPath, replacing
 
 Tables = Mapping[str, pd.DataFrame]
 

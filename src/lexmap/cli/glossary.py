@@ -46,9 +46,9 @@ def load_glossary(options: argparse.Namespace, pair: str | None = None) -> "Glos
                 raise LexmapError(f"{_flag(name.replace('_', '-'))} needs --glossary")
         return None
     from lexmap.glossary.glossary import Glossary
-    from lexmap.reading.header import Sides
-    from lexmap.reading.languages import languages_of
-    from lexmap.reading.saved import Saved
+    from lexmap.io.header import Sides
+    from lexmap.io.languages import languages_of
+    from lexmap.io.saved import Saved
 
     sides = Sides(options.glossary_source, options.glossary_target, languages_of(pair))
     saved = Saved(

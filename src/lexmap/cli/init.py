@@ -20,8 +20,8 @@ def register(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from lexmap.extras import install_command, missing
-    from lexmap.layout.folder import NEW, lay_out
-    from lexmap.layout.shipped import CONFIG
+    from lexmap.study.folder.folder import NEW, lay_out
+    from lexmap.study.folder.shipped import CONFIG
 
     folder = options.folder
     changes = lay_out(folder)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
-from lexmap.reading.delimited import unquoted
-from lexmap.reading.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
-from lexmap.reading.saved import Saved
+from lexmap.io.delimited import unquoted
+from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
+from lexmap.io.saved import Saved
 
 if TYPE_CHECKING:
     from lexmap.glossary.glossary import Glossary

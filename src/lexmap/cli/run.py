@@ -33,7 +33,7 @@ def register(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> NoReturn:
     from lexmap.extras import require
-    from lexmap.layout.folder import check_current
+    from lexmap.study.folder.folder import check_current
 
     require("study", "running a study")
     words, folder = list(options.passed_on), Path()
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> NoReturn:
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """The user's own words, between our defaults and the configs. Of two values the later wins."""
-    from lexmap.layout.shipped import CONFIG
+    from lexmap.study.folder.shipped import CONFIG
 
     peek = argparse.ArgumentParser(prog="lexmap run", usage=argparse.SUPPRESS, add_help=False)
     peek.add_argument("--configfile", "--configfiles", nargs="+", default=[CONFIG])
@@ -77,8 +77,8 @@ def _clean_copy(config: str) -> str:
     """Snakemake reads only plain UTF-8. And a job in a queue must not see later edits."""
     import yaml
 
-    from lexmap.config.reading import read_config
-    from lexmap.files import write_lines
+    from lexmap.io.config import read_config
+    from lexmap.io.files import write_lines
 
     text = yaml.safe_dump(read_config(config), sort_keys=False)
     digest = hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from lexmap.cli.glossary import add_glossary_options
 from lexmap.errors import LexmapError
-from lexmap.files import json_line
+from lexmap.io.files import json_line
 
 if TYPE_CHECKING:
-    from lexmap.analysis.comparison import Counts
     from lexmap.cli.score_inputs import Scoring, Texts
+    from lexmap.metrics.comparison import Counts
 
 _EXAMPLE = "example: lexmap score plain.de terms.de --input test.tsv --reference test.de"
 
@@ -69,9 +69,9 @@ def _count_or_all(text: str) -> int | None:
 
 def run(options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
-    from lexmap.analysis.comparison import check_draws, faults, surface_counts, term_counts
     from lexmap.cli.score_inputs import read_scoring, read_texts
     from lexmap.cli.score_report import as_text, build_report
+    from lexmap.metrics.comparison import check_draws, faults, surface_counts, term_counts
 
     scoring = read_scoring(options)
     texts = read_texts(options, scoring)
@@ -104,8 +104,8 @@ def _neural_counts(scoring: "Scoring", texts: "Texts") -> Iterator["Counts"]:
 
     require("study", f"metrics.{scoring.metrics.enabled[0]}")
 
-    from lexmap.analysis.neural import neural_counts
-    from lexmap.layout.shipped import project_root
+    from lexmap.metrics.neural.counts import neural_counts
+    from lexmap.study.folder.shipped import project_root
 
     return neural_counts(
         texts.outputs,

@@ -9,20 +9,21 @@ from typing import Any
 
 import regex
 
+from lexmap.analysis.settings import Bootstrap
 from lexmap.cli.glossary import load_glossary
 from lexmap.cli.lines import Asked, InputFormat, read_input
-from lexmap.config.analysis import Analysis, Bootstrap
-from lexmap.config.base import Settings
-from lexmap.config.metrics import Metrics
-from lexmap.config.model import Compute
-from lexmap.config.reading import read_config
-from lexmap.config.study import Study
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
-from lexmap.reading.languages import languages_of
-from lexmap.reading.lines import opened, opener_of, text_lines
-from lexmap.reading.saved import Saved
+from lexmap.io.config import read_config
+from lexmap.io.languages import languages_of
+from lexmap.io.lines import opened, opener_of, text_lines
+from lexmap.io.saved import Saved
+from lexmap.metrics.settings import Metrics
+from lexmap.models.settings import Compute
 from lexmap.records import Example
+from lexmap.settings import Settings
+from lexmap.study.config.analysis import Analysis
+from lexmap.study.config.study import Study
 from lexmap.text.normalize import UNSPACED, normalize
 
 _STDIN = "standard input"

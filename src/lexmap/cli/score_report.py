@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from lexmap.analysis.comparison import Counts, Fault
-from lexmap.config.analysis import Bootstrap
+from lexmap.analysis.settings import Bootstrap
+from lexmap.metrics.comparison import Counts, Fault
 
 Report = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from lexmap.cli.glossary import add_glossary_options, load_glossary
 from lexmap.errors import LexmapError
-from lexmap.files import json_line
+from lexmap.io.files import json_line
 
 if TYPE_CHECKING:
-    from lexmap.config.decoding import ModelKind, Search
+    from lexmap.search.settings import ModelKind, Search
     from lexmap.translate.decoders import Outcome
 
 # Lines are sorted by length within so many batches, which saves padding.
@@ -117,11 +117,11 @@ def run(options: argparse.Namespace) -> int:
     _check(options)
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.lines import Asked, InputFormat, as_json, read_input
-    from lexmap.config.pretrained import Prompt
     from lexmap.models.cpu import tune_process
     from lexmap.models.loading import load_model
+    from lexmap.models.pretrained import Prompt
     from lexmap.translate.engine import translate_each
-    from lexmap.translate.translator import Rescorer
+    from lexmap.translator import Rescorer
 
     tune_process()
     prompt = Prompt(**{key: getattr(options, key) for key in Prompt.model_fields})
@@ -154,8 +154,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _check(options: argparse.Namespace) -> None:
     """What can be refused before a model is loaded."""
-    from lexmap.config.decoding import MAX_BEAM
-    from lexmap.reading.saved import Saved
+    from lexmap.io.saved import Saved
+    from lexmap.search.settings import MAX_BEAM
 
     if options.nbest > 1 and options.output_format == "text":
         raise LexmapError(
@@ -172,8 +172,8 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _search(kind: "ModelKind", options: argparse.Namespace) -> "Search":
-    from lexmap.config.decoding import Search
-    from lexmap.translate.translator import beam_for
+    from lexmap.search.settings import Search
+    from lexmap.translator import beam_for
 
     return Search.of(
         kind,
@@ -192,7 +192,7 @@ def _search(kind: "ModelKind", options: argparse.Namespace) -> "Search":
 
 def _pair(options: argparse.Namespace) -> str | None:
     """A Hugging Face model has no pair of its own."""
-    from lexmap.reading.languages import language
+    from lexmap.io.languages import language
 
     codes = options.source_language, options.target_language
     return "-".join(map(language, codes)) if all(codes) else None

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import regex
 
-from lexmap.config.data import Corpus, File
+from lexmap.data.settings import Corpus, File
 from lexmap.data.sgml import is_sgml, read_segments
 from lexmap.data.texts import Text, open_texts
 from lexmap.data.tsv import read_table
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_lines, write_lines
+from lexmap.io.files import StrPath, read_lines, write_lines
 from lexmap.text.normalize import UNSPACED, normalize
 
 # Spaces beside a character of a script without spaces, or beside full-width punctuation.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from lexmap.config.data import File
+from lexmap.data.settings import File
 from lexmap.data.texts import open_parts
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Incomplete
 from lexmap.glossary.formats import read_entries
-from lexmap.reading.header import Column, Sides
-from lexmap.reading.languages import languages_of
+from lexmap.io.header import Column, Sides
+from lexmap.io.languages import languages_of
 
 
 def read_dictionary(

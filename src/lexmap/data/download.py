@@ -11,9 +11,9 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lexmap.config.data import Download
+from lexmap.data.settings import Download
 from lexmap.errors import LexmapError
-from lexmap.files import replacing
+from lexmap.io.files import replacing
 
 MIRROR_VARIABLE = "LEXMAP_DATA_MIRROR"
 _TIMEOUT = 60

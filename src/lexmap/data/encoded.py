@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.config.data import Bpe
 from lexmap.data.corpus import read_pairs
 from lexmap.data.parallel import map_chunks
-from lexmap.files import StrPath, replacing
+from lexmap.data.settings import Bpe
+from lexmap.io.files import StrPath, replacing
 from lexmap.text.segmenter import Segmenter
 
 Ids = NDArray[np.int32]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lexmap.config.data import Corpus, Filters
 from lexmap.data.corpus import fingerprint, read_corpus, read_normalized
 from lexmap.data.duplicates import Keys, Seen
 from lexmap.data.parallel import map_chunks
+from lexmap.data.settings import Corpus, Filters
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, replacing
+from lexmap.io.files import StrPath, replacing
 from lexmap.text.normalize import length, normalize
 
 # In the order in which they apply. A pair counts for the first one that drops it.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from lexmap.config.data import ListedTerms
+from lexmap.data.settings import ListedTerms
 from lexmap.data.sgml import unescape
 from lexmap.data.tsv import numbered_rows
 from lexmap.errors import LexmapError
-from lexmap.reading.saved import config_key
+from lexmap.io.saved import config_key
 from lexmap.records import Example, Term
 from lexmap.text.normalize import normalize
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from lexmap.config.data import EvaluationSet, ListedTerms, Terms
 from lexmap.data.corpus import read_normalized, read_pairs
 from lexmap.data.dictionary import read_dictionary
 from lexmap.data.listed import read_listed_terms
+from lexmap.data.settings import EvaluationSet, ListedTerms, Terms
 from lexmap.data.terms import TermFinder, frequent_words
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 from lexmap.records import Example, even_sample
 
 

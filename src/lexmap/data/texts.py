@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 
-from lexmap.config.data import Described, File, Member
+from lexmap.data.settings import Described, File, Member
 from lexmap.errors import LexmapError
-from lexmap.reading import lines as text
-from lexmap.reading.delimited import read_rows
-from lexmap.reading.lines import Opener, Row
-from lexmap.reading.saved import Saved
-from lexmap.reading.workbook import is_workbook, read_sheet
+from lexmap.io import lines as text
+from lexmap.io.delimited import read_rows
+from lexmap.io.lines import Opener, Row
+from lexmap.io.saved import Saved
+from lexmap.io.workbook import is_workbook, read_sheet
 
 _SHOWN_NAMES = 8
 _ARCHIVE = "this is an archive; name a file in it with `archive` and `member`"

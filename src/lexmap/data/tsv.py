@@ -4,12 +4,12 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from lexmap.config.data import Corpus, File
+from lexmap.data.settings import Corpus, File
 from lexmap.data.texts import Part, open_parts, open_table
 from lexmap.errors import LexmapError
-from lexmap.reading.delimited import SAMPLE
-from lexmap.reading.header import Sides, check_width, find_header, numbered_columns
-from lexmap.reading.languages import languages_of
+from lexmap.io.delimited import SAMPLE
+from lexmap.io.header import Sides, check_width, find_header, numbered_columns
+from lexmap.io.languages import languages_of
 
 _BETWEEN = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from lexmap.config.model import Architecture, DatArchitecture
 from lexmap.errors import LexmapError
 from lexmap.fairseq.checkpoint import Checkpoint
 from lexmap.fairseq.flags import flag
+from lexmap.models.settings import Architecture, DatArchitecture
 
 _INSTEAD = "decode with its own toolkit, or train again without it"
 # Options that change what a network computes, in ways that ours cannot.

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 
 _TENSOR_MAKERS = ("_rebuild_tensor", "_rebuild_tensor_v2", "_rebuild_parameter")
 

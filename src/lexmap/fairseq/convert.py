@@ -8,7 +8,7 @@ from lexmap.fairseq.architecture import architecture_of, prepends_bos
 from lexmap.fairseq.checkpoint import Checkpoint, read_checkpoint
 from lexmap.fairseq.dictionary import read_dictionary
 from lexmap.fairseq.weights import load_weights
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 from lexmap.models.folder import Model
 from lexmap.text.moses import MosesSegmenter, conventions, read_codes
 from lexmap.text.pieces import PieceSegmenter

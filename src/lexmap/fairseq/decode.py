@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import torch
 
-from lexmap.config.decoding import System
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
@@ -20,16 +19,17 @@ from lexmap.fairseq.dictionary import write_dictionary
 from lexmap.fairseq.environment import run
 from lexmap.fairseq.flags import SIDES
 from lexmap.fairseq.weights import their_weights
-from lexmap.files import read_lines, write_lines
+from lexmap.io.files import read_lines, write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import choose_device
 from lexmap.models.transformer import Transformer
 from lexmap.records import Example, Hypothesis, NBest
 from lexmap.search.beams import hypothesis, ranked
+from lexmap.search.settings import System
+from lexmap.study.decoding import constraints_for
 from lexmap.text.moses import MosesSegmenter
 from lexmap.text.vocabulary import SPECIAL_TOKENS
 from lexmap.translate.engine import request_for
-from lexmap.translate.study import constraints_for
 from lexmap.translate.surface import final_hypotheses
 
 _RESULT = re.compile(r"([HP])-(\d+)\t(.*)")

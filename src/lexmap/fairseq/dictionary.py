@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_lines, write_lines
+from lexmap.io.files import StrPath, read_lines, write_lines
 from lexmap.text.vocabulary import SPECIAL_TOKENS
 
 _OVERWRITE = " #fairseq:overwrite"

@@ -11,7 +11,7 @@ from typing import Any
 
 from lexmap.errors import LexmapError
 from lexmap.fairseq.flags import command_line
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 
 _TOOLS = ("micromamba", "mamba", "conda")
 _POLL_SECONDS = 0.5

@@ -17,7 +17,6 @@ from typing import Any
 
 import torch
 
-from lexmap.config.model import ArTraining, Compute
 from lexmap.errors import LexmapError
 from lexmap.fairseq.architecture import options_of
 from lexmap.fairseq.checkpoint import read_checkpoint
@@ -25,7 +24,8 @@ from lexmap.fairseq.dictionary import write_dictionary
 from lexmap.fairseq.environment import run
 from lexmap.fairseq.flags import SIDES, recipe_options
 from lexmap.fairseq.weights import load_weights
-from lexmap.files import replacing, write_lines
+from lexmap.io.files import replacing, write_lines
+from lexmap.models.settings import ArTraining, Compute
 from lexmap.models.tensors import choose_device
 from lexmap.training.interrupts import Interrupted, deadline, watching
 from lexmap.training.job import Job

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry
-from lexmap.reading.header import Sides
-from lexmap.reading.languages import folded, is_known, language
-from lexmap.reading.saved import Saved
+from lexmap.io.header import Sides
+from lexmap.io.languages import folded, is_known, language
+from lexmap.io.saved import Saved
 
 _DEPRECATED = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 _SHOWN = 12

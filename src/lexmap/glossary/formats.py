@@ -15,11 +15,11 @@ from lexmap.glossary.concepts import concept_entries
 from lexmap.glossary.entries import Entry, Report
 from lexmap.glossary.tables import table_entries
 from lexmap.glossary.tbx import tbx_concepts
-from lexmap.reading import lines as text
-from lexmap.reading.delimited import SAMPLE, read_rows
-from lexmap.reading.header import Sides
-from lexmap.reading.saved import Saved
-from lexmap.reading.workbook import is_workbook, read_sheet
+from lexmap.io import lines as text
+from lexmap.io.delimited import SAMPLE, read_rows
+from lexmap.io.header import Sides
+from lexmap.io.saved import Saved
+from lexmap.io.workbook import is_workbook, read_sheet
 
 _XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*("|$)|\[\s*(\{|$)')

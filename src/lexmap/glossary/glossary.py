@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath
 from lexmap.glossary import matching
 from lexmap.glossary.combining import Found, combine, contradicts, with_capitals
 from lexmap.glossary.entries import Entry, Incomplete, located
 from lexmap.glossary.formats import read_entries
 from lexmap.glossary.matching import Match
-from lexmap.reading.header import Column, Sides
-from lexmap.reading.languages import languages_of
-from lexmap.reading.lines import opener_of
-from lexmap.reading.saved import Saved
+from lexmap.io.files import StrPath
+from lexmap.io.header import Column, Sides
+from lexmap.io.languages import languages_of
+from lexmap.io.lines import opener_of
+from lexmap.io.saved import Saved
 from lexmap.text.normalize import normalize
 
 MAX_SENTENCE = 20_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import clean
-from lexmap.reading.languages import folded
+from lexmap.io.languages import folded
 
 _YES = {
     "x",

@@ -9,11 +9,11 @@ from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept, concept_entries, is_deprecated
 from lexmap.glossary.entries import Entry, Incomplete, Report, clean
 from lexmap.glossary.marks import Marks
-from lexmap.reading.delimited import SAMPLE
-from lexmap.reading.header import Header, Sides, check_width, find_header, numbered_columns
-from lexmap.reading.languages import folded
-from lexmap.reading.lines import Row
-from lexmap.reading.saved import Saved
+from lexmap.io.delimited import SAMPLE
+from lexmap.io.header import Header, Sides, check_width, find_header, numbered_columns
+from lexmap.io.languages import folded
+from lexmap.io.lines import Row
+from lexmap.io.saved import Saved
 
 _IATE = ("e_id", "l_code", "t_term")
 _COUNTER = re.compile(r"[\d.,\s#]*|[A-Za-z]{1,6}[-_]?\d+")

@@ -6,13 +6,13 @@ from typing import Any
 
 import safetensors.torch
 
-from lexmap.config.decoding import ModelKind
-from lexmap.config.model import Architecture, DatArchitecture
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, check_version, read_json, replacing, write_json
+from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.dat import DAT
+from lexmap.models.settings import Architecture, DatArchitecture
 from lexmap.models.tensors import choose_device
 from lexmap.models.transformer import Transformer
+from lexmap.search.settings import ModelKind
 from lexmap.text import pieces
 from lexmap.text.moses import MosesSegmenter
 from lexmap.text.segmenter import Segmenter

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lexmap.config.pretrained import Prompt
 from lexmap.errors import LexmapError
+from lexmap.models.pretrained import Prompt
 from lexmap.text.vocabulary import SPACE_MARK, Vocabulary
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lexmap.config.model import Architecture
 from lexmap.models.cpu import fast_linear
+from lexmap.models.settings import Architecture
 from lexmap.text.vocabulary import BOS, EOS, PAD
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """Searching a lattice by name."""
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
@@ -9,6 +8,7 @@ from lexmap.records import Hypothesis
 from lexmap.search import single_path
 from lexmap.search.lattice_sampling import sample_lattice
 from lexmap.search.lexmap import lexmap
+from lexmap.search.settings import Search
 from lexmap.search.stutter import NO_BAR, bar_for
 
 _SINGLE_PATH = {

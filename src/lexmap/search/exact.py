@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import build
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
@@ -11,6 +10,7 @@ from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
 from lexmap.search.decode import checked
 from lexmap.search.product import cross
+from lexmap.search.settings import Search
 
 
 def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None) -> float:

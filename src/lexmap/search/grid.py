@@ -12,7 +12,6 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import (
     DEAD,
     LANE,
@@ -31,6 +30,7 @@ from lexmap.jit import compiled
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
+from lexmap.search.settings import Search
 from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, follow
 from lexmap.text.vocabulary import Vocabulary
 

@@ -7,7 +7,6 @@ it (product.py). So no draw meets a dead end, and none is rejected.
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import START, Automaton
 from lexmap.errors import Infeasible
 from lexmap.jit import compiled
@@ -18,6 +17,7 @@ from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
 from lexmap.search.draws import choose, descend, generator, running_sums
 from lexmap.search.product import Product, cross
+from lexmap.search.settings import Search
 
 
 def sample_lattice(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hypothesis]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore, owed_at_start
 from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
@@ -15,6 +14,7 @@ from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
 from lexmap.search.bound import NO_BOUND, Bound, best_of_classes, completions
 from lexmap.search.lexmap_kernel import Graph, search
+from lexmap.search.settings import Search
 from lexmap.search.stutter import NO_BAR, Bar
 from lexmap.text.vocabulary import Vocabulary
 

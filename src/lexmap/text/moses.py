@@ -12,7 +12,7 @@ from typing import Any
 import regex
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_lines
+from lexmap.io.files import StrPath, read_lines
 from lexmap.text.normalize import UNSPACED
 from lexmap.text.pieces import PieceSegmenter
 from lexmap.text.vocabulary import JOIN_MARK, joined_text

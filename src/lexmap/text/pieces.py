@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from lexmap.files import StrPath, write_json
+from lexmap.io.files import StrPath, write_json
 from lexmap.text.segmenter import Segmenter
 from lexmap.text.vocabulary import BOS, SPECIAL_TOKENS, UNK, Vocabulary
 

@@ -13,7 +13,7 @@ import regex
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, check_version, read_json, write_json
+from lexmap.io.files import StrPath, check_version, read_json, write_json
 from lexmap.text.normalize import UNSPACED
 from lexmap.text.vocabulary import ESCAPED_MARK, SPACE_MARK, SPECIAL_TOKENS, Vocabulary
 

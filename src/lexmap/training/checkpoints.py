@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from lexmap.errors import LexmapError
-from lexmap.files import check_version, replacing
+from lexmap.io.files import check_version, replacing
 
 VERSION = 1
 

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 from lexmap.data.corpus import read_pairs
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_lines
+from lexmap.io.files import StrPath, read_lines
 
 
 def shard_sources(train: StrPath, shard: int, shards: int) -> Iterator[str]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from lexmap.config.base import Count, Settings
-from lexmap.config.model import ArModel, Compute, DatModel
+from lexmap.models.settings import ArModel, Compute, DatModel
+from lexmap.settings import Count, Settings
 from lexmap.training.checkpoints import fingerprint
 
 

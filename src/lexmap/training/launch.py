@@ -17,8 +17,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from lexmap.config.base import Positive, Settings
 from lexmap.errors import LexmapError
+from lexmap.settings import Positive, Settings
 from lexmap.training.interrupts import Interrupted
 
 _LOOPBACK = "127.0.0.1"

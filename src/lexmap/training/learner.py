@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lexmap.config.model import ArTraining, DatTraining
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
 from lexmap.models.dat import DAT
+from lexmap.models.settings import ArTraining, DatTraining
 from lexmap.models.tensors import is_out_of_memory, source_tensor, target_tensor
 from lexmap.models.transformer import Transformer
 from lexmap.training.batches import Indices, share_of, split_batches

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
-from lexmap.files import write_jsonl
+from lexmap.io.files import write_jsonl
 from lexmap.models.folder import Model
 from lexmap.text.segmenter import Segmenter
 from lexmap.training.batches import Indices, plan_epoch

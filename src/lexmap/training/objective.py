@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lexmap.config.model import ArTraining, DatTraining
 from lexmap.models.dat import DAT
+from lexmap.models.settings import ArTraining, DatTraining
 from lexmap.models.transformer import Transformer
 
 Lengths = NDArray[np.int32]  # [pairs, 2]: pieces of the source and of the target.

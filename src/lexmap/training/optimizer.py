@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lexmap.config.model import Training
+from lexmap.models.settings import Training
 
 
 def learning_rate(recipe: Training, update: int) -> float:

@@ -5,9 +5,9 @@ from itertools import islice
 
 from tqdm import tqdm
 
-from lexmap.config.decoding import Search
 from lexmap.models.cpu import tune_process
 from lexmap.models.loading import AnyModel
+from lexmap.search.settings import Search
 from lexmap.text.normalize import normalize
 from lexmap.translate.engine import translate_each
 

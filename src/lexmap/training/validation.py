@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lexmap.config.decoding import Search
 from lexmap.data.corpus import read_pairs
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
 from lexmap.metrics.surface import corpus_bleu
 from lexmap.models.folder import Model
+from lexmap.search.settings import Search
 from lexmap.training.job import Job
 from lexmap.training.learner import Learner
 from lexmap.translate.engine import translate_each

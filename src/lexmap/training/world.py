@@ -10,9 +10,9 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from lexmap.config.model import Compute
 from lexmap.errors import LexmapError
 from lexmap.models.cpu import tune_process
+from lexmap.models.settings import Compute
 from lexmap.models.tensors import choose_device
 
 # The others wait this long while the first process validates and saves.

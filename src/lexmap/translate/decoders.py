@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import torch
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.automaton import Automaton, build, make_exact, owed_at_start
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
@@ -23,6 +22,7 @@ from lexmap.search.decode import search_lattice
 from lexmap.search.grid import grid_search
 from lexmap.search.lexmap import questions
 from lexmap.search.sampling import sample_search
+from lexmap.search.settings import Search
 from lexmap.search.stutter import bar_for
 from lexmap.text.vocabulary import Vocabulary
 

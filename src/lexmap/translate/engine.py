@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import torch
 
-from lexmap.config.decoding import Search
 from lexmap.constraints.phrases import usual_length
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
@@ -16,6 +15,7 @@ from lexmap.models.hub import HubNetwork
 from lexmap.models.loading import AnyModel
 from lexmap.models.tensors import is_out_of_memory
 from lexmap.search.decode import checked
+from lexmap.search.settings import Search
 from lexmap.text.normalize import normalize
 from lexmap.translate import decoders
 from lexmap.translate.decoders import Outcome, Pending, Request, start_dat, start_transformer

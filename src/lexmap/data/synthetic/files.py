@@ -1,9 +1,9 @@
 """Writing the grammar's corpus or dictionary as the files that a study reads."""
 
-from lexmap.config.data import Synthetic
 from lexmap.data.corpus import write_pairs
+from lexmap.data.settings import Synthetic
 from lexmap.data.synthetic.grammar import dictionary_entries, sentence_pairs
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 
 
 def write_synthetic(file: Synthetic, path: StrPath) -> None:

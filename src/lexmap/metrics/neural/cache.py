@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, read_json, write_jsonl
+from lexmap.io.files import StrPath, read_json, write_jsonl
 from lexmap.metrics.neural.candidates import Candidate, Measure
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 
 # COMET's numpy 1 has no wheels for later versions.
 _NEWEST_PYTHON = (3, 12)

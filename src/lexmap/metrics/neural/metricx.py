@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 from transformers import MT5Config, MT5Model
 
-from lexmap.config.metrics import Precision
 from lexmap.errors import LexmapError
-from lexmap.files import read_json
+from lexmap.io.files import read_json
 from lexmap.metrics.neural.candidates import Measure, Referenced, Translation
 from lexmap.metrics.neural.pretrained import batches, load_model, load_tokenizer
+from lexmap.metrics.settings import Precision
 
 SCORE_TOKEN = 250089
 MAX_SCORE = 25.0

@@ -6,10 +6,10 @@ import torch
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM
 
-from lexmap.config.metrics import Precision
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Measure, Output
 from lexmap.metrics.neural.pretrained import batches, load_model, load_tokenizer
+from lexmap.metrics.settings import Precision
 
 
 def windows(ids: list[int], context: int) -> Iterator[tuple[list[int], int]]:

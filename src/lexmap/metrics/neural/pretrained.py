@@ -8,8 +8,8 @@ import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from lexmap.config.metrics import Precision
 from lexmap.errors import LexmapError
+from lexmap.metrics.settings import Precision
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 

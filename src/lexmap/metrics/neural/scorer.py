@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, check_version, read_json, write_json
+from lexmap.io.files import StrPath, check_version, read_json, write_json
 from lexmap.metrics.neural import checkpoints
 from lexmap.metrics.neural.candidates import (
     Candidate,
@@ -84,7 +84,7 @@ class Scorer:
     @property
     def identity(self) -> dict[str, Any]:
         """Everything that decides a score, our own code included."""
-        code = revision(*(f"metrics/neural/{name}" for name in _CODE[self.metric]))
+        code = revision(*(f"lexmap.metrics.neural.{name[:-3]}" for name in _CODE[self.metric]))
         return self.info | {"metric": self.metric, "code": code}
 
     @contextmanager

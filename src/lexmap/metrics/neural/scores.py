@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lexmap.errors import LexmapError
-from lexmap.files import StrPath, check_version, read_jsonl, write_jsonl
+from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
 
 SCORES_VERSION = 1
 HIGHER_IS_BETTER = {"comet": True, "comet_qe": True, "metricx": False, "perplexity": False}

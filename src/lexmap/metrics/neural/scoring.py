@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from itertools import chain
 
-from lexmap.files import StrPath
+from lexmap.io.files import StrPath
 from lexmap.metrics.neural.cache import Cache
 from lexmap.metrics.neural.candidates import Candidate, gather
 from lexmap.metrics.neural.scorer import Scorer

@@ -3,10 +3,10 @@
 import numpy as np
 from torch import Tensor, nn
 
-from lexmap.config.model import Architecture
 from lexmap.models import layers
 from lexmap.models.compiled.arithmetic import ABSENT, PANEL, Floats
 from lexmap.models.compiled.passes import Links, Stack
+from lexmap.models.settings import Architecture
 from lexmap.text.vocabulary import BOS, EOS
 
 _CACHE_LINE = 16  # In floats.

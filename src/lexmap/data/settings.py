@@ -1,0 +1,203 @@
+"""Settings for corpora, filters, segmentation and test sets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+
+from lexmap.io.saved import Saved
+from lexmap.settings import Count, Positive, Settings, Share
+
+
+class Download(Settings):
+    """A file fetched by URL. `bytes` only speeds up finding it in a mirror."""
+
+    url: Annotated[str, Field(pattern=r"^(https?|file)://.+")]
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    bytes: Positive | None = None
+
+
+class Synthetic(Settings):
+    """A file made by the built-in English-German grammar: a TSV corpus, or its dictionary."""
+
+    synthetic: Literal["corpus", "dictionary"]
+    rows: Positive = 10_000
+    seed: Count = 1
+
+
+def _keys_of(value: Any) -> set[str]:
+    """The keys of a section, before or after it is parsed."""
+    return set(dict(value)) if isinstance(value, Mapping | Settings) else set()
+
+
+def _path_or_download(value: Any) -> str:
+    return "[download]" if isinstance(value, Download | Mapping) else "[path]"
+
+
+class Member(Settings):
+    """Files inside a tar or zip archive. `member` may hold a shell's wildcards."""
+
+    archive: Annotated[
+        Annotated[str, Tag("[path]")] | Annotated[Download, Tag("[download]")],
+        Discriminator(_path_or_download),
+    ]
+    member: Annotated[str, Field(min_length=1)]
+
+    def __str__(self) -> str:
+        return f"{self.archive}:{self.member}"
+
+
+def _kind_of_file(value: Any) -> str:
+    if "synthetic" in _keys_of(value):
+        return "[synthetic]"
+    return "[member]" if {"archive", "member"} & _keys_of(value) else _path_or_download(value)
+
+
+_BareFile = Annotated[
+    Annotated[str, Tag("[path]")]
+    | Annotated[Download, Tag("[download]")]
+    | Annotated[Synthetic, Tag("[synthetic]")]
+    | Annotated[Member, Tag("[member]")],
+    Discriminator(_kind_of_file),
+]
+# A heading or a language, or a number from 1.
+NameOrNumber = Annotated[
+    Annotated[str, Field(min_length=1), Tag("[name]")] | Annotated[Positive, Tag("[number]")],
+    Discriminator(lambda value: "[name]" if isinstance(value, str) else "[number]"),
+]
+
+
+def _different(columns: tuple[str | int, str | int]) -> tuple[str | int, str | int]:
+    if str(columns[0]) == str(columns[1]) or "0" in columns:
+        raise ValueError("columns must name two different columns, counted from 1")
+    return columns
+
+
+Columns = Annotated[tuple[NameOrNumber, NameOrNumber], AfterValidator(_different)]
+
+
+class Described(Settings):
+    """A file, with what its content leaves open."""
+
+    file: _BareFile
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: NameOrNumber | None = None
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        Saved(self.encoding, self.delimiter, option=str)
+        return self
+
+    @property
+    def saved(self) -> Saved:
+        return Saved(self.encoding, self.delimiter, self.sheet)
+
+    def __str__(self) -> str:
+        return str(self.file)
+
+
+def _bare_or_described(value: Any) -> str:
+    return "[described]" if Described.model_fields.keys() & _keys_of(value) else "[bare]"
+
+
+File = Annotated[
+    Annotated[_BareFile, Tag("[bare]")] | Annotated[Described, Tag("[described]")],
+    Discriminator(_bare_or_described),
+]
+
+
+def whole_file(file: File) -> str | Download | Synthetic:
+    """The file itself, or the archive that holds it."""
+    bare = file.file if isinstance(file, Described) else file
+    return bare.archive if isinstance(bare, Member) else bare
+
+
+class Corpus(Settings):
+    """Parallel text: two files of lines or of SGML segments, or two columns of a table.
+
+    `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
+    `segmented` says that its Chinese has spaces between words, which are then taken out.
+    """
+
+    source: File | None = None
+    target: File | None = None
+    tsv: File | None = None
+    columns: Columns | None = None
+    header: bool = False
+    share: tuple[Share, Share] = (0.0, 1.0)
+    segmented: bool = False
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = [key for key in ("source", "target", "tsv") if getattr(self, key) is not None]
+        if given not in (["source", "target"], ["tsv"]):
+            raise ValueError("give either source and target, or tsv")
+        if self.tsv is None and (self.columns or self.header):
+            raise ValueError("columns and header go with tsv")
+        if self.share[0] >= self.share[1]:
+            raise ValueError("share must be [from, to], with from below to")
+        return self
+
+    @property
+    def files(self) -> list[File]:
+        return [file for file in (self.source, self.target, self.tsv) if file is not None]
+
+
+class Filters(Settings):
+    """Lengths count words, and characters in scripts written without spaces."""
+
+    max_length: Positive = 250
+    max_ratio: Annotated[float, Field(ge=1)] = 3.0
+    duplicates: bool = True
+    identical: bool = True
+
+
+class Bpe(Settings):
+    merges: Count = 8000
+    joint: bool = True
+
+
+class Terms(Settings):
+    """How to find a test set's terms."""
+
+    dictionary: File
+    columns: Columns | None = None
+    match: Literal["both", "reference"] = "both"
+    reverse: bool = False
+    skip_frequent: Count = 200
+
+    @property
+    def file(self) -> File:
+        return self.dictionary
+
+
+class ListedTerms(Settings):
+    """A test set's own terms, from a file in the layout of Dinu et al. or of fairseq."""
+
+    file: File
+    format: Literal["dinu", "fairseq"]
+
+
+def _kind_of_terms(value: Any) -> str:
+    return "[listed]" if {"file", "format"} & _keys_of(value) else "[dictionary]"
+
+
+AnyTerms = Annotated[
+    Annotated[Terms, Tag("[dictionary]")] | Annotated[ListedTerms, Tag("[listed]")],
+    Discriminator(_kind_of_terms),
+]
+
+
+class EvaluationSet(Settings):
+    """With `terms`, only sentences that have a term are kept. `sentences` takes an even sample."""
+
+    corpus: Corpus
+    terms: AnyTerms | None = None
+    sentences: Positive | None = None
+
+    @model_validator(mode="after")
+    def _lines_are_whole(self) -> Self:
+        if isinstance(self.terms, ListedTerms) and self.corpus.share != (0, 1):
+            raise ValueError("listed terms belong to a whole corpus; leave out its share")
+        return self

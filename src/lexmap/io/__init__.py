@@ -1,0 +1,1 @@
+"""Files, as lexmap writes them and as people save them."""

@@ -1,0 +1,119 @@
+"""Cutting lines into cells, for text that may or may not have been through a spreadsheet."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from lexmap.errors import LexmapError
+from lexmap.io.header import has_header
+from lexmap.io.lines import Line, Row
+from lexmap.io.saved import Saved
+
+SAMPLE = 100
+_LINES_IN_A_ROW = 50
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # Excel's first line.
+
+
+def read_rows(
+    lines: Iterator[Line], name: str, saved: Saved, sentences: bool
+) -> tuple[str, Iterator[Row]]:
+    """The delimiter and the rows. Between tabs, `sentences` keep their quotation marks."""
+    start = list(islice(lines, SAMPLE))
+    sample = [line for line in start if isinstance(line, str)]
+    declared = _DECLARED.fullmatch(sample[0]) if sample else None
+    delimiter = saved.delimiter or (declared[1] if declared else _delimiter(sample, name, saved))
+    numbered = islice(enumerate(chain(start, lines), 1), 1 if declared else 0, None)
+    if delimiter == "\t" and sentences:
+        return delimiter, _sentence_rows(numbered, sample)
+    return delimiter, _quoted_rows(numbered, delimiter)
+
+
+def _delimiter(sample: Sequence[str], name: str, saved: Saved) -> str:
+    """Tabs if they are common, else the one that shows a header, else that cuts most lines."""
+    lines = [line for line in sample if not line.startswith("# ")]
+
+    def merit(delimiter: str) -> tuple[int, bool]:
+        rows = _quoted_rows(enumerate(lines), delimiter)
+        widths = [len(cells) for _, cells in rows if isinstance(cells, list) and len(cells) > 1]
+        return len(widths), len(set(widths)) == 1
+
+    merits = {delimiter: merit(delimiter) for delimiter in ";,|"}
+    best = max(";,", key=merits.__getitem__)
+    best = "|" if merits["|"][0] > merits[best][0] else best
+    if 2 * sum("\t" in line.strip() for line in lines) >= merits[best][0]:
+        return "\t"
+    headed = [each for each in merits if has_header(_quoted_rows(enumerate(lines), each))]
+    if len(headed) == 1:
+        return headed[0]
+    if best == ";" and merits[";"] == merits[","]:
+        raise LexmapError(
+            f"{name}: both `;` and `,` could separate the columns; "
+            f"name one with {saved.option('delimiter')}"
+        )
+    return best
+
+
+def _sentence_rows(lines: Iterable[tuple[int, Line]], sample: Sequence[str]) -> Iterator[Row]:
+    filled = [cell for line in sample if "\t" in line for cell in line.split("\t") if cell.strip()]
+    all_quoted = len(filled) > 2 and all(map(_QUOTED.fullmatch, filled))
+    for number, line in lines:
+        if not isinstance(line, str):
+            yield number, line
+        elif '"' in line:
+            yield number, [unquoted(cell, all_quoted) for cell in line.split("\t")]
+        else:
+            yield number, line.split("\t")
+
+
+def unquoted(cell: str, all_quoted: bool = False) -> str:
+    """A sentence may itself stand in quotation marks.
+
+    So they are taken for a spreadsheet's only where it doubled one inside the cell, or where the
+    file starts with nothing but quoted cells.
+    """
+    if (all_quoted or '""' in cell[1:-1]) and _QUOTED.fullmatch(cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def _quoted_rows(lines: Iterator[tuple[int, Line]], delimiter: str) -> Iterator[Row]:
+    """As `csv` reads them, but a quotation mark that is never closed costs only its line."""
+    end, pad = re.escape(delimiter), "" if delimiter == " " else " *"
+    cell = rf'(?:{pad}{_QUOTED.pattern}{pad}|(?!{pad}")[^{end}\n]*+)'
+    whole = re.compile(rf"{cell}(?:{end}{cell})*+")
+    unfinished = re.compile(rf'(?:{cell}{end})*+{pad}"(?:[^"]|"")*+')
+    ahead: deque[tuple[int, Line]] = deque()
+    while item := ahead.popleft() if ahead else next(lines, None):
+        number, text = item
+        if not isinstance(text, str):
+            yield number, text
+            continue
+        if '"' not in text:
+            yield number, text.split(delimiter)
+            continue
+        row, taken = text, 0
+        while not (closed := whole.fullmatch(row)) and unfinished.fullmatch(row):
+            ahead.extend(islice(lines, taken + 1 - len(ahead) if taken >= len(ahead) else 0))
+            if taken in (len(ahead), _LINES_IN_A_ROW) or not isinstance(ahead[taken][1], str):
+                break
+            row, taken = f"{row}\n{ahead[taken][1]}", taken + 1
+        if closed:
+            for _ in range(taken):
+                ahead.popleft()
+            yield number, _cells(row, delimiter)
+        elif unfinished.fullmatch(text):
+            yield number, LexmapError("a quotation mark opens a cell, and none closes it")
+        else:  # As in `"Big" Apple`, which no spreadsheet writes.
+            yield number, text.split(delimiter)
+
+
+def _cells(row: str, delimiter: str) -> list[str] | LexmapError:
+    try:
+        return next(
+            csv.reader([row.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True)
+        )
+    except (csv.Error, ValueError) as error:
+        return LexmapError(f"cannot read this row ({error})")

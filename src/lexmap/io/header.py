@@ -1,0 +1,183 @@
+"""Finding a table's header, and the columns of the source and the target in it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lexmap.errors import LexmapError
+from lexmap.io.languages import CODES, NAMES, folded, is_known, language
+from lexmap.io.lines import Row
+from lexmap.io.saved import Saved
+
+Column = str | int | None  # A heading, a language, or a number from 1.
+
+_DEPTH = 20  # Rows that are not empty, among which the header must be.
+_SOURCE = "source src original term quelle quellsprache ausgangssprache begriff 原文 源语言 术语"
+_TARGET = "target tgt trg translation reference ziel zielsprache übersetzung 译文 目标语言 翻译"
+_ROLES = (
+    {*_SOURCE.split(), "quelltext", "ausgangstext"},
+    {*_TARGET.split(), "zieltext", "traduction", "traducción", "cible"},
+)
+# Words that may stand beside a language or a role: `German term`, `Source text (EN)`.
+_FILLER = {"term", "terms", "text", "word", "phrase", "sentence", "segment", "language", "lang"}
+_FILLER |= {"preferred", "approved", "simplified", "traditional", "begriff", "benennung", "in"}
+_WORD = re.compile(r"[^\s_\-.,:;/#*()\[\]]+")
+
+
+class Sides(NamedTuple):
+    """What the user named, and the languages of the model or study, which settle the rest."""
+
+    source: Column = None
+    target: Column = None
+    pair: tuple[str, str] | None = None
+
+    def language(self, side: int) -> str | None:
+        given = self[side]
+        if isinstance(given, str) and not given.isdecimal():
+            return language(given)
+        return self.pair[side] if self.pair else None
+
+
+class Header(NamedTuple):
+    line: int
+    cells: list[str]
+    source: int
+    target: int
+
+
+class _Heading(NamedTuple):
+    text: str
+    role: int | None
+    language: str | None
+    spelt_out: bool  # A mere code, such as `it` or `es`, may as well be a word.
+
+
+def _heading(cell: str, wanted: Sequence[str | None]) -> _Heading:
+    text = folded(cell)
+    words = _WORD.findall(text)
+    roles = [side for word in words for side in (0, 1) if word in _ROLES[side]]
+    rest = [w for w in words if w not in _FILLER and not any(w in role for role in _ROLES)]
+    found = None
+    if rest:
+        first, *more = rest
+        found = NAMES.get(first) or CODES.get(first) or (first if first in wanted else None)
+        # `ID`, `No` and `Hi.` are seldom Indonesian, Norwegian and Hindi.
+        other = (first in ("id", "no") and first not in wanted) or text.endswith(".")
+        # What follows is a region or a script, as in `de-AT`, `zh_Hans` or `English (UK)`.
+        region = len(more) == 1 and (
+            len(more[0]) == 2 or more[0] in ("hans", "hant", "latn", "419")
+        )
+        region &= first in NAMES or " ".join(rest) not in text  # `It is` names no language.
+        region |= len(more) == 1 and (NAMES.get(more[0]) or CODES.get(more[0])) == found
+        bracketed = re.fullmatch(rf"{re.escape(first)} ?\((?!.*(forb|not|old|depr|verb)).*\)", text)
+        if not found or other or (more and not region and not bracketed):
+            return _Heading(text, None, None, False)
+    role = max(roles, default=None)
+    if found and words.count("term") + words.count("begriff") == len(roles):
+        role = None  # `German term` says nothing of the direction.
+    return _Heading(text, role, found, not rest or rest[0] in NAMES)
+
+
+def _is_header(headings: Sequence[_Heading], sides: Sides, first: bool) -> bool:
+    named = [folded(s) for s in sides[:2] if isinstance(s, str) and not s.isdecimal()]
+    if named and {heading.text for heading in headings}.issuperset(named):
+        return True
+    wanted = (sides.language(0), sides.language(1))
+    sure = [h for h in headings if first or h.spelt_out or h.language in wanted]
+    meanings = {h.language or h.role for h in sure} - {None}
+    return len(meanings) > 1
+
+
+def _header_row(rows: Iterable[Row], sides: Sides) -> tuple[int, list[str], list[_Heading]] | None:
+    wanted = (sides.language(0), sides.language(1))
+    depth, first = 0, True
+    for number, cells in rows:
+        filled = sum(bool(cell.strip()) for cell in cells) if isinstance(cells, list) else 0
+        if isinstance(cells, list) and filled > 1:
+            headings = [_heading(cell, wanted) for cell in cells]
+            if _is_header(headings, sides, first):
+                return number, cells, headings
+            first = False
+        depth += bool(filled)
+        if depth == _DEPTH:
+            break
+    return None
+
+
+def has_header(rows: Iterable[Row]) -> bool:
+    return _header_row(rows, Sides()) is not None
+
+
+def find_header(rows: Iterable[Row], name: str, sides: Sides, saved: Saved) -> Header | None:
+    """A header names two languages, or a source and a target. What is above it is a title."""
+    found = _header_row(rows, sides)
+    if found is None:
+        return None
+    number, cells, headings = found
+
+    def fault(cause: str) -> LexmapError:
+        listed = ", ".join(repr(" ".join(cell.split())) for cell in cells if cell.strip())
+        return LexmapError(
+            f"{name}, line {number}: {cause} among {listed}; "
+            f"name the columns with {saved.option('columns')}"
+        )
+
+    columns = [_candidates(headings, sides, side) for side in (0, 1)]
+    for side in (0, 1):
+        if len(columns[1 - side]) == 1:
+            columns[side] = [i for i in columns[side] if i not in columns[1 - side]]
+    if columns[0] == columns[1] and len(columns[0]) == 2 and not is_known(sides.pair):
+        columns = [columns[0][:1], columns[0][1:]]  # Two languages, and no model to ask.
+    for side, role in enumerate(("source", "target")):
+        if len(columns[side]) != 1:
+            count = "several columns fit" if columns[side] else "no column fits"
+            wanted = sides[side] or (sides.language(side) if is_known(sides.pair) else None)
+            raise fault(f"{count} the {role}" + (f" ({wanted})" if wanted else ""))
+    return Header(number, cells, columns[0][0], columns[1][0])
+
+
+def _candidates(headings: Sequence[_Heading], sides: Sides, side: int) -> list[int]:
+    def where(fits: Iterable[bool]) -> list[int]:
+        return [i for i, fit in enumerate(fits) if fit]
+
+    given, wanted = (sides.source, sides.target)[side], sides.language(side)
+    exact = where(h.text == folded(str(given)) for h in headings) if given is not None else []
+    in_language = where(wanted is not None and h.language == wanted for h in headings)
+    if given is not None:
+        return [int(given) - 1] if str(given).isdecimal() else exact or in_language
+    if in_language:
+        preferred = [i for i in in_language if headings[i].role == side]
+        return preferred or in_language
+    known = is_known(sides.pair)
+    in_role = where(h.role == side and not (known and h.language) for h in headings)
+    languages = where(h.language is not None for h in headings)
+    if len(languages) > 1 and not any(headings[i].role is not None for i in languages):
+        in_role = []  # Beside two languages, `Source` is where the term was found.
+    # Beside `Source`, `Term` is something else, and so is `Reference` beside `Target`.
+    plain = [i for i in in_role if headings[i].text not in ("term", "reference")]
+    return plain or in_role or ([] if known else languages)
+
+
+def check_width(cells: Sequence[str], header: Header) -> None:
+    """A comma that is not quoted shifts the cells after it."""
+    if len(cells) > len(header.cells) and any(map(str.strip, cells[len(header.cells) :])):
+        raise LexmapError(
+            f"found {len(cells)} columns, but the header has {len(header.cells)}; "
+            "put a cell that holds the delimiter in quotation marks"
+        )
+
+
+def numbered_columns(name: str, sides: Sides, saved: Saved) -> tuple[int, int] | None:
+    """For a table without a header: the columns, from 0, if the user gave their numbers."""
+    given = [side for side in (sides.source, sides.target) if side is not None]
+    for side in given:
+        if not str(side).isdecimal():
+            raise LexmapError(
+                f"{name}: no header names the column {side!r}; "
+                f"give its heading or its number in {saved.option('columns')}"
+            )
+    if not given:
+        return None
+    source = int(sides.source) if sides.source is not None else 2 if int(given[0]) == 1 else 1
+    target = int(sides.target) if sides.target is not None else 1 if source == 2 else 2
+    return source - 1, target - 1

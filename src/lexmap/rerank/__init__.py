@@ -1,0 +1,1 @@
+"""Second stages, which rank a search's list again."""

@@ -1,0 +1,89 @@
+"""What the systems wrote: plain text for other tools, the terms they missed, and examples."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from lexmap.analysis.tables import table
+from lexmap.io.files import StrPath, json_line, write_lines
+from lexmap.metrics.coverage import appears
+from lexmap.records import NBest, Run
+from lexmap.study.runs import aligned, terms_of
+
+
+def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
+    """Write `<set>/<system>.seed<N>.txt`, `<set>/source.txt` and `<set>/reference.txt`.
+
+    A system's name has no dot, so a system called `reference` replaces nothing.
+    """
+    for run in aligned(runs):
+        files = {
+            "source": [nbest.example.source for nbest in run.lists],
+            "reference": [nbest.example.reference for nbest in run.lists],
+            f"{run.key.system}.seed{run.key.seed}": [nbest.text for nbest in run.lists],
+        }
+        for name, texts in files.items():
+            lines = (text.replace("\n", " ") for text in texts)
+            write_lines(Path(folder, run.key.test_set, f"{name}.txt"), lines)
+
+
+def _missed(nbest: NBest) -> list[str]:
+    return [term for term in terms_of(nbest.example) if not appears(term, nbest.text)]
+
+
+def missed_table(runs: Iterable[Run]) -> pd.DataFrame:
+    """One row for each listed term that an output lacks."""
+    rows = (
+        vars(run.key)
+        | {
+            "line": nbest.example.line,
+            "term": term,
+            "reason": (
+                "unwritable" if term in nbest.unwritable else "error" if nbest.error else "absent"
+            ),
+            "text": nbest.text,
+        }
+        for run in runs
+        for nbest in run.lists
+        for term in _missed(nbest)
+    )
+    return table(rows, "test_set system seed line term reason text")
+
+
+def failure_table(runs: Iterable[Run]) -> pd.DataFrame:
+    """One row for each sentence that a system could not translate."""
+    rows = (
+        vars(run.key) | vars(nbest.example) | {"reason": nbest.error}
+        for run in runs
+        for nbest in run.lists
+        if nbest.error
+    )
+    return table(rows, "test_set system seed line source reason")
+
+
+def _choose(missed: Sequence[bool], count: int) -> list[int]:
+    """The first sentences in which a term is missed and the first in which none is, by turns."""
+    kinds = ([i for i, miss in enumerate(missed) if miss is kind] for kind in (True, False))
+    turns = [(turn, kind, i) for kind, found in enumerate(kinds) for turn, i in enumerate(found)]
+    return sorted(i for _, _, i in sorted(turns)[:count])
+
+
+def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
+    """`count` sentences of each set, with the output of each system's first run.
+
+    The choice never looks at how good a translation is.
+    """
+    sets: dict[str, dict[str, Run]] = defaultdict(dict)
+    for run in aligned(runs):
+        sets[run.key.test_set].setdefault(run.key.system, run)
+    rows = []
+    for name, systems in sets.items():
+        sentences = list(zip(*(run.lists for run in systems.values()), strict=True))
+        for index in _choose([any(map(_missed, lists)) for lists in sentences], count):
+            for system, nbest in zip(systems, sentences[index], strict=True):
+                terms = json_line([[term.source, term.target] for term in nbest.example.terms])
+                row = {"test_set": name, "system": system, "text": nbest.text, "terms_json": terms}
+                rows.append(vars(nbest.example) | row)
+    return table(rows, "test_set line source reference terms_json system text")

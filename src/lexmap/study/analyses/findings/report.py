@@ -1,0 +1,99 @@
+"""The paper's findings in words, with this study's numbers and verdicts."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from lexmap.analysis.tables import by, records
+from lexmap.study.analyses.findings.table import overall
+from lexmap.study.report import paper
+from lexmap.study.report.display import Cell, Display, Row, cells
+from lexmap.study.report.names import NO_VALUE, digits_for, interval, number
+
+_HEADER = ("Beam", "GBS", "LexMAP", "LexMAP − GBS")
+PAPER_ROW = "The paper"
+
+CLAIMS = {
+    "degradation": "LexMAP is less affected by MAP degradation than GBS",
+    "position": "GBS's candidates diverge near the end, and LexMAP's more evenly",
+    "mass": "LexMAP's beam accumulates more probability than GBS's",
+    "reranking_comet_qe": "Reranking by reference-free COMET helps LexMAP more",
+    "reranking_consensus": "Reranking by chrF consensus helps LexMAP more",
+    "reranking_transformer": "Reranking by the Transformer helps LexMAP more",
+    "scaling": "LexMAP's time grows more slowly with the beam",
+}
+
+
+@dataclass(frozen=True)
+class _Quantity:
+    meaning: str
+    digits: int = 2
+    signed: bool = False
+    unit: str = ""
+
+
+_GAIN = _Quantity("BLEU after reranking, minus top-1 BLEU", signed=True)
+_QUANTITIES = {
+    "bleu_change": _Quantity("Top-1 BLEU at the largest beam, minus at the smallest", signed=True),
+    "position": _Quantity("Mean position of the first difference, from 0 (start) to 1 (end)", 3),
+    "unevenness": _Quantity("Distance from an even spread over the three thirds, from 0 to 2/3", 3),
+    "mass": _Quantity("Summed probability of the beam, as the mean over sentences", digits=3),
+    "gain_comet_qe": _GAIN,
+    "gain_consensus": _GAIN,
+    "gain_transformer": _GAIN,
+    "time_growth": _Quantity("Time at the largest beam, over time at the smallest", 1, unit="×"),
+}
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A finding's verdict over all sets, each set's verdict and reason, and their numbers."""
+
+    claim: str
+    verdict: str
+    sets: dict[str, tuple[str, str]]
+    table: Display
+
+
+def _row(found: Mapping[str, Any], quantity: _Quantity) -> Row:
+    digits = quantity.digits
+    if found["quantity"] == "mass":
+        digits = digits_for([found["gbs"], found["lexmap"]], 2, fewest=digits)
+    row = cells(found["test_set"] or NO_VALUE)
+    row += cells(NO_VALUE if math.isnan(found["beam"]) else int(found["beam"]))
+    for column in ("gbs", "lexmap", "difference"):
+        signed = quantity.signed or column == "difference"
+        unit = "" if column == "difference" or math.isnan(found[column]) else quantity.unit
+        bounds = interval(found[f"{column}_low"], found[f"{column}_high"], digits, signed)
+        row.append(Cell(number(found[column], digits, signed) + unit, (bounds,)))
+    return row
+
+
+def judged(findings: pd.DataFrame) -> dict[str, Judged]:
+    result = {}
+    for name, found in by(findings, "finding"):
+        groups = []
+        for quantity, measured in by(found, "quantity"):
+            rows = [_row(each, _QUANTITIES[quantity]) for each in records(measured)]
+            if quantity in paper.QUANTITIES:
+                rows.append(cells(PAPER_ROW, *paper.QUANTITIES[quantity], ""))
+            groups.append((_QUANTITIES[quantity].meaning, rows))
+        sets = {row["test_set"]: (row["verdict"], row["reason"]) for row in records(found)}
+        table = Display("", ["Set", *_HEADER], groups)
+        result[name] = Judged(CLAIMS[name], overall(found["verdict"]), sets, table)
+    return result
+
+
+def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
+    """All findings in one table. Intervals stay on their row's line, so that it fits a page."""
+    groups: list[tuple[str, Sequence[Row]]] = []
+    for finding in judged(findings).values():
+        groups.append((f"{finding.claim}: {finding.verdict}", []))
+        for meaning, rows in finding.table.groups:
+            joined = [cells(*(" ".join([c.text, *c.details]) for c in row)) for row in rows]
+            groups.append((meaning, joined))
+    notes = [f"Rows called {PAPER_ROW} give the paper's figures, from other data.", intervals]
+    return Display("The paper's findings on this study", ["Set", *_HEADER], groups, notes)

@@ -1,0 +1,40 @@
+"""The data of one language pair."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from lexmap.data.settings import Corpus, EvaluationSet, Filters, Terms
+from lexmap.models.pretrained import Pretrained
+from lexmap.search.settings import SEARCHES, ModelKind
+from lexmap.settings import Name, Settings
+
+
+class Pair(Settings):
+    """The data of one language pair. Its `filters`, if given, replace the study's.
+
+    With `train`, the models that `pretrained` does not name are trained; without, left out.
+    """
+
+    train: list[Corpus] = []
+    valid: Corpus | None = None
+    held_out: list[Corpus] = []
+    filters: Filters | None = None
+    pretrained: dict[ModelKind, Pretrained] = {}
+    validation_sets: dict[Name, EvaluationSet] = {}
+    test_sets: Annotated[dict[Name, EvaluationSet], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if bool(self.train) != (self.valid is not None) or not self.kinds:
+            raise ValueError("give both train and valid, or name a model in pretrained")
+        for name, each in (self.validation_sets | self.test_sets).items():
+            if not self.train and isinstance(each.terms, Terms) and each.terms.skip_frequent:
+                raise ValueError(
+                    f"without train no word is frequent; set skip_frequent: 0 in {name}"
+                )
+        return self
+
+    @property
+    def kinds(self) -> list[ModelKind]:
+        return [kind for kind in SEARCHES if self.train or kind in self.pretrained]

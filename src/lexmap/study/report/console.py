@@ -1,0 +1,24 @@
+"""The main table, for a terminal."""
+
+from lexmap.analysis.tables import read_table, records
+from lexmap.io.files import StrPath
+from lexmap.study.report.names import METRICS, NO_VALUE, SYNTHETIC, score
+
+
+def summary(main_csv: StrPath, synthetic: bool = False) -> str:
+    """The table as aligned ASCII text, and a line on the metrics that were not run."""
+    main = read_table(main_csv)
+    metrics = [metric for metric in METRICS if metric in main]
+    rows = [["test_set", "system", "beam", *metrics]]
+    for row in records(main):
+        scores = [score(row[metric], metric) for metric in metrics]
+        scores = [text.replace(NO_VALUE, "-").replace("−", "-") for text in scores]
+        rows.append([row["test_set"], row["system"], str(row["beam"]), *scores])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(f"{cell:{'<' if i < 2 else '>'}{widths[i]}}" for i, cell in enumerate(row))
+        for row in rows
+    ]
+    if left_out := [metric for metric in METRICS if metric not in metrics]:
+        lines.append(f"not run: {', '.join(left_out)}")
+    return "\n".join([*lines, SYNTHETIC] if synthetic else lines)

@@ -1,0 +1,80 @@
+"""The parts that figures are built from."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from lexmap.study.config.analysis import Plots
+from lexmap.study.report.names import system_name
+from lexmap.study.report.style import FREE_LOOKS, GREY, LOOKS
+
+# Lines of text that a row of panels is high, so that larger type gets a taller figure.
+ROW_LINES = 18
+SWEPT = ("gbs", "lexmap")
+DASHED: dict[str, Any] = {"linestyle": (0, (3, 2)), "linewidth": 0.9}
+
+
+def blank(plots: Plots, lines: int, share: float = 1) -> Figure:
+    """Room for `lines` of text and a legend, across `share` of the text's width."""
+    height = (lines + 5) * plots.font_size / 72
+    return Figure(figsize=(plots.width * share, height), layout="constrained")
+
+
+def panel_grid(plots: Plots, rows: int, columns: int, share: float = 1) -> tuple[Figure, Any]:
+    """A figure and its (rows, columns) array of axes."""
+    figure = blank(plots, rows * ROW_LINES, share)
+    return figure, figure.subplots(rows, columns, squeeze=False)
+
+
+def one_panel_each(plots: Plots, count: int) -> tuple[Figure, list[Axes]]:
+    """Two panels a row. A lone panel is narrower than the text."""
+    columns = min(count, 2)
+    figure, grid = panel_grid(plots, -(-count // columns), columns, 0.7 if count == 1 else 1)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, list(grid.flat[:count])
+
+
+def legend(figure: Figure, handles: Sequence[Artist]) -> None:
+    figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))
+
+
+def look_of(system: str) -> dict[str, Any]:
+    return FREE_LOOKS.get(system) or LOOKS[system]
+
+
+def system_keys(systems: Iterable[str] = SWEPT) -> list[Artist]:
+    return [Line2D([], [], label=system_name(system), **look_of(system)) for system in systems]
+
+
+def line_key(label: str, **look: Any) -> Line2D:
+    return Line2D([], [], color=GREY, label=label, **look)
+
+
+def beam_axis(axes: Axes, ticks: int = 8) -> None:
+    axes.set_xlabel("Beam size")
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
+
+
+def log_ticks(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis, as many as its range has room for."""
+    low, high = axis.get_view_interval()
+    subs = (1,) if high > 300 * low else (1, 2, 5) if high > 5 * low else range(1, 10)
+    axis.set_major_locator(LogLocator(subs=tuple(subs)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def band(axes: Axes, system: str, rows: pd.DataFrame, column: str, scale: float = 1) -> None:
+    """A system's curve against beam size, over its interval."""
+    look, start = look_of(system), f"{column}_" if f"{column}_low" in rows else ""
+    low, high = scale * rows[f"{start}low"], scale * rows[f"{start}high"]
+    axes.fill_between(rows["beam"], low, high, color=look["color"], alpha=0.15, linewidth=0)
+    axes.plot(rows["beam"], scale * rows[column], **look)

@@ -1,0 +1,67 @@
+"""What made a report: the config, the versions and the commit."""
+
+import platform
+import re
+import subprocess
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lexmap.study.config.study import Study
+
+_PACKAGES = (
+    *("lexmap", "torch", "numba", "numpy", "tokenizers", "sacrebleu", "transformers"),
+    *("pandas", "matplotlib", "snakemake"),
+)
+_URL = re.compile(r"^(https?://)([^/?#]*@)?([^?#]*)(\?.*)?")
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        try:
+            found[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            found[package] = "not installed"
+    return found
+
+
+def commit(folder: Path = Path(__file__).parent) -> str:
+    """The commit of the checkout that tracks `folder`, and whether it was edited since."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        # An installed copy may lie inside some other project's checkout.
+        git("ls-files", "--error-unmatch", ".")
+        edited = git("status", "--porcelain", "--untracked-files=no")
+        return git("rev-parse", "HEAD") + (", with uncommitted changes" if edited else "")
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown (not a git checkout)"
+
+
+def _without_secrets(value: Any) -> Any:
+    """A report gets passed around, and a URL's user part or query may hold a password."""
+    if isinstance(value, dict):
+        return {key: _without_secrets(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_secrets(each) for each in value]
+    if isinstance(value, str) and (url := _URL.match(value)):
+        return f"{url[1]}{'hidden@' if url[2] else ''}{url[3]}{'?hidden' if url[4] else ''}"
+    return value
+
+
+def shown_config(study: Study) -> dict[str, Any]:
+    """Every setting that decides a result, with its default filled in."""
+    config = study.model_dump(mode="json", exclude={"compute", "wandb"})
+    config["systems"] = {name: study.all_systems[name].plain() for name in study.systems}
+    return dict(_without_secrets(config))
+
+
+def config_text(config: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None)

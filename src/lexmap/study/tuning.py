@@ -1,0 +1,88 @@
+"""Choosing a system's values on a validation set, from lists that were decoded once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lexmap.errors import LexmapError
+from lexmap.io.files import StrPath, read_jsonl
+from lexmap.metrics.surface import Bleu, Chrf
+from lexmap.records import Hypothesis, NBest
+from lexmap.rerank.ranking import Evidence, stage_scores
+from lexmap.study.config.systems import StudySystem
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One sentence's list as the search left it."""
+
+    reference: str
+    hypotheses: list[Hypothesis]
+    evidence: Evidence
+
+    def output(self, system: StudySystem) -> str:
+        """The text that `reranked` would put first."""
+        stage = system.rescore or system.mbr
+        if not stage or not self.hypotheses:
+            return self.hypotheses[0].text if self.hypotheses else ""
+        scores = stage_scores(self.hypotheses, self.evidence, stage)
+        return self.hypotheses[scores.index(max(scores))].text
+
+
+def candidate_rows(
+    length_exponent: float, lists: Iterable[tuple[NBest, Evidence]]
+) -> Iterator[dict[str, Any]]:
+    for nbest, evidence in lists:
+        yield {
+            "length_exponent": length_exponent,
+            "line": nbest.example.line,
+            "reference": nbest.example.reference,
+            "hypotheses": [vars(found) for found in nbest.hypotheses],
+            "evidence": evidence,
+        }
+
+
+def read_candidates(path: StrPath) -> dict[float, list[Candidates]]:
+    """A file of `candidate_rows`, by the search's length exponent."""
+    found = defaultdict(list)
+    for number, row in read_jsonl(path):
+        try:
+            hypotheses = [Hypothesis(**each) for each in row["hypotheses"]]
+            candidates = Candidates(row["reference"], hypotheses, row["evidence"])
+            found[row["length_exponent"]].append(candidates)
+        except (KeyError, TypeError):
+            raise LexmapError(f"{path}, line {number}: not a list to tune on") from None
+    return dict(found)
+
+
+def trials(
+    system: StudySystem, lists: Mapping[float, Sequence[Candidates]], language: str
+) -> list[dict[str, Any]]:
+    """A row for each point of the system's grid. The best is `chosen`, or the first of equals."""
+    assert system.tune is not None
+    bleu, chrf, metric = Bleu(language), Chrf(), system.tune.metric
+    rows: list[dict[str, Any]] = []
+    for variant in system.variants():
+        sentences = lists[variant.length_exponent]
+        outputs = [each.output(variant) for each in sentences]
+        references = [each.reference for each in sentences]
+        counts = bleu.statistics(outputs, references).sum(0)
+        scores = {
+            "bleu": float(bleu.from_statistics(counts)),
+            "chrf": chrf.corpus_score(outputs, references),
+            "length_ratio": float(counts[0] / max(counts[1], 1)),
+        }
+        rows.append(variant.values | scores | {"metric": metric})
+    best = max(rows, key=lambda row: row[metric])
+    return [row | {"chosen": row is best} for row in rows]
+
+
+def tuned(system: StudySystem, path: StrPath | None = None) -> StudySystem:
+    """The system at the values that a file of `trials` marks as chosen. Without one, as it is."""
+    if path is None:
+        return system
+    chosen = [row for _, row in read_jsonl(path) if isinstance(row, dict) and row.get("chosen")]
+    if len(chosen) != 1 or not system.values.keys() <= chosen[0].keys():
+        raise LexmapError(f"{path}: marks no single choice of this system's values; delete it")
+    return system.at({name: chosen[0][name] for name in system.values})

@@ -1,5 +1,0 @@
-"""Logging to wandb, which only ever runs in a child process, where it cannot harm a job."""
-
-from lexmap.tracking.training import training_run
-
-__all__ = ["training_run"]
