@@ -55,3 +55,13 @@ def test_resamples_without_a_value_are_left_out():
     assert estimate(np.array([[3.0, 4], [0, 0]]), ratio, Bootstrap()).interval() == (0.75, 0.75)
     nothing = estimate(np.zeros((2, 2)), ratio, Bootstrap())
     assert np.isnan([nothing.value, *nothing.interval(), nothing.p_value()]).all()
+
+
+def test_a_mean_over_seeds_keeps_their_spread_through_a_difference():
+    def constant(*values):
+        return average([estimate_mean([value] * 3, Bootstrap()) for value in values])
+
+    assert (constant(1, 2, 6).seeds, constant(1, 2, 6).spread) == (3, pytest.approx(7**0.5))
+    assert (constant(1, 2, 6) - constant(0, 1, 5)).spread == pytest.approx(0)
+    assert (constant(1, 2, 6) - constant(4)).by_seed == pytest.approx((-3, -2, 2))
+    assert np.isnan(constant(4).spread)

@@ -18,18 +18,35 @@ class Estimate:
     """A quantity on a whole set (`value`), and on each resample of its sentences (`samples`).
 
     The resamples depend only on the settings and on the number of sentences. So estimates on the
-    same set are paired, and their difference is an estimate too.
+    same set are paired, and their difference is an estimate too. A mean over seeds keeps each
+    seed's value in `by_seed`.
     """
 
     value: float
     samples: Array
     confidence: float
+    by_seed: tuple[float, ...] = ()
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.samples - other.samples, self.confidence)
+        return self._with(np.subtract, other)
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value / other.value, self.samples / other.samples, self.confidence)
+        return self._with(np.divide, other)
+
+    def _with(self, operation: np.ufunc, other: "Estimate") -> "Estimate":
+        """Seeds are paired in order, and a quantity of one seed meets all of the other's."""
+        seeds = operation(self.by_seed or [self.value], other.by_seed or [other.value])
+        value, samples = operation(self.value, other.value), operation(self.samples, other.samples)
+        return Estimate(float(value), samples, self.confidence, tuple(seeds.tolist()))
+
+    @property
+    def seeds(self) -> int:
+        return len(self.by_seed) or 1
+
+    @property
+    def spread(self) -> float:
+        """The sample standard deviation over seeds, which is NaN for one."""
+        return float(np.std(self.by_seed, ddof=1)) if self.seeds > 1 else np.nan
 
     def interval(self) -> tuple[float, float]:
         """The percentile interval, over the resamples on which the quantity is defined."""
@@ -87,7 +104,7 @@ def estimate_mean(values: Sequence[float], settings: Bootstrap) -> Estimate:
 
 
 def average(estimates: Sequence[Estimate]) -> Estimate:
-    """The mean over several models' estimates on the same set."""
-    value = float(np.mean([each.value for each in estimates]))
+    """The mean over the estimates of several seeds' models, on the same set."""
+    values = tuple(each.value for each in estimates)
     samples = np.mean([each.samples for each in estimates], axis=0)
-    return Estimate(value, samples, estimates[0].confidence)
+    return Estimate(float(np.mean(values)), samples, estimates[0].confidence, values)
