@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lexmap.analysis.bootstrap import Estimate, estimate, estimate_mean, ratio
+from lexmap.analysis.bootstrap import Estimate, average, estimate, estimate_mean, ratio
 from lexmap.analysis.settings import Bootstrap
 
 MANY = Bootstrap(resamples=20_000)
