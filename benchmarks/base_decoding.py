@@ -11,9 +11,10 @@ from benchmarks import peer
 from benchmarks.base_size import BASE, VOCABULARY
 from benchmarks.growth import forward_pass
 from benchmarks.race import Bench, ours, race, show
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.folder import Model
 from lexmap.models.loading import speed_up
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.settings import Architecture
 from lexmap.records import Example, Term
 from lexmap.text.pieces import PieceSegmenter
 from lexmap.text.vocabulary import SPECIAL_TOKENS

@@ -13,9 +13,11 @@ import numpy as np
 import torch
 
 from lexmap.data.encoded import EncodedCorpus
-from lexmap.models.dat import DAT
-from lexmap.models.settings import Architecture, ArTraining, Compute, DatArchitecture, DatTraining
-from lexmap.models.transformer import Transformer
+from lexmap.models.dat.network import DAT
+from lexmap.models.dat.settings import DatArchitecture, DatTraining
+from lexmap.models.settings import Architecture, Compute
+from lexmap.models.transformer.network import Transformer
+from lexmap.models.transformer.settings import ArTraining
 from lexmap.training.learner import Learner
 from lexmap.training.world import join_world
 

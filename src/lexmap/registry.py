@@ -7,9 +7,13 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import entry_points
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from lexmap.errors import LexmapError
+
+if TYPE_CHECKING:
+    from lexmap.models.family import Family
+    from lexmap.search.base import Search
 
 Entry = TypeVar("Entry")
 
@@ -57,3 +61,27 @@ class Registry(Mapping[str, Entry], Generic[Entry]):
 
     def __len__(self) -> int:
         return len(self.targets)
+
+
+FAMILIES: Registry["Family"] = Registry(
+    "lexmap.families",
+    {
+        "ar": "lexmap.models.transformer:FAMILY",
+        "dat": "lexmap.models.dat:FAMILY",
+        "huggingface": "lexmap.models.huggingface:FAMILY",
+    },
+)
+
+SEARCHES: Registry["Search | tuple[Search, ...]"] = Registry(
+    "lexmap.searches",
+    {
+        "lexmap": "lexmap.search.lexmap:LEXMAP",
+        "viterbi": "lexmap.search.single_path:VITERBI",
+        "lookahead": "lexmap.search.single_path:LOOKAHEAD",
+        "gbs": "lexmap.search.grid:GBS",
+        "dba": "lexmap.search.grid:DBA",
+        "beam": "lexmap.search.grid:BEAM",
+        "greedy": "lexmap.search.single_path:GREEDY",
+        "sample": "lexmap.search.sample:SAMPLE",
+    },
+)

@@ -12,7 +12,7 @@ from problems import FakeStep, random_chain
 import lexmap
 from lexmap.constraints.automaton import OWED, START, advance, build, facts
 from lexmap.constraints.letters import INVALID, add_byte
-from lexmap.search.grid import grid_search
+from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 

@@ -15,7 +15,7 @@ from lexmap.fairseq.convert import import_model
 from lexmap.fairseq.dictionary import read_dictionary
 from lexmap.fairseq.environment import build_environment
 from lexmap.models.folder import Model
-from lexmap.models.settings import ArModel
+from lexmap.models.transformer.settings import ArModel
 from lexmap.text.vocabulary import BOS, UNK
 
 VECTORS = Path(__file__).parents[1] / "vectors/da-transformer"

@@ -8,8 +8,9 @@ import torch
 from toy import SIZE
 
 from lexmap import Constraints, Infeasible, Translator
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.folder import Model
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.settings import Architecture
 from lexmap.records import Hypothesis
 from lexmap.text.moses import MosesSegmenter, conventions, read_codes
 from lexmap.text.pieces import PieceSegmenter

@@ -22,7 +22,7 @@ from lexmap.fairseq.environment import variables
 from lexmap.io.files import write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
-from lexmap.models.transformer import CachedDecoder
+from lexmap.models.transformer.network import CachedDecoder
 from lexmap.records import Example, Term
 from lexmap.rerank.rescore import transformer_logprobs
 from lexmap.search.settings import System

@@ -8,11 +8,12 @@ import pytest
 import torch
 
 from lexmap.models.compiled import arithmetic, networks
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.loading import speed_up
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.settings import Architecture
 from lexmap.models.tensors import source_tensor
-from lexmap.models.transformer import Transformer
+from lexmap.models.transformer.network import Transformer
 from lexmap.text.vocabulary import BOS
 
 TOKENS, SOURCE = 75, [5, 9, 33, 7, 7, 60, 21]

@@ -9,8 +9,8 @@ import torch
 
 import lexmap
 from lexmap.cli import main
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.folder import Model
-from lexmap.models.settings import DatArchitecture
 from lexmap.models.tensors import source_tensor, target_tensor
 
 FOLDER = Path(__file__).parents[1] / "vectors/da-transformer"

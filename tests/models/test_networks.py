@@ -7,12 +7,13 @@ from oracle import lattice_sequences
 from toy import GRAPH, SIZE
 
 from lexmap.lattice.graph import Lattice, sequence_path
-from lexmap.models.dat import DAT, _blank
-from lexmap.models.history import CopiedHistory, SharedHistory
+from lexmap.models.dat.network import DAT, _blank
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.layers import Dropout
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.settings import Architecture
 from lexmap.models.tensors import source_tensor, target_tensor
-from lexmap.models.transformer import CachedDecoder, Transformer
+from lexmap.models.transformer.history import CopiedHistory, SharedHistory
+from lexmap.models.transformer.network import CachedDecoder, Transformer
 from lexmap.text.vocabulary import BOS, SPECIAL_TOKENS
 
 CPU = torch.device("cpu")
@@ -42,7 +43,9 @@ def batch(sources=SOURCES, targets=TARGETS):
 def test_cached_decoding_equals_a_full_pass_as_prefixes_fork_and_leave(
     settings, history, monkeypatch
 ):
-    monkeypatch.setattr("lexmap.models.transformer.SharedHistory", history)  # The GPU's, too.
+    monkeypatch.setattr(
+        "lexmap.models.transformer.network.SharedHistory", history
+    )  # The GPU's, too.
     network = make(Transformer, **settings)
     decoder = CachedDecoder(network, source_tensor(SOURCES, CPU))
     rows = [(sentence, []) for sentence in range(3)]

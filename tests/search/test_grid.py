@@ -8,7 +8,7 @@ from problems import FakeStep, marks_spaces, random_chain, worlds
 
 import lexmap
 from lexmap.constraints.automaton import build, make_exact
-from lexmap.search.grid import grid_search
+from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 

@@ -9,7 +9,7 @@ from problems import FakeStep, lattice_of, random_graph
 import lexmap
 from lexmap.constraints.automaton import build
 from lexmap.lattice.graph import sequence_logprob
-from lexmap.search.grid import grid_search
+from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 

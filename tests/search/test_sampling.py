@@ -12,7 +12,7 @@ from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_gr
 
 import lexmap
 from lexmap.constraints.automaton import build
-from lexmap.search.sampling import sample_search
+from lexmap.search.sample.left_to_right import sample_search
 from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 

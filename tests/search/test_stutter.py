@@ -11,7 +11,7 @@ from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_gr
 import lexmap
 from lexmap.constraints.automaton import build
 from lexmap.constraints.letters import letters_of
-from lexmap.search.grid import grid_search
+from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
 from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, bar_for, follow
 from lexmap.text.vocabulary import Vocabulary

@@ -9,7 +9,7 @@ from toy import make_job, prepare, synthetic_pairs
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import read_jsonl
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
 from lexmap.models.folder import Model
 from lexmap.models.settings import Training
 from lexmap.training import validation

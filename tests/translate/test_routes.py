@@ -9,7 +9,7 @@ from toy import synthetic_pairs
 
 import lexmap
 from lexmap.cli import main
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
 from lexmap.models.device_lattice import DeviceLattice
 from lexmap.models.folder import Model
 from lexmap.translate import decoders

@@ -8,7 +8,7 @@ from oracle import satisfies
 
 import lexmap
 from lexmap import Constraints
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
 from lexmap.models.folder import Model
 from lexmap.models.loading import copy_model
 from lexmap.models.pretrained import Pretrained

@@ -5,7 +5,8 @@ from typing import Any
 from lexmap.errors import LexmapError
 from lexmap.fairseq.checkpoint import Checkpoint
 from lexmap.fairseq.flags import flag
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.dat.settings import DatArchitecture
+from lexmap.models.settings import Architecture
 
 _INSTEAD = "decode with its own toolkit, or train again without it"
 # Options that change what a network computes, in ways that ours cannot.

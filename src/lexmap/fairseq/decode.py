@@ -22,7 +22,7 @@ from lexmap.fairseq.weights import their_weights
 from lexmap.io.files import read_lines, write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import choose_device
-from lexmap.models.transformer import Transformer
+from lexmap.models.transformer.network import Transformer
 from lexmap.records import Example, Hypothesis, NBest
 from lexmap.search.beams import hypothesis, ranked
 from lexmap.search.settings import System

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lexmap.models.settings import ArTraining
+from lexmap.models.transformer.settings import ArTraining
 from lexmap.training.batches import BUCKET_TOKENS
 
 SIDES = {"source_lang": "source", "target_lang": "target"}

@@ -25,8 +25,9 @@ from lexmap.fairseq.environment import run
 from lexmap.fairseq.flags import SIDES, recipe_options
 from lexmap.fairseq.weights import load_weights
 from lexmap.io.files import replacing, write_lines
-from lexmap.models.settings import ArTraining, Compute
+from lexmap.models.settings import Compute
 from lexmap.models.tensors import choose_device
+from lexmap.models.transformer.settings import ArTraining
 from lexmap.training.interrupts import Interrupted, deadline, watching
 from lexmap.training.job import Job
 from lexmap.training.loop import LOG_ROWS, Log, Tracker, Trainer

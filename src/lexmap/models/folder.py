@@ -8,10 +8,11 @@ import safetensors.torch
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
-from lexmap.models.dat import DAT
-from lexmap.models.settings import Architecture, DatArchitecture
+from lexmap.models.dat.network import DAT
+from lexmap.models.dat.settings import DatArchitecture
+from lexmap.models.settings import Architecture
 from lexmap.models.tensors import choose_device
-from lexmap.models.transformer import Transformer
+from lexmap.models.transformer.network import Transformer
 from lexmap.search.settings import ModelKind
 from lexmap.text import pieces
 from lexmap.text.moses import MosesSegmenter

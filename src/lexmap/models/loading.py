@@ -8,7 +8,7 @@ from lexmap.io.files import StrPath
 from lexmap.models.compiled.networks import WIDEST, CompiledNetwork
 from lexmap.models.cpu import freeze, frozen_linear
 from lexmap.models.folder import Model
-from lexmap.models.hub import HubModel
+from lexmap.models.huggingface.network import HubModel
 from lexmap.models.layers import EncoderDecoder
 from lexmap.models.pretrained import Pretrained, Prompt, is_hub_name
 from lexmap.text.pieces import PieceSegmenter

@@ -1,17 +1,16 @@
-"""Settings for the two architectures and for training them."""
+"""The settings that families share."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from lexmap.search.settings import Beam
-from lexmap.settings import Count, Positive, Settings, Share
+from lexmap.settings import Count, Positive, Settings
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
 
 
-def _without(values: dict[str, Any], key: str, default: str) -> dict[str, Any]:
+def without_default(values: dict[str, Any], key: str, default: str) -> dict[str, Any]:
     """Stored settings that never named `key` stay equal to these, so nothing is trained again."""
     return {name: value for name, value in values.items() if (name, value) != (key, default)}
 
@@ -37,33 +36,12 @@ class Architecture(Settings):
 
     @model_serializer(mode="wrap")
     def _dump(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return _without(dump(self), "start_token", "<s>")
+        return without_default(dump(self), "start_token", "<s>")
 
     @model_validator(mode="after")
     def _heads_fit(self) -> Self:
         if self.width % self.heads or self.width % 2:
             raise ValueError(f"width {self.width} must be even, and a multiple of heads")
-        return self
-
-
-class DatArchitecture(Architecture):
-    """A source of n pieces gets `upsample * n + extra_vertices` vertices, up to the limit."""
-
-    upsample: Positive = 8
-    extra_vertices: Annotated[int, Field(ge=1)] = 8
-    link_heads: Positive = 8
-    copy_source: bool = False
-
-    def vertices(self, pieces: Any) -> Any:
-        """For a source's length, or a tensor of lengths, before any limit."""
-        return self.upsample * pieces + self.extra_vertices
-
-    @model_validator(mode="after")
-    def _link_heads_fit(self) -> Self:
-        if self.width % self.link_heads:
-            raise ValueError(f"width {self.width} must be a multiple of link_heads")
-        if self.start_token != "<s>":
-            raise ValueError("start_token is for the Transformer; a DAT starts from <s>")
         return self
 
 
@@ -83,58 +61,14 @@ class Training(Settings):
     average_best: Positive = 5
 
 
-class ArTraining(Training):
-    label_smoothing: Dropout = 0.1
+class ModelSettings(Settings):
+    """A family's keys in a config. `architecture` has `max_source_length` and `max_target_length`.
 
+    A checkpoint's fingerprint leaves out what is at its default, so a default must never change.
+    """
 
-class DatTraining(Training):
-    """The glancing rate moves in a line from its first value to its second."""
-
-    glancing: tuple[Share, Share] = (0.5, 0.1)
-    glancing_updates: Positive | None = None
-
-
-class ArModel(Settings):
-    architecture: Architecture = Architecture()
-    training: ArTraining = ArTraining()
-    trainer: Literal["lexmap", "fairseq"] = "lexmap"
-
-    @model_serializer(mode="wrap")
-    def _dump(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return _without(dump(self), "trainer", "lexmap")
-
-    @model_validator(mode="after")
-    def _trainer_can(self) -> Self:
-        if self.trainer == "fairseq":
-            if self.training.optimizer != "adam":
-                raise ValueError("training.optimizer: fairseq has no muon; use adam")
-            if self.architecture.source_dropout not in (None, self.architecture.dropout):
-                raise ValueError("architecture.source_dropout: fairseq has no such rate; remove it")
-        return self
-
-
-class DatModel(Settings):
-    architecture: DatArchitecture = DatArchitecture()
-    training: DatTraining = DatTraining()
-
-
-class DistilledModel(DatModel):
-    """A DAT that learns from the Transformer's translations (Kim and Rush 2016)."""
-
-    teacher_beam: Beam = 5
-    keep_original: bool = False
-    # They are joined with all their files open.
-    shards: Annotated[int, Field(gt=0, le=500, strict=True)] = 1
-
-    @property
-    def student(self) -> DatModel:
-        return DatModel(architecture=self.architecture, training=self.training)
-
-
-class Models(Settings):
-    ar: ArModel = ArModel()
-    dat: DatModel = DatModel()
-    distilled: DistilledModel | None = None
+    architecture: Any
+    training: Training
 
 
 class Compute(Settings):

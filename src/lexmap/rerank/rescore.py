@@ -7,7 +7,7 @@ from functools import partial
 import torch
 
 from lexmap.errors import LexmapError
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
 from lexmap.models.loading import AnyModel
 from lexmap.records import Hypothesis, NBest
 from lexmap.rerank.ranking import reranked

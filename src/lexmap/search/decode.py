@@ -5,10 +5,10 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.lattice.graph import Lattice
 from lexmap.records import Hypothesis
-from lexmap.search import single_path
-from lexmap.search.lattice_sampling import sample_lattice
-from lexmap.search.lexmap import lexmap
+from lexmap.search.lexmap.passes import lexmap
+from lexmap.search.sample.lattice import sample_lattice
 from lexmap.search.settings import Search
+from lexmap.search.single_path import paths as single_path
 from lexmap.search.stutter import NO_BAR, bar_for
 
 _SINGLE_PATH = {

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from lexmap.models.settings import ArModel, Compute, DatModel
+from lexmap.models.dat.settings import DatModel
+from lexmap.models.settings import Compute
+from lexmap.models.transformer.settings import ArModel
 from lexmap.settings import Count, Settings
 from lexmap.training.checkpoints import fingerprint
 

@@ -10,10 +10,11 @@ from torch import Tensor
 
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
-from lexmap.models.dat import DAT
-from lexmap.models.settings import ArTraining, DatTraining
+from lexmap.models.dat.network import DAT
+from lexmap.models.dat.settings import DatTraining
 from lexmap.models.tensors import is_out_of_memory, source_tensor, target_tensor
-from lexmap.models.transformer import Transformer
+from lexmap.models.transformer.network import Transformer
+from lexmap.models.transformer.settings import ArTraining
 from lexmap.training.batches import Indices, share_of, split_batches
 from lexmap.training.objective import objective_for
 from lexmap.training.optimizer import learning_rate, optimizers

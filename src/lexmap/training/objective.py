@@ -7,9 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lexmap.models.dat import DAT
-from lexmap.models.settings import ArTraining, DatTraining
-from lexmap.models.transformer import Transformer
+from lexmap.models.dat.network import DAT
+from lexmap.models.dat.settings import DatTraining
+from lexmap.models.transformer.network import Transformer
+from lexmap.models.transformer.settings import ArTraining
 
 Lengths = NDArray[np.int32]  # [pairs, 2]: pieces of the source and of the target.
 

@@ -12,16 +12,16 @@ from lexmap.constraints.automaton import Automaton, build, make_exact, owed_at_s
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
 from lexmap.lattice.graph import Lattice
-from lexmap.models.dat import DAT
+from lexmap.models.dat.network import DAT
 from lexmap.models.device_lattice import DeviceLattice
-from lexmap.models.hub import HubNetwork
+from lexmap.models.huggingface.network import HubNetwork
 from lexmap.models.tensors import index_tensor, source_tensor
-from lexmap.models.transformer import Transformer
+from lexmap.models.transformer.network import Transformer
 from lexmap.records import Hypothesis
 from lexmap.search.decode import search_lattice
-from lexmap.search.grid import grid_search
-from lexmap.search.lexmap import questions
-from lexmap.search.sampling import sample_search
+from lexmap.search.grid.search import grid_search
+from lexmap.search.lexmap.passes import questions
+from lexmap.search.sample.left_to_right import sample_search
 from lexmap.search.settings import Search
 from lexmap.search.stutter import bar_for
 from lexmap.text.vocabulary import Vocabulary

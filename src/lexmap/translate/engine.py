@@ -10,8 +10,8 @@ from lexmap.constraints.phrases import usual_length
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
-from lexmap.models.dat import DAT
-from lexmap.models.hub import HubNetwork
+from lexmap.models.dat.network import DAT
+from lexmap.models.huggingface.network import HubNetwork
 from lexmap.models.loading import AnyModel
 from lexmap.models.tensors import is_out_of_memory
 from lexmap.search.decode import checked

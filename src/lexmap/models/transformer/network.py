@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from lexmap.models.compiled.networks import CompiledTree
-from lexmap.models.history import CopiedHistory, History, SharedHistory
 from lexmap.models.layers import EncoderDecoder, Layer, key_mask
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Stepper
 from lexmap.models.tensors import Sentences, index_tensor, source_tensor, target_tensor
+from lexmap.models.transformer.history import CopiedHistory, History, SharedHistory
 from lexmap.text.vocabulary import PAD
 
 

@@ -5,10 +5,10 @@ import math
 import torch
 from torch import Tensor, nn
 
-from lexmap.models.emissions import emissions, emissions_and_top
+from lexmap.models.dat.emissions import emissions, emissions_and_top
+from lexmap.models.dat.paths import best_paths, path_logprobs
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.layers import EncoderDecoder, Positions, key_mask, linear
-from lexmap.models.paths import best_paths, path_logprobs
-from lexmap.models.settings import DatArchitecture
 from lexmap.text.vocabulary import BOS, EOS, PAD, UNK
 
 

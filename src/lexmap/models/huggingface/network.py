@@ -14,7 +14,7 @@ from lexmap.errors import LexmapError
 from lexmap.extras import install_command
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.cpu import freeze
-from lexmap.models.hub_text import HubSource, HubTarget, read_tokenizer
+from lexmap.models.huggingface.tokenizer import HubSource, HubTarget, read_tokenizer
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.pretrained import Prompt
 from lexmap.models.stepper import Indices, Stepper

@@ -26,7 +26,7 @@ from lexmap.constraints.automaton import (
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import UNDERFLOW, Floats, Ints, arrival, follow_links
 from lexmap.search.beams import Beams, new_beams, offer
-from lexmap.search.bound import Bound
+from lexmap.search.lexmap.bound import Bound
 from lexmap.search.stutter import CLEAN, REPEATING, STUTTERED, TRAIL, Bar, follow, starts_with_space
 
 

@@ -12,8 +12,8 @@ from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.bound import NO_BOUND, Bound, best_of_classes, completions
-from lexmap.search.lexmap_kernel import Graph, search
+from lexmap.search.lexmap.bound import NO_BOUND, Bound, best_of_classes, completions
+from lexmap.search.lexmap.kernel import Graph, search
 from lexmap.search.settings import Search
 from lexmap.search.stutter import NO_BAR, Bar
 from lexmap.text.vocabulary import Vocabulary

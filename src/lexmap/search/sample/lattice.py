@@ -15,8 +15,8 @@ from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.draws import choose, descend, generator, running_sums
 from lexmap.search.product import Product, cross
+from lexmap.search.sample.draws import choose, descend, generator, running_sums
 from lexmap.search.settings import Search
 
 

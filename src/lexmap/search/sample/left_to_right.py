@@ -17,8 +17,8 @@ from lexmap.constraints.automaton import START, Automaton
 from lexmap.lattice.sums import Floats
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.draws import descend, generator, running_sums
-from lexmap.search.grid import Step
+from lexmap.search.grid.search import Step
+from lexmap.search.sample.draws import descend, generator, running_sums
 from lexmap.search.settings import Search
 from lexmap.search.successors import Successors
 from lexmap.text.vocabulary import Vocabulary

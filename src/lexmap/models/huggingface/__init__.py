@@ -1,0 +1,18 @@
+"""The family `huggingface`: encoder-decoder models of `transformers`, used as they are."""
+
+from typing import TYPE_CHECKING
+
+from lexmap.models.family import Family
+from lexmap.models.pretrained import Prompt
+
+if TYPE_CHECKING:
+    from lexmap.models.abilities import Loaded
+
+
+def _load(name: str, device: str, prompt: Prompt) -> "Loaded":
+    from lexmap.models.huggingface.model import HubModel
+
+    return HubModel.load(name, device, prompt)
+
+
+FAMILY = Family("Transformer", {"step"}, "gbs", load=_load)

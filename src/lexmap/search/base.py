@@ -1,0 +1,139 @@
+"""What a search declares: the ability that it needs of a model, and the options that it takes.
+
+A declaration imports neither PyTorch nor Numba, as `--help` and a study's config read them all.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import Field
+from pydantic.fields import FieldInfo
+
+from lexmap.errors import LexmapError
+from lexmap.models.family import Ability, Family
+from lexmap.registry import SEARCHES
+from lexmap.settings import Settings
+
+DEFAULT_BEAM, MAX_BEAM = 5, 1000
+
+Beam = Annotated[int, Field(gt=0, le=MAX_BEAM, strict=True)]
+
+
+def option(default: Any, description: str, *, metavar: str = "N", flag: str = "") -> Any:
+    """A field of a search's options. Its name is the Python keyword and the study's config key.
+
+    Args:
+        default: The value when none is given.
+        description: For `--help`. It says what the flag does.
+        metavar: What stands for the value in `--help`.
+        flag: By default `--its-name`, or `--no-its-name` for a switch that is on.
+    """
+    extra: dict[str, Any] = {"metavar": metavar, "flag": flag}
+    return Field(default, description=description, json_schema_extra=extra)
+
+
+class Options(Settings):
+    """What every search that reports a `score` takes."""
+
+    length_exponent: Annotated[float, Field(ge=0, le=10)] = option(
+        1.0, "a hypothesis's score is logprob / length^X", metavar="X"
+    )
+
+
+class BeamOptions(Options):
+    """For a search that keeps a list."""
+
+    beam: Beam = option(DEFAULT_BEAM, "beam size, by default at least --nbest", metavar="K")
+
+
+class StutterOptions(Options):
+    no_stutter: bool = option(False, "keep a word or short phrase from following itself")
+
+
+@dataclass(frozen=True)
+class Search:
+    """An entry of `SEARCHES`. A name that serves two abilities has a tuple of these.
+
+    Args:
+        needs: `step` or `lattice`.
+        options: Exactly the options that have an effect on it.
+        run: From a sentence's `StepProblem` or `LatticeProblem`, and the options, to hypotheses,
+            best first. If there are none, it is run again with more room.
+        enforces_terms: Without this, a sentence with terms is refused.
+        checked: Outputs that break the terms are left out. Our own searches turn this off to save
+            time, as they are tested against enumeration.
+        ranks_only: `length_exponent` changes the scores, but not which outputs are found.
+        batched: For `step`: `run` takes a batch's problems, and returns a list for each.
+        prefixes: For `step`: how many it extends at once, given the options and the number of
+            pieces in the terms. This limits a batch's size.
+        prefetch: For `lattice`: copies from a GPU all that `run` will read, ahead of time.
+        name: Its name in the table, which `find_search` fills in.
+    """
+
+    needs: Ability
+    options: type[Settings]
+    run: Callable[[Any, Any], Any]
+    enforces_terms: bool = False
+    checked: bool = True
+    ranks_only: bool = False
+    batched: bool = False
+    prefixes: Callable[[Any, int], int] = lambda options, pieces: getattr(options, "beam", 1)
+    prefetch: Callable[[Any, Any], None] | None = None
+    name: str = ""
+
+    @property
+    def keeps_list(self) -> bool:
+        return "beam" in self.options.model_fields
+
+    def parse(self, given: Mapping[str, Any], spelt: Callable[[str], str] = str) -> Any:
+        """Its options, from a call's keywords. Another search's option passes only at its default.
+
+        Args:
+            given: The values by name.
+            spelt: How the caller spells an option's name, for messages.
+        """
+        own, known = {}, self.options.model_fields
+        for name, value in given.items():
+            value = value.item() if hasattr(value, "item") else value  # NumPy's numbers.
+            if name in known or name not in all_options():
+                own[name] = value
+            elif value != all_options()[name].default and (name, value) != ("beam", 1):
+                raise LexmapError(
+                    f"{spelt(name)} has no effect on {self.name}, which takes "
+                    + (", ".join(map(spelt, known)) or "no options")
+                )
+        return self.options.parse(own, "search settings")
+
+
+def all_searches() -> Iterator[Search]:
+    for name in SEARCHES:
+        yield from _named(name)
+
+
+def all_options() -> dict[str, FieldInfo]:
+    """Every option of every search."""
+    found: dict[str, FieldInfo] = {}
+    for search in all_searches():
+        for name, field in search.options.model_fields.items():
+            found.setdefault(name, field)
+    return found
+
+
+def find_search(family: Family, name: str | None = None) -> Search:
+    """The search of this name for a model of `family`; without a name, the family's default."""
+    name = family.default_search if name is None else name
+    for search in _named(name) if isinstance(name, str) and name in SEARCHES else ():
+        if search.needs in family.abilities:
+            return search
+    usable = [search.name for search in all_searches() if search.needs in family.abilities]
+    choices = ", ".join(dict.fromkeys([family.default_search, *usable]))
+    raise LexmapError(f"{name} is no search for a {family.label}; choose from {choices}")
+
+
+def _named(name: str) -> list[Search]:
+    entry = SEARCHES[name]
+    searches = entry if isinstance(entry, tuple) else (entry,)
+    if not all(isinstance(search, Search) for search in searches):
+        raise LexmapError(f"{SEARCHES.group}: {SEARCHES.targets[name]} is not a Search")
+    return [replace(search, name=name) for search in searches]

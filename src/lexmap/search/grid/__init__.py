@@ -1,0 +1,37 @@
+"""The left-to-right beam searches.
+
+Grid Beam Search (Hokamp and Liu 2017) keeps K prefixes for each length and each bank, which is how
+much of the terms a prefix has written. Dynamic beam allocation (Post and Vilar 2018) shares K among
+the banks. With no terms there is one bank, and both are plain beam search.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lexmap.search.base import BeamOptions, Search, StutterOptions
+
+if TYPE_CHECKING:
+    from lexmap.records import Hypothesis
+    from lexmap.search.problems import StepProblem
+
+
+class GridOptions(StutterOptions, BeamOptions):
+    pass
+
+
+def _run(
+    problems: Sequence["StepProblem"], options: StutterOptions, **variant: bool
+) -> list[list["Hypothesis"]]:
+    from lexmap.search.grid.search import grid_search
+
+    return grid_search(problems, options, **variant)
+
+
+BEAM = Search("step", GridOptions, _run, checked=False, batched=True)
+GBS = replace(
+    BEAM, enforces_terms=True, prefixes=lambda options, pieces: options.beam * (pieces + 1)
+)
+DBA = replace(BEAM, enforces_terms=True, run=partial(_run, shared=True))
+GREEDY = replace(BEAM, options=StutterOptions, run=partial(_run, greedy=True), ranks_only=True)

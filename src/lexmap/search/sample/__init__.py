@@ -1,0 +1,48 @@
+"""Sampling: `beam` draws, repeats included, which all meet the constraints."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from lexmap.search.base import BeamOptions, Search, option
+from lexmap.settings import Count, Positive
+
+if TYPE_CHECKING:
+    from lexmap.records import Hypothesis
+    from lexmap.search.problems import LatticeProblem, StepProblem
+
+
+class SampleOptions(BeamOptions):
+    sample_seed: Count = option(1, "the seed of the draws", flag="--seed")
+
+
+class TruncatedOptions(SampleOptions):
+    top_k: Positive | None = option(None, "draw each next token from the K best", metavar="K")
+    top_p: Annotated[float, Field(gt=0, le=1)] = option(
+        1.0, "draw each next token from the best up to this mass", metavar="P"
+    )
+
+
+def _by_step(
+    problems: Sequence["StepProblem"], options: TruncatedOptions
+) -> list[list["Hypothesis"]]:
+    from lexmap.search.sample.left_to_right import sample_steps
+
+    return sample_steps(problems, options)
+
+
+def _by_lattice(problem: "LatticeProblem", options: SampleOptions) -> list["Hypothesis"]:
+    from lexmap.search.sample.lattice import sample_lattice
+
+    return sample_lattice(problem.lattice, problem.automaton, options)
+
+
+_LATTICE = Search(
+    "lattice", SampleOptions, _by_lattice, enforces_terms=True, checked=False, ranks_only=True
+)
+SAMPLE = (
+    _LATTICE,
+    replace(_LATTICE, needs="step", options=TruncatedOptions, run=_by_step, batched=True),
+)
