@@ -101,7 +101,7 @@ def test_a_missing_corpus_is_named_without_a_traceback(study):
     [
         ("config/config.yaml", "study: a\n  b: [", [], "config/config.yaml, line 2"),
         ("config/config.yaml", "", ["--configfile", "none.yaml"], "none.yaml: No such file"),
-        (".lexmap.json", '{"version": 1, "files": {"Snakefile": ""}}', [], "`lexmap init .`"),
+        (".lexmap.json", '{"version": 3, "files": {}}', [], "upgrade lexmap"),
         ("Snakefile", None, [], "there is no study here"),
     ],
 )

@@ -17,7 +17,6 @@ from oracle import satisfies
 from uv import find_uv_bin
 
 from lexmap.data.synthetic.grammar import dictionary_entries, sentence_pairs
-from lexmap.study.folder.shipped import shipped_files
 
 ROOT = Path(__file__).parents[2]
 # Without PYTHONDONTWRITEBYTECODE, too, or each job would compile PyTorch's sources again.
@@ -68,7 +67,10 @@ def test_the_wheel_holds_the_library_the_workflow_and_the_licence(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
     sources = (path for path in (ROOT / "src").rglob("*") if "__pycache__" not in path.parts)
     assert {str(path.relative_to(ROOT / "src")) for path in sources if path.is_file()} <= names
-    assert {f"lexmap/study/folder/project/{name}" for name in shipped_files()} <= names
+    tops = ("workflow", "envs", "config", "profiles", "docs")
+    for path in [ROOT / "Snakefile", *(path for top in tops for path in (ROOT / top).rglob("*"))]:
+        if path.is_file() and "__pycache__" not in path.parts:
+            assert f"lexmap/study/folder/project/{path.relative_to(ROOT)}" in names
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     assert wheel.name.startswith(f"lexmap-{citation['version']}-")
@@ -93,7 +95,9 @@ def test_from_translating_to_a_study_on_ones_own_corpus(wheel, tmp_path):
     user.write("manuals/data/corpus.tsv", sentence_pairs(400, seed=2))
     user.write("manuals/data/glossary.tsv", dictionary_entries())
     user.write("metrics.yaml", [["metrics: {perplexity: {checkpoint: model}}"]])
-    user.lexmap("init", "manuals")
+    manual = user.lexmap("init", "manuals").partition("The manual is in ")[2].partition(".\n")[0]
+    assert Path(manual).is_relative_to(tmp_path / ".venv") and Path(manual, "studies.md").is_file()
+    assert not (tmp_path / "manuals/workflow").exists()
     (refusal,) = user.lexmap("run", "manuals", status=2).splitlines()
     advice = refusal.partition("`study`: uv ")[2]
     assert advice in user.lexmap(*score, "--config", "metrics.yaml", status=2, text=output)

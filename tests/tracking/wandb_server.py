@@ -6,9 +6,12 @@ import re
 import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote
 
 
 class Server(ThreadingHTTPServer):
+    """`status` answers every query, and `upload_status` every upload of an artifact's file."""
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -16,11 +19,12 @@ class Server(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def reset(self):
-        self.status = 200
+        self.status = self.upload_status = 200
         self.requests = []
         self.runs = defaultdict(dict)
         self.history = defaultdict(list)
-        self.artifacts = []
+        self.uploads = defaultdict(dict)
+        self.artifacts = {}  # The files of each that was committed.
         self.reports = []
 
     def updates(self):
@@ -28,8 +32,9 @@ class Server(ThreadingHTTPServer):
 
     def answer(self, path, body):
         if path.endswith("/file_stream"):
-            lines = body.get("files", {}).get("wandb-history.jsonl", {}).get("content", [])
-            self.history[path.split("/")[-2]] += map(json.loads, lines)
+            if chunk := body.get("files", {}).get("wandb-history.jsonl"):
+                rows, start = [json.loads(line) for line in chunk["content"]], chunk["offset"]
+                self.history[path.split("/")[-2]][start : start + len(rows)] = rows
         if path != "/graphql":
             return {}
         operation = re.search(r"(?:query|mutation)\s+(\w+)", body["query"])[1]
@@ -42,6 +47,8 @@ class Server(ThreadingHTTPServer):
             project = {"name": self.runs[name]["project"], "entity": {"name": "team"}}
             return {"upsertBucket": {"bucket": {"id": name, "name": name, "project": project}}}
         if operation == "RunResumeStatus":
+            if variables["name"] not in self.runs:
+                return {"model": {"bucket": None}}
             rows = self.history[variables["name"]]
             bucket = {
                 "name": variables["name"],
@@ -58,10 +65,8 @@ class Server(ThreadingHTTPServer):
         if operation == "CreateRunFiles":
             files = [{"name": name, "uploadUrl": f"{self.url}/file"} for name in variables["files"]]
             return {"createRunFiles": {"runID": "1", "uploadHeaders": [], "files": files}}
-        if operation == "CreateArtifact":  # Answers as if it had the files already.
-            self.artifacts.append(variables["input"]["artifactCollectionName"])
-            artifact = {"id": "1", "state": "COMMITTED", "artifactSequence": {}}
-            return {"createArtifact": {"artifact": artifact}}
+        if "Artifact" in operation:
+            return self._artifact(operation, variables.get("input", variables))
         if operation == "upsertView":
             self.reports.append(variables)
             return {"upsertView": {"view": {"id": variables["id"] or "report1"}}}
@@ -69,6 +74,27 @@ class Server(ThreadingHTTPServer):
             return {"models": {"pageInfo": {"endCursor": None, "hasNextPage": False}, "edges": []}}
         if "viewer" in operation.lower() or "entity" in operation.lower():
             return {"viewer": {"id": "1", "entity": "team", "username": "user", "flags": "{}"}}
+        return {}
+
+    def _artifact(self, operation, given):
+        """An artifact's name serves as its id."""
+        if operation == "CreateArtifact":
+            name = given["artifactCollectionName"]
+            artifact = {"id": name, "state": "PENDING", "artifactSequence": {}}
+            return {"createArtifact": {"artifact": artifact}}
+        if operation in ("CreateArtifactManifest", "UpdateArtifactManifest"):
+            manifest = {"id": "1", "file": {"id": "1", "uploadUrl": f"{self.url}/file"}}
+            return {operation[0].lower() + operation[1:]: {"artifactManifest": manifest}}
+        if operation == "CreateArtifactFiles":
+            paths = [f"{file['artifactID']}/{file['name']}" for file in given["artifactFiles"]]
+            nodes = [
+                {"uploadUrl": f"{self.url}/artifacts/{quote(path)}", "artifact": {"id": "1"}}
+                for path in paths
+            ]
+            return {"createArtifactFiles": {"files": {"edges": [{"node": n} for n in nodes]}}}
+        if operation == "CommitArtifact":
+            self.artifacts[given["artifactID"]] = self.uploads[given["artifactID"]]
+            return {"commitArtifact": {"artifact": {"id": given["artifactID"]}}}
         return {}
 
 
@@ -87,8 +113,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.encode())
 
     def do_PUT(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.send_response(200)
+        content, status = self.rfile.read(int(self.headers.get("Content-Length", 0))), 200
+        if self.path.startswith("/artifacts/") and (status := self.server.upload_status) == 200:
+            artifact, name = unquote(self.path).split("/", 3)[2:]
+            self.server.uploads[artifact][name] = content
+        self.send_response(status)
         self.end_headers()
 
     def log_message(self, *arguments):

@@ -33,18 +33,20 @@ def register(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> NoReturn:
     from lexmap.extras import require
-    from lexmap.study.folder.folder import check_current
+    from lexmap.study.folder import RECORD
+    from lexmap.study.folder.layout import lay_out, read_record
 
     require("study", "running a study")
     words, folder = list(options.passed_on), Path()
-    if words and Path(words[0], "Snakefile").is_file():
+    if words and any(Path(words[0], name).is_file() for name in ("Snakefile", RECORD)):
         folder = Path(words.pop(0))
+    if read_record(folder)[0] == 1:
+        print(*lay_out(folder).notes, sep="\n", file=sys.stderr, flush=True)
     if not (folder / "Snakefile").is_file():
         raise LexmapError(
             "there is no study here; name its folder, as in `lexmap run DIR`, "
             "or lay one out with `lexmap init DIR`"
         )
-    check_current(folder)
     os.chdir(folder)
     # Snakemake takes this process's place, so that it gets Ctrl-C and a scheduler's signals itself.
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(words)])
@@ -52,7 +54,7 @@ def run(options: argparse.Namespace) -> NoReturn:
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """The user's own words, between our defaults and the configs. Of two values the later wins."""
-    from lexmap.study.folder.shipped import CONFIG
+    from lexmap.study.folder import CONFIG
 
     peek = argparse.ArgumentParser(prog="lexmap run", usage=argparse.SUPPRESS, add_help=False)
     peek.add_argument("--configfile", "--configfiles", nargs="+", default=[CONFIG])

@@ -105,7 +105,7 @@ def _neural_counts(scoring: "Scoring", texts: "Texts") -> Iterator["Counts"]:
     require("study", f"metrics.{scoring.metrics.enabled[0]}")
 
     from lexmap.metrics.neural.counts import neural_counts
-    from lexmap.study.folder.shipped import project_root
+    from lexmap.study.folder import project_root
 
     return neural_counts(
         texts.outputs,

@@ -1,6 +1,6 @@
 # Your study. As it stands, `lexmap run` runs it on a made-up English-German corpus, with no download.
 # For your own text, change the lines marked YOURS, and then the models' size.
-# Paths start from the study's folder. README.md, beside this file, lists every key.
+# Paths start from the study's folder. `lexmap init` prints where the manual and the list of keys are.
 
 study: first  # Results go to results/first/. A new name keeps the old results.
 description: My first study  # The report's title.
