@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lexmap.errors import Infeasible, LexmapError
     from lexmap.glossary.glossary import Glossary
     from lexmap.lattice.graph import Lattice
-    from lexmap.records import Hypothesis
+    from lexmap.records import Hypothesis, TermSpan
     from lexmap.search.decode import decode
     from lexmap.search.exact import constraint_logprob, sequence_logprob
     from lexmap.translator import Translator
@@ -24,6 +24,7 @@ __all__ = [
     "Lattice",
     "LexmapError",
     "Stem",
+    "TermSpan",
     "Translator",
     "constraint_logprob",
     "decode",
@@ -39,6 +40,7 @@ _MODULES = {
     "Lattice": "lattice.graph",
     "LexmapError": "errors",
     "Stem": "constraints.terms",
+    "TermSpan": "records",
     "Translator": "translator",
     "constraint_logprob": "search.exact",
     "decode": "search.decode",

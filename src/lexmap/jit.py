@@ -1,18 +1,17 @@
 """How loops are compiled: with Numba, cached on disk, and free of the interpreter lock."""
 
 import contextlib
-import hashlib
+import fcntl
+import inspect
+import os
 import pickle
-import sys
-import uuid
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
-from numba.core.serialize import dumps
 
 from lexmap.revision import revision
 
@@ -28,10 +27,26 @@ def compiled(function: Function, **options: Any) -> Function:
     options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
     kernel = _Kernel(function, targetoptions=options)
     kernel.inner = _Inner(function, targetoptions=options | {"no_cpython_wrapper": True})
-    with contextlib.suppress(RuntimeError):  # Numba found no folder that it may write to.
-        kernel._cache = cache = FunctionCache(function)
-        cache._cache_file = _Files(Path(cache.cache_path), function)
+    if folder := _cache_folder(function):
+        kernel.lock = folder / f"{function.__name__}.lock"
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        kernel.enable_caching()
+        numba.config.CACHE_DIR = before
     return cast(Function, kernel)
+
+
+def _cache_folder(function: Callable[..., Any]) -> Path | None:
+    """Numba dates a kernel by its own file alone, though the kernel holds those that it calls. So
+    each revision of a module, with its imports, gets a folder."""
+    users = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lexmap")
+    beside = Path(inspect.getfile(function)).with_name("__pycache__")
+    for root in filter(None, [numba.config.CACHE_DIR, beside, users]):
+        folder = Path(root, f"numba-{revision(function.__module__)}")
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
 
 
 def vectorized(function: Function) -> Function:
@@ -44,6 +59,20 @@ class _Kernel(CPUDispatcher):
     unpacks those can take longer to compile than the kernel."""
 
     inner: "_Inner"
+    lock: Path | str = ""
+
+    def compile(self, signature: Any) -> Any:
+        """Jobs take turns. Two that add to a kernel's index at once could swap their signatures."""
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(stack.enter_context(Path(self.lock).open("a")), fcntl.LOCK_EX)
+            try:
+                return super().compile(signature)
+            except (EOFError, pickle.UnpicklingError):
+                self.recompile()  # That empties the damaged cache.
+            except OSError:  # As on a full disk. It was compiled, and only not saved.
+                pass
+            return super().compile(signature)
 
     @property
     def _numba_type_(self) -> Any:
@@ -62,39 +91,6 @@ class _Inner(CPUDispatcher):
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """Numba would compile another copy for each constant that a caller passes."""
         return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
-
-
-class _Files:
-    """One cache file for each kernel, source, signature and processor.
-
-    Numba's own store numbers its files in an index, so jobs that compile at the same time can
-    overwrite one signature's code with another's. And it dates a kernel by its own file alone,
-    though the kernel holds those that it calls.
-    """
-
-    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
-        self._folder, self._function = folder, function
-        self._revision = revision(function.__module__)  # The files may change after import.
-
-    def _path(self, key: Any) -> Path:
-        module, name = self._function.__module__, self._function.__name__
-        parts = key, numba.__version__, sys.implementation.cache_tag, self._revision
-        digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
-        return self._folder / f"{module.rpartition('.')[2]}.{name}.{digest}.nbc"
-
-    def load(self, key: Any) -> Any:
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-            return pickle.loads(self._path(key).read_bytes())
-        return None
-
-    def save(self, key: Any, data: Any) -> None:
-        scratch = self._folder / f"{uuid.uuid4().hex}.part"  # Jobs on other nodes may share a pid.
-        try:
-            scratch.write_bytes(dumps(data))
-            scratch.replace(self._path(key))
-        except OSError:  # As on a full disk. The kernel is only compiled again next time.
-            with contextlib.suppress(OSError):
-                scratch.unlink()
 
 
 def fixed_types(record: Class) -> Class:

@@ -1,8 +1,8 @@
 """What searches return and studies store: hypotheses, test sets and n-best lists."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
@@ -10,18 +10,44 @@ from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
 NBEST_VERSION = 1
 
 
+class TermSpan(NamedTuple):
+    """Where a required term stands in a hypothesis.
+
+    Attributes:
+        term: The term as it was asked for; of alternatives, the one that is used.
+        form: The term as it is written, which is `text[start:end]`. A stem's has its ending.
+        start: Its first character's index.
+        end: The index after its last character.
+    """
+
+    term: str
+    form: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Hypothesis:
     """One output.
 
-    `tokens` are its pieces, without the start and end tokens. `logprob` is in nats and includes
-    the end token. `score` is `logprob` over the number of tokens, counting the end token.
+    Attributes:
+        text: The translation.
+        tokens: Its pieces, without the start and end tokens.
+        logprob: Under the model that was searched, in nats, with the end token.
+        score: What the list is ranked by. From a search it is `logprob / n ** length_exponent`,
+            where n counts the tokens and the end token. Rescoring and MBR put their own there.
+        terms: A `TermSpan` for each required term, in the order of `require`.
     """
 
     text: str
     tokens: list[str]
     logprob: float
     score: float
+    terms: tuple[TermSpan, ...] = field(default=(), compare=False)
+
+    def stored(self) -> dict[str, Any]:
+        """As a study's files have it. They list a sentence's terms once, beside its hypotheses."""
+        return {key: value for key, value in vars(self).items() if key != "terms"}
 
 
 @dataclass(frozen=True)
@@ -107,7 +133,7 @@ def write_run(path: StrPath, run: Run) -> None:
             **asdict(nbest.example),
             "unwritable": nbest.unwritable,
             "error": nbest.error,
-            "hypotheses": [vars(hypothesis) for hypothesis in nbest.hypotheses],
+            "hypotheses": [hypothesis.stored() for hypothesis in nbest.hypotheses],
         }
         for nbest in run.lists
     )
@@ -121,7 +147,7 @@ def read_run(path: StrPath) -> Run:
         where = f"{path}, line {number}"
         check_version(row.get("version") if isinstance(row, dict) else None, NBEST_VERSION, where)
         try:
-            key = RunKey(*(row[field.name] for field in fields(RunKey)))
+            key = RunKey(*(row[each.name] for each in fields(RunKey)))
             hypotheses = [Hypothesis(**hypothesis) for hypothesis in row["hypotheses"]]
             lists.append(NBest(Example.from_json(row), hypotheses, row["unwritable"], row["error"]))
         except (KeyError, TypeError) as error:

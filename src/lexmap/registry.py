@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from lexmap.errors import LexmapError
 
 if TYPE_CHECKING:
+    from lexmap.metrics.base import Metric
     from lexmap.models.family import Family
     from lexmap.search.base import Search
 
@@ -83,5 +84,20 @@ SEARCHES: Registry["Search | tuple[Search, ...]"] = Registry(
         "beam": "lexmap.search.grid:BEAM",
         "greedy": "lexmap.search.single_path:GREEDY",
         "sample": "lexmap.search.sample:SAMPLE",
+    },
+)
+
+# In the order of their columns.
+METRICS: Registry["Metric"] = Registry(
+    "lexmap.metrics",
+    {
+        "coverage": "lexmap.metrics.built_in:COVERAGE",
+        "forbidden": "lexmap.metrics.built_in:FORBIDDEN",
+        "bleu": "lexmap.metrics.built_in:BLEU",
+        "chrf": "lexmap.metrics.built_in:CHRF",
+        "comet": "lexmap.metrics.built_in:COMET",
+        "comet_qe": "lexmap.metrics.built_in:COMET_QE",
+        "metricx": "lexmap.metrics.built_in:METRICX",
+        "perplexity": "lexmap.metrics.built_in:PERPLEXITY",
     },
 )

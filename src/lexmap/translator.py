@@ -1,26 +1,36 @@
-"""The public way to translate."""
+"""The one way from text to hypotheses. The command, training and studies all come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
+from typing import Any, Literal, overload
 
+from lexmap.constraints.phrases import usual_length
+from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import LexmapError
+from lexmap.errors import Infeasible, LexmapError
 from lexmap.io.files import StrPath
-from lexmap.models.loading import AnyModel, load_model
+from lexmap.lattice.graph import Lattice
+from lexmap.models.abilities import Loaded
+from lexmap.models.loading import load_model, sped_up
 from lexmap.models.pretrained import Prompt
 from lexmap.records import Hypothesis
-from lexmap.rerank.rescore import rescored_each
+from lexmap.registry import FAMILIES
+from lexmap.rerank.ranking import reranked
+from lexmap.rerank.rescore import model_scores
 from lexmap.rerank.settings import Rescoring
-from lexmap.search.settings import BEAM_SEARCHES, MAX_BEAM, Search
-from lexmap.translate.decoders import Outcome
-from lexmap.translate.engine import translate_each
+from lexmap.search.base import DEFAULT_BEAM, MAX_BEAM, Search, find_search
+from lexmap.translate.decoders import Outcome, decoder_for, lattices
+from lexmap.translate.engine import request_for, translate_each
+from lexmap.translate.surface import search_constraints
+
+_Terms = Sequence[Constraints | None] | None
 
 
 class Translator:
-    """A DAT or a Transformer, ready to translate raw text. Get one from `Translator.load`."""
+    """A model of any family, ready to translate raw text. Get one from `Translator.load`."""
 
-    def __init__(self, model: AnyModel) -> None:
-        self._model = model
+    def __init__(self, model: Loaded) -> None:
+        self.model, self.family = model, FAMILIES[model.family]
 
     @classmethod
     def load(
@@ -32,46 +42,65 @@ class Translator:
         source_language: str | None = None,
         target_language: str | None = None,
     ) -> "Translator":
-        """Open a model folder, or a Hugging Face model by its folder or its name on the hub.
+        """Open a model.
 
-        `device` is `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one. The rest is for
-        Hugging Face models: text to put before each source, and the tokenizer's language codes.
+        Args:
+            model_dir: A model folder, or a Hugging Face model's folder or name on the hub.
+            device: `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one.
+            prefix: For a Hugging Face model: text to put before each source.
+            source_language: For a Hugging Face model: its tokenizer's code for the language.
+            target_language: The same for the target.
         """
         given = {
             "prefix": prefix,
             "source_language": source_language,
             "target_language": target_language,
         }
-        return cls(load_model(model_dir, device, Prompt.parse(given, "Translator.load")))
+        return cls(sped_up(load_model(model_dir, device, Prompt.parse(given, "Translator.load"))))
+
+    @overload
+    def translate(
+        self, sources: Sequence[str], constraints: _Terms = ..., beam: int | None = ...,
+        nbest: int = ..., *, errors: Literal["raise"] = ..., **options: Any,
+    ) -> list[list[Hypothesis]]: ...  # fmt: skip
+
+    @overload
+    def translate(
+        self, sources: Sequence[str], constraints: _Terms = ..., beam: int | None = ...,
+        nbest: int = ..., *, errors: Literal["return"], **options: Any,
+    ) -> list[Outcome]: ...  # fmt: skip
 
     def translate(
         self,
         sources: Sequence[str],
-        constraints: Sequence[Constraints | None] | None = None,
+        constraints: _Terms = None,
         beam: int | None = None,
         nbest: int = 1,
         *,
+        errors: str = "raise",
         search: str | None = None,
-        top_words: int = 5,
-        length_exponent: float = 1.0,
-        prune: bool = True,
-        rough: bool = False,
-        no_stutter: bool = False,
-        top_k: int | None = None,
-        top_p: float = 1.0,
-        sample_seed: int = 1,
         rescore_with: "Translator | None" = None,
         rescore_weight: float = 0.5,
         batch_size: int = 32,
-    ) -> list[list[Hypothesis]]:
+        **options: Any,
+    ) -> list[Any]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
 
-        `constraints` has one item for each source. `search` defaults to `lexmap` on a DAT and to
-        `gbs` on a Transformer, and `beam` to 5, or to `nbest` if that is more. If a sentence cannot
-        be translated, the error names its index, and is `Infeasible` if its terms are the cause.
-
-        With `rescore_with`, a Transformer, the whole beam is ranked again by both models' scores.
-        `rescore_weight` is that Transformer's share.
+        Args:
+            sources: One sentence each, as raw text.
+            constraints: A `Constraints`, or None, for each source.
+            beam: The beam's size: by default 5, or `nbest` if that is more.
+            nbest: How many hypotheses to keep of each beam.
+            errors: What becomes of a sentence that cannot be translated. With `"raise"` its error
+                is raised, and names its index. With `"return"` the error stands in the place of
+                its list, and the others are kept. It is an `Infeasible` if the terms are the cause.
+            search: Its name; by default `lexmap` on a DAT, and `gbs` on a Transformer.
+            rescore_with: Another model. The whole beam is ranked again by both models' scores.
+            rescore_weight: That model's share of the score.
+            batch_size: The most sentences that are decoded together.
+            **options: The search's own, such as `length_exponent`, `no_stutter`, `top_words`,
+                `prune`, `rough`, `top_k`, `top_p` and `sample_seed`. `lexmap translate --help`
+                describes them all. One that would have no effect on the search is refused.
         """
         if isinstance(sources, str):
             raise LexmapError("sources must be a list of sentences, not one string")
@@ -83,63 +112,82 @@ class Translator:
             raise LexmapError(f"{len(sources)} sources, but constraints for {len(constraints)}")
         if batch_size < 1:
             raise LexmapError(f"batch_size must be at least 1, not {batch_size}")
-        settings = Search.of(
-            self._model.kind,
-            search,
-            beam=beam_for(beam, nbest),
-            top_words=top_words,
-            length_exponent=length_exponent,
-            prune=prune,
-            rough=rough,
-            no_stutter=no_stutter,
-            top_k=top_k,
-            top_p=top_p,
-            sample_seed=sample_seed,
-        )
-        if not isinstance(rescore_with, Translator | None):
-            raise LexmapError(f"rescore_with must be a Translator, not {rescore_with!r}")
-        rescorer = rescore_with and Rescorer(
-            rescore_with._model, self._model, settings, rescore_weight
-        )
-        outcomes = translate_each(self._model, sources, constraints, settings, batch_size)
-        results: list[list[Hypothesis]] = []
-        for outcome in rescorer(sources, outcomes) if rescorer else outcomes:
-            if isinstance(outcome, LexmapError):
-                raise type(outcome)(f"sources[{len(results)}]: {outcome}")
-            results.append(outcome[:nbest])
-        return results
+        if errors not in ("raise", "return"):
+            raise LexmapError(f'errors must be "raise" or "return", not {errors!r}')
+        chosen = find_search(self.family, search)
+        parsed = search_options(chosen, beam, nbest, options)
+        rescoring = self._rescoring(chosen, parsed, rescore_with, rescore_weight)
 
+        decoder = decoder_for(self.model, chosen, parsed)
+        outcomes = translate_each(decoder, sources, constraints, batch_size)
+        if rescore_with and rescoring:
+            lists = [found if isinstance(found, list) else [] for found in outcomes]
+            for i, scores in enumerate(model_scores(rescore_with.model, sources, lists)):
+                outcomes[i] = reranked(lists[i], scores, rescoring) or outcomes[i]
+        for i, outcome in enumerate(outcomes):
+            if errors == "raise" and isinstance(outcome, LexmapError):
+                raise type(outcome)(f"sources[{i}]: {outcome}")
+        return [found[:nbest] if isinstance(found, list) else found for found in outcomes]
 
-class Rescorer:
-    """Ranks the lists of `model` again, with a Transformer."""
-
-    def __init__(
-        self, transformer: AnyModel, model: AnyModel, search: Search, weight: float
-    ) -> None:
-        if transformer.kind != "ar":
-            raise LexmapError("only a Transformer rescores, and the model given for that is a DAT")
-        if search.search not in BEAM_SEARCHES:
-            raise LexmapError(f"{search.search} finds one output, so there is no list to rescore")
-        pairs = [getattr(each, "pair", "") for each in (transformer, model)]
+    def _rescoring(
+        self, search: Search, options: Any, other: "Translator | None", weight: float
+    ) -> Rescoring | None:
+        if other is None:
+            if weight != Rescoring().weight:
+                raise LexmapError("rescore_weight has no effect without rescore_with")
+            return None
+        if not isinstance(other, Translator):
+            raise LexmapError(f"rescore_with must be a Translator, not {other!r}")
+        if not search.keeps_list:
+            raise LexmapError(f"{search.name} finds one output, so there is no list to rescore")
+        pairs = other.model.pair, self.model.pair
         if all(pairs) and pairs[0] != pairs[1]:
             raise LexmapError("a model for {} cannot rescore one for {}".format(*pairs))
-        given = {"weight": weight, "length_exponent": search.length_exponent}
-        self._transformer, self._settings = transformer, Rescoring.parse(given, "rescoring")
+        given = {"weight": weight, "length_exponent": getattr(options, "length_exponent", 1.0)}
+        return Rescoring.parse(given, "rescoring")
 
-    def __call__(self, sources: Sequence[str], outcomes: Sequence[Outcome]) -> list[Outcome]:
-        lists = [found if isinstance(found, list) else [] for found in outcomes]
-        ranked = rescored_each(self._transformer, sources, lists, self._settings)
-        return [new or old for new, old in zip(ranked, outcomes, strict=True)]
+    def can_write(self, term: str) -> bool:
+        """Whether the model's vocabulary can spell `term`."""
+        spelt = search_constraints(self.model, Constraints([term]))
+        try:
+            usual_length(spelt, speller_of(self.model.target.vocabulary))
+        except Infeasible:
+            return False
+        return True
+
+    def lattice(self, source: str, constraints: Constraints | None = None) -> Lattice:
+        """A DAT's graph for one sentence, for `decode` and the exact sums.
+
+        Args:
+            source: The sentence, as raw text.
+            constraints: The graph is made large enough for these.
+        """
+        if "lattice" not in self.family.abilities:
+            raise LexmapError(f"a {self.family.label} gives no lattice")
+        request = request_for(self.model, source, constraints or Constraints())
+        if not request.source:
+            raise LexmapError("the source is empty")
+        return lattices(self.model, [request])[0]()
 
 
-def beam_for(beam: int | None, nbest: int) -> int:
+def search_options(
+    search: Search,
+    beam: int | None,
+    nbest: int,
+    options: Mapping[str, Any],
+    spelt: Callable[[str], str] = str,
+) -> Any:
+    """The search's options, checked. `spelt` gives an option's name as the user knows it."""
     if not isinstance(nbest, Integral) or not isinstance(beam, Integral | None):
         raise LexmapError(f"beam and nbest must be whole numbers, not {beam!r} and {nbest!r}")
     if nbest < 1:
         raise LexmapError(f"nbest must be at least 1, not {nbest}")
+    if nbest > 1 and not search.keeps_list:
+        raise LexmapError(f"{spelt('nbest')} has no effect on {search.name}, which finds one output")
     if beam is not None and 0 < beam < nbest:
         raise LexmapError(f"nbest {nbest} needs a beam of at least {nbest}, not {beam}")
-    beam = max(5, nbest) if beam is None else beam
-    if beam > MAX_BEAM:
+    if beam is None and nbest > DEFAULT_BEAM:
+        beam = nbest
+    if beam is not None and beam > MAX_BEAM:
         raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
-    return beam
+    return search.parse({**options} if beam is None else {**options, "beam": beam}, spelt)

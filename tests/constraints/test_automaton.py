@@ -7,29 +7,29 @@ from oracle import is_output, satisfies, text_of
 from problems import marks_spaces, worlds
 
 import lexmap
-from lexmap.constraints.automaton import DEAD, OWED, START, advance, build, explore, facts
+from lexmap.constraints.automaton import DEAD, NEEDED, START, advance, build, explore, state_info
 from lexmap.constraints.terms import MAX_TERMS
 from lexmap.text.vocabulary import Vocabulary
 
 
-def owed_after(automaton, ids):
-    """What the automaton owes after each prefix of `ids`; None from where it is dead."""
-    state, owed = START, [facts(automaton)[START, OWED]]
+def needed_after(automaton, ids):
+    """What the automaton needs after each prefix of `ids`; None from where it is dead."""
+    state, needed = START, [state_info(automaton)[START, NEEDED]]
     for token in ids:
         state = advance(automaton, state, int(automaton.phrases.class_of[token]))
-        owed.append(None if state == DEAD else facts(automaton)[state, OWED])
-    return owed
+        needed.append(None if state == DEAD else state_info(automaton)[state, NEEDED])
+    return needed
 
 
 def accepts(constraints, output, others=()):
     tokens = list(dict.fromkeys(["<s>", "</s>", *output.split(), *others]))
     automaton = build(constraints, Vocabulary(tokens))
-    return bool(owed_after(automaton, map(tokens.index, output.split()))[-1] == 0)
+    return bool(needed_after(automaton, map(tokens.index, output.split()))[-1] == 0)
 
 
 @settings(max_examples=100)
 @given(worlds())
-def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_owed(world):
+def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_needed(world):
     tokens, constraints = world
     outputs = [ids for n in range(5) for ids in itertools.product(range(3, len(tokens)), repeat=n)]
 
@@ -42,14 +42,14 @@ def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_owed(
     except lexmap.Infeasible:
         assert not any(map(valid, outputs))
         return
-    table, owed = explore(automaton, np.arange(len(automaton.phrases.example)), 10_000)
+    table, needed = explore(automaton, np.arange(len(automaton.phrases.example)), 10_000)
     for ids in outputs:
         states = itertools.accumulate(
             ids, lambda q, i: table[q, automaton.phrases.class_of[i]], initial=START
         )
-        owing = owed[list(states)]
-        assert (owing[-1] == 0) == valid(ids), ids
-        assert owing[-1] or all(owing <= np.arange(len(ids), -1, -1)), ids
+        needing = needed[list(states)]
+        assert (needing[-1] == 0) == valid(ids), ids
+        assert needing[-1] or all(needing <= np.arange(len(ids), -1, -1)), ids
 
 
 @pytest.mark.parametrize(

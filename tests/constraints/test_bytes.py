@@ -10,7 +10,7 @@ from oracle import satisfies
 from problems import FakeStep, random_chain
 
 import lexmap
-from lexmap.constraints.automaton import OWED, START, advance, build, facts
+from lexmap.constraints.automaton import NEEDED, START, advance, build, state_info
 from lexmap.constraints.letters import INVALID, add_byte
 from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
@@ -43,7 +43,7 @@ def text_of(ids):
 
 @settings(max_examples=40)
 @given(st.lists(TERMS, max_size=2), st.lists(TERMS, max_size=1), st.booleans())
-def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_owed(
+def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_needed(
     require, forbid, ordered
 ):
     try:
@@ -62,9 +62,9 @@ def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_owed(
         states[ids] = parent and advance(
             automaton, parent, int(automaton.phrases.class_of[ids[-1]])
         )
-        owed = facts(automaton)[:, OWED] if states[ids] or valid else None
-        assert (owed is not None and owed[states[ids]] == 0) == valid, ids
-        assert not valid or all(owed[states[ids[:t]]] <= len(ids) - t for t in range(len(ids))), ids
+        needed = state_info(automaton)[:, NEEDED] if states[ids] or valid else None
+        assert (needed is not None and needed[states[ids]] == 0) == valid, ids
+        assert not valid or all(needed[states[ids[:t]]] <= len(ids) - t for t in range(len(ids))), ids
 
 
 @given(

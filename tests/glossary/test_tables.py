@@ -11,7 +11,7 @@ from lexmap import Constraints, LexmapError, Stem
 from lexmap.glossary.entries import clean
 from lexmap.glossary.formats import read_entries
 from lexmap.io.header import Sides
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 from lexmap.text.normalize import normalize
 
 ROWS = [
@@ -145,7 +145,7 @@ TERMS = st.text("ab ü,;\"'\n狗", min_size=1, max_size=7).filter(str.strip)
 def test_whatever_csv_writes_is_read_back(pairs, delimiter, quoting, encoding):
     data = as_text([("en", "de"), *pairs], delimiter, "\r\n", quoting).encode(encoding)
     opener, faults = lambda: io.BufferedReader(io.BytesIO(data)), []
-    found = [entry[:2] for entry in read_entries("t", opener, Sides(), Saved(), faults.append)]
+    found = [entry[:2] for entry in read_entries("t", opener, Sides(), Dialect(), faults.append)]
     assert (found, faults) == ([(normalize(s), normalize(t)) for s, t in pairs], [])
 
 

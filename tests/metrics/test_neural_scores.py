@@ -1,4 +1,4 @@
-"""Saved scores, on cases worked out by hand, and the settings that ask for them."""
+"""Dialect scores, on cases worked out by hand, and the settings that ask for them."""
 
 import math
 import subprocess

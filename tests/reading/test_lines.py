@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from lexmap.cli.lines import parse_tsv
 from lexmap.errors import LexmapError
 from lexmap.io.lines import LineDecoder
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 LINE = st.text(st.characters(codec="utf-8", exclude_characters="\n\r\0\ufeff"), max_size=8)
 
 
 def decode(data, step=1000, encoding=None, longest=None):
-    decoder = LineDecoder(Saved(encoding), longest)
+    decoder = LineDecoder(Dialect(encoding), longest)
     chunks = [data[i : i + step] for i in range(0, len(data), step)]
     return [line for chunk in [*chunks, b""] for line in decoder.feed(chunk)]
 
@@ -73,7 +73,7 @@ def test_a_line_past_the_limit_is_one_fault():
 @pytest.mark.parametrize("encoding", ["klingon", "base64", ""])
 def test_an_encoding_must_be_one(encoding):
     with pytest.raises(LexmapError, match="must name an encoding"):
-        Saved(encoding)
+        Dialect(encoding)
 
 
 def test_an_input_line_loses_its_quotes_only_if_every_cell_has_them():

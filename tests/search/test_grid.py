@@ -75,7 +75,7 @@ def test_greedy_takes_the_likeliest_allowed_token_at_each_step(seed):
     assert found.tokens == [tokens[i] for i in ids]
 
 
-def test_all_lanes_of_all_sentences_share_one_model_call_for_each_length():
+def test_all_banks_of_all_sentences_share_one_model_call_for_each_length():
     tokens = ["<s>", "</s>", "a", "b", "c"]
     vocabulary, settings = Vocabulary(tokens), Search.of("ar", beam=50)
     models = [random_chain(seed, len(tokens)) for seed in range(3)]

@@ -13,7 +13,7 @@ from lexmap.constraints.automaton import build
 from lexmap.constraints.letters import letters_of
 from lexmap.search.grid.search import grid_search
 from lexmap.search.settings import Search
-from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, bar_for, follow
+from lexmap.search.stutter import CLEAN, NO_BLOCKING, STUTTERED, TRAIL, Blocking, blocking_for, follow
 from lexmap.text.vocabulary import Vocabulary
 
 SEEDS = st.integers(0, 2**32)
@@ -58,7 +58,7 @@ def test_a_full_grid_equals_enumeration(world, limit, seed):
     try:
         automata = [build(terms, vocabulary)]
         (found,) = grid_search(
-            FakeStep(model), vocabulary, automata, [limit], settings, [bar_for(terms)]
+            FakeStep(model), vocabulary, automata, [limit], settings, [blocking_for(terms)]
         )
     except lexmap.Infeasible:
         found = []
@@ -80,10 +80,10 @@ def test_a_full_grid_equals_enumeration(world, limit, seed):
     ],
 )
 def test_what_counts_as_stutter(pieces, stutters):
-    letters, bar = letters_of(pieces, np.zeros(len(pieces), bool)), Bar(True, NO_BAR.allowed)
+    letters, blocking = letters_of(pieces, np.zeros(len(pieces), bool)), Blocking(True, NO_BLOCKING.allowed)
     trails, verdicts = np.zeros((1, TRAIL), np.int64), []
     for token in range(len(pieces)):
-        trails, (verdict,) = follow(bar, letters, trails, np.array([0]), np.array([token]))
+        trails, (verdict,) = follow(blocking, letters, trails, np.array([0]), np.array([token]))
         verdicts.append(verdict)
     assert (STUTTERED in verdicts or verdicts[-1] != CLEAN) == stutters
 

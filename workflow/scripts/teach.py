@@ -4,9 +4,9 @@ import argparse
 
 from lexmap.errors import exit_on_error
 from lexmap.io.files import write_lines
-from lexmap.models.loading import load_model
 from lexmap.training.distilled import shard_sources
 from lexmap.training.teacher import translations
+from lexmap.translator import Translator
 
 parser = argparse.ArgumentParser(description=__doc__)
 for name in ("model", "train", "device", "output"):
@@ -15,6 +15,6 @@ for count in ("shard", "shards", "beam", "batch-size"):
     parser.add_argument(f"--{count}", type=int)
 job = parser.parse_args()
 with exit_on_error():
-    model = load_model(job.model, job.device)
+    model = Translator.load(job.model, job.device)
     sources = shard_sources(job.train, job.shard, job.shards)
     write_lines(job.output, translations(model, sources, job.beam, job.batch_size))

@@ -48,15 +48,15 @@ def load_glossary(options: argparse.Namespace, pair: str | None = None) -> "Glos
     from lexmap.glossary.glossary import Glossary
     from lexmap.io.header import Sides
     from lexmap.io.languages import languages_of
-    from lexmap.io.saved import Saved
+    from lexmap.io.dialect import Dialect
 
     sides = Sides(options.glossary_source, options.glossary_target, languages_of(pair))
-    saved = Saved(
+    dialect = Dialect(
         options.glossary_encoding, options.glossary_delimiter, options.glossary_sheet, _flag
     )
     glossary = Glossary(options.glossary_ignore_case)
     for path in options.glossary:
-        glossary._read(path, sides, saved)
+        glossary._read(path, sides, dialect)
     for message in glossary.skipped[:_SHOWN]:
         print(f"lexmap: {message}", file=sys.stderr)
     if (more := len(glossary.skipped) - _SHOWN) > 0:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmap.errors import LexmapError
+from lexmap.registry import FAMILIES
 
 _MOSES = {
     "escape": "the corpus had &amp; for &",
@@ -70,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
     except OSError as error:
         raise LexmapError(f"cannot write {out}: {error.strerror}") from None
 
-    kind = "DAT" if model.kind == "dat" else "Transformer"
+    kind = FAMILIES[model.family].label
     takes = "raw text" if codes else "text that is already in pieces"
     print(f"{out}: a {kind} for {model.pair}, which takes {takes}", file=sys.stderr)
     for side in (model.source, model.target):

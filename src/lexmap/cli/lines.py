@@ -14,7 +14,7 @@ from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
 from lexmap.io.delimited import unquoted
 from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 if TYPE_CHECKING:
     from lexmap.glossary.glossary import Glossary
@@ -47,11 +47,11 @@ def read_input(
     path: str | None, form: InputFormat, glossary: "Glossary | None" = None, most: int = 256
 ) -> Iterator[dict[int, Asked | LexmapError]]:
     """Groups of up to `most` lines, by their numbers, of a file or else of standard input."""
-    saved = Saved(form.encoding, option="--{}".format)
+    dialect = Dialect(form.encoding, option="--{}".format)
     done = 0
     try:
         with nullcontext(sys.stdin) if path is None else Path(path).open("rb") as file:
-            for lines in waiting_lines(file.fileno(), most, LineDecoder(saved, MAX_LINE)):
+            for lines in waiting_lines(file.fileno(), most, LineDecoder(dialect, MAX_LINE)):
                 yield {n: _asked(line, form, glossary) for n, line in enumerate(lines, done + 1)}
                 done += len(lines)
     except LexmapError as error:

@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +12,10 @@ from lexmap.io.files import json_line
 
 if TYPE_CHECKING:
     from lexmap.cli.score_inputs import Scoring, Texts
-    from lexmap.metrics.comparison import Counts
+    from lexmap.metrics.base import Counts
 
+# Resamples times sentences. A paired test holds a number for each.
+_MAX_DRAWS = 100_000_000
 _EXAMPLE = "example: lexmap score plain.de terms.de --input test.tsv --reference test.de"
 
 
@@ -71,48 +72,61 @@ def run(options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.score_inputs import read_scoring, read_texts
     from lexmap.cli.score_report import as_text, build_report
-    from lexmap.metrics.comparison import check_draws, faults, surface_counts, term_counts
+    from lexmap.metrics.comparison import count_all, faults
 
     scoring = read_scoring(options)
     texts = read_texts(options, scoring)
+    segments, lines = texts.segments, len(texts.outputs[0])
     for problem in texts.problems:
         print(f"lexmap: {problem}", file=sys.stderr)
-    if len(texts.outputs) > 1:
-        check_draws(len(texts.asked), scoring.bootstrap)
-
-    counts = list(term_counts(texts.outputs, texts.terms))
-    if options.glossary and not counts:
+    if len(texts.outputs) > 1 and lines * scoring.bootstrap.resamples > _MAX_DRAWS:
+        raise LexmapError(
+            f"{scoring.bootstrap.resamples:,} resamples of {lines:,} lines are over the limit of "
+            f"{_MAX_DRAWS:,} draws; lower --resamples, or compare a sample of the lines"
+        )
+    if options.glossary and not any([*segments.required, *segments.forbidden]):
         print("lexmap: no term of the glossary is in the input", file=sys.stderr)
-    if texts.references:
-        counts += surface_counts(texts.outputs, texts.references, scoring.language)
-    if scoring.metrics.enabled:
-        counts += _neural_counts(scoring, texts)
-    if not counts:
-        raise LexmapError("nothing to score: give --reference, or terms by --input or --glossary")
 
-    found = [faults(output, texts.terms) for output in texts.outputs]
-    report = build_report(texts.names, len(texts.asked), counts, found, scoring.bootstrap)
+    neural = _neural_counts(scoring, texts) if scoring.metrics.neural else {}
+    counts = count_all(scoring.metrics, segments, texts.outputs, neural, scoring.lacking)
+    found = [list(faults(output, segments)) for output in texts.outputs]
+    report = build_report(texts.names, lines, counts, found, scoring.bootstrap)
+    if not report["signatures"]:
+        raise LexmapError("nothing to score: give --reference, or terms by --input or --glossary")
     as_json = options.output_format == "json"
-    lines = [json_line(report)] if as_json else as_text(report, options.missed)
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+    shown = [json_line(report)] if as_json else as_text(report, options.missed)
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in shown).encode(errors="replace"))
     sys.stdout.buffer.flush()
     return 1 if texts.problems else 0
 
 
-def _neural_counts(scoring: "Scoring", texts: "Texts") -> Iterator["Counts"]:
+def _neural_counts(scoring: "Scoring", texts: "Texts") -> dict[str, "Counts"]:
+    """The user's cache keeps COMET's environment, and the scores of texts that were seen before."""
     from lexmap.extras import require
 
-    require("study", f"metrics.{scoring.metrics.enabled[0]}")
+    require("study", f"metrics.{scoring.metrics.neural[0]}")
 
-    from lexmap.metrics.neural.counts import neural_counts
+    from lexmap.metrics.neural.candidates import show
+    from lexmap.metrics.neural.environment import build_environment
+    from lexmap.metrics.neural.scorer import prepare
+    from lexmap.metrics.neural.scores import neural_metric
+    from lexmap.metrics.neural.scoring import score_candidates
+    from lexmap.records import Example
     from lexmap.study.folder import project_root
 
-    return neural_counts(
-        texts.outputs,
-        texts.examples(),
-        scoring.metrics,
-        scoring.recipes,
-        device=scoring.device,
-        cache=Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lexmap"),
-        comet_requirements=project_root() / "envs/comet.txt",
-    )
+    cache, python = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lexmap"), None
+    if any(neural_metric(name).in_comet_environment for name in scoring.metrics.neural):
+        python = build_environment(project_root() / "envs/comet.txt", cache / "comet")
+    pairs = enumerate(zip(texts.segments.sources, texts.segments.references, strict=True), 1)
+    examples, found = [Example(line, *pair, []) for line, pair in pairs], {}
+    # All are tried before any is run, so that none fails after an hour of another.
+    for scorer in [prepare(recipe, python) for recipe in scoring.recipes]:
+        candidates = {
+            (example.line, text): show(scorer.reads, example, text)
+            for output in texts.outputs
+            for example, text in zip(examples, output, strict=True)
+        }
+        how = cache / "scores", scoring.device, getattr(scoring.metrics, scorer.metric).batch_size
+        scores = score_candidates(scorer, "the input", candidates, *how)
+        found[scorer.metric] = scores.counts([each.line for each in examples], texts.outputs)
+    return found

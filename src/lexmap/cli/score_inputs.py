@@ -17,10 +17,12 @@ from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opened, opener_of, text_lines
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
+from lexmap.metrics.base import Segments
+from lexmap.metrics.comparison import forms_of
 from lexmap.metrics.settings import Metrics
 from lexmap.models.settings import Compute
-from lexmap.records import Example
+from lexmap.registry import METRICS
 from lexmap.settings import Settings
 from lexmap.study.config.analysis import Analysis
 from lexmap.study.config.study import Study
@@ -40,7 +42,10 @@ class _Sections(Settings):
 
 @dataclass(frozen=True)
 class Scoring:
-    """`language` is the target's, or empty. There is a recipe for each neural metric."""
+    """`language` is the target's, or empty. There is a recipe for each neural metric.
+
+    `lacking` are the parts of a segment, `source` or `reference`, that no file gives.
+    """
 
     pair: str | None
     language: str
@@ -48,6 +53,7 @@ class Scoring:
     recipes: list[dict[str, Any]]
     bootstrap: Bootstrap
     device: str
+    lacking: list[str]
 
 
 @dataclass(frozen=True)
@@ -56,17 +62,8 @@ class Texts:
 
     names: list[str]
     outputs: list[list[str]]
-    references: list[str]
-    asked: list[Asked]
+    segments: Segments
     problems: list[str]
-
-    @property
-    def terms(self) -> list[Constraints]:
-        return [each.constraints for each in self.asked]
-
-    def examples(self) -> list[Example]:
-        rows = enumerate(zip(self.asked, self.references or [""] * len(self.asked), strict=True), 1)
-        return [Example(n, normalize(each.source), reference, []) for n, (each, reference) in rows]
 
 
 def read_scoring(options: argparse.Namespace) -> Scoring:
@@ -78,11 +75,15 @@ def read_scoring(options: argparse.Namespace) -> Scoring:
     if pair and not languages:
         raise LexmapError(f"--pair must be two languages, such as en-de, not {pair!r}")
     language, metrics = languages[1] if languages else "", config.metrics
-    if metrics.perplexity and not language and not isinstance(metrics.perplexity.checkpoint, str):
-        raise LexmapError("metrics.perplexity has a model for each language; give --pair")
-    recipes = [metrics.recipe(metric, language) for metric in metrics.enabled]
-    for recipe in recipes:
-        _check_files_for(recipe, options)
+    recipes = {name: metrics.recipe(name, language) for name in metrics.neural}
+    flags = {"reference": "reference", "source": "input"}
+    lacking = {part: flag for part, flag in flags.items() if not getattr(options, flag)}
+    for name in metrics.enabled:
+        reads = METRICS[name].reads(recipes.get(name, getattr(metrics, name)))
+        for part in filter(reads.__contains__, lacking):
+            raise LexmapError(f"metrics.{name} reads the {part}; give --{lacking[part]}")
+    if options.device and not recipes:
+        raise LexmapError("--device has no effect without a neural metric in --config")
 
     def overridden(section: Settings, *keys: str) -> Any:
         given = {key: value for key in keys if (value := getattr(options, key)) is not None}
@@ -90,17 +91,7 @@ def read_scoring(options: argparse.Namespace) -> Scoring:
 
     bootstrap = overridden(config.analysis.bootstrap, "resamples", "seed")
     device = overridden(config.compute, "device").device
-    return Scoring(pair, language, metrics, recipes, bootstrap, device)
-
-
-def _check_files_for(recipe: dict[str, Any], options: argparse.Namespace) -> None:
-    metric = recipe["metric"]
-    reference = recipe.get("reference", metric == "comet")
-    if reference and not options.reference:
-        raise LexmapError(f"metrics.{metric} reads the reference; give --reference")
-    sourceless = metric == "perplexity" or (reference and recipe.get("version") == 23)
-    if not sourceless and not options.input:
-        raise LexmapError(f"metrics.{metric} reads the source; give --input")
+    return Scoring(pair, language, metrics, [*recipes.values()], bootstrap, device, list(lacking))
 
 
 def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
@@ -114,10 +105,10 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     if not options.outputs and sys.stdin.isatty():
         raise LexmapError("name a file of translations, or pipe them in")
 
-    saved = Saved(options.encoding, option="--{}".format)
-    outputs = [_translations(path, saved) for path in paths]
+    dialect = Dialect(options.encoding, option="--{}".format)
+    outputs = [_translations(path, dialect) for path in paths]
     files = [*zip(paths, outputs, strict=True)]
-    reference = _references(references[0], saved, scoring.language) if references else []
+    reference = _references(references[0], dialect, scoring.language) if references else []
     files += [(path, reference) for path in references]
     glossary = load_glossary(options, scoring.pair)
     asked, problems = [], []
@@ -135,23 +126,30 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     count = _common_length(files)
     names = [_name(path) for path in paths]
     outputs, asked = [lines[:count] for lines in outputs], asked[:count] or [_NOTHING] * count
-    return Texts(names, outputs, reference[:count], asked, problems)
+    segments = Segments(
+        scoring.language,
+        [normalize(each.source) for each in asked],
+        reference[:count] or [""] * count,
+        [forms_of(each.constraints.require) for each in asked],
+        [forms_of(each.constraints.forbid) for each in asked],
+    )
+    return Texts(names, outputs, segments, problems)
 
 
 def _name(path: str) -> str:
     return _STDIN if path == "-" else path
 
 
-def _lines(path: str, saved: Saved) -> list[str]:
+def _lines(path: str, dialect: Dialect) -> list[str]:
     with opened(
         _name(path), (lambda: sys.stdin.buffer) if path == "-" else opener_of(path)
     ) as file:
-        return list(text_lines(file, _name(path), saved))
+        return list(text_lines(file, _name(path), dialect))
 
 
-def _translations(path: str, saved: Saved) -> list[str]:
+def _translations(path: str, dialect: Dialect) -> list[str]:
     """Plain lines, or those of `lexmap translate --output-format jsonl`."""
-    lines = _lines(path, saved)
+    lines = _lines(path, dialect)
     if not (lines and _json_object(lines[0])):
         return list(map(normalize, lines))
     texts = []
@@ -173,8 +171,8 @@ def _json_object(line: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _references(path: str, saved: Saved, language: str) -> list[str]:
-    lines = _lines(path, saved)
+def _references(path: str, dialect: Dialect, language: str) -> list[str]:
+    lines = _lines(path, dialect)
     sample = list(islice(filter(None, map(str.strip, lines)), 100))
     if not sample:
         raise LexmapError(f"{_name(path)}: there is no reference in it")

@@ -1,11 +1,12 @@
 """What `lexmap score` prints: plain values for JSON, and the same as text."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lexmap.analysis.settings import Bootstrap
-from lexmap.metrics.comparison import Counts, Fault
+from lexmap.metrics.base import Counts
+from lexmap.metrics.comparison import Fault, estimates
+from lexmap.registry import METRICS
 
 Report = dict[str, Any]
 
@@ -16,35 +17,42 @@ _FEWEST_LINES = 30
 def build_report(
     names: Sequence[str],
     lines: int,
-    counts: Sequence[Counts],
+    counts: Mapping[str, Counts],
     faults: Sequence[Sequence[Fault]],
     bootstrap: Bootstrap,
 ) -> Report:
+    signatures = {}
+    for metric, each in counts.items():
+        if METRICS[metric].settings or "terms" not in METRICS[metric].reads(None):
+            signatures[metric] = each.signature
+        elif terms := int(each.systems[0][:, 1].sum()):  # With none there is nothing to say.
+            signatures[metric] = f"{each.signature}|terms:{terms}"
     systems: list[dict[str, Any]] = [
         {
             "name": name,
-            "scores": {each.metric: each.values()[number] for each in counts},
+            "scores": {metric: counts[metric].values()[number] for metric in signatures},
             "missed": [_term(fault) for fault in found if not fault.forbidden],
             "forbidden": [_term(fault) for fault in found if fault.forbidden],
         }
         for number, (name, found) in enumerate(zip(names, faults, strict=True))
     ]
-    signatures = {each.metric: each.signature for each in counts}
     report = {"lines": lines, "signatures": signatures, "systems": systems}
     if len(names) == 1:
         return report
-    for each in counts:
-        for system, test in zip(systems[1:], each.against_first(bootstrap), strict=True):
-            better = (test["difference"] > 0) == each.higher_is_better
+    for metric in signatures:
+        baseline, *others = estimates(counts[metric], bootstrap)
+        for system, other in zip(systems[1:], others, strict=True):
+            test = (other - baseline).columns("difference") | {"p_value": (other - baseline).p_value()}
+            better = (test["difference"] > 0) == METRICS[metric].higher_is_better
             significant = test["p_value"] < 1 - bootstrap.confidence
             verdict = ("better" if better else "worse") if significant else "not significant"
             verdict = verdict if lines >= _FEWEST_LINES else "too few lines"
-            system.setdefault("tests", {})[each.metric] = test | {"verdict": verdict}
+            system.setdefault("tests", {})[metric] = test | {"verdict": verdict}
     return report | {"bootstrap": bootstrap.plain()}
 
 
 def _term(fault: Fault) -> dict[str, Any]:
-    return {"line": fault.line, "forms": list(map(asdict, fault.forms))}
+    return {"line": fault.line, "forms": [vars(form) for form in fault.term]}
 
 
 def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
@@ -86,7 +94,7 @@ def _tests(systems: Sequence[Report], bootstrap: Report) -> Iterator[str]:
 
 
 def _number(metric: str, value: float, sign: str = "") -> str:
-    return f"{value:{sign}.{4 if metric.startswith('comet') else 2}f}"
+    return f"{value:{sign}.{max(METRICS[metric].digits, 2)}f}"
 
 
 def _table(rows: Sequence[Sequence[str]], alignments: str) -> Iterator[str]:

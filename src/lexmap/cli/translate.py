@@ -1,16 +1,19 @@
 """`lexmap translate`."""
 
 import argparse
+import contextlib
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexmap.cli.glossary import add_glossary_options, load_glossary
 from lexmap.errors import LexmapError
 from lexmap.io.files import json_line
+from lexmap.registry import FAMILIES
+from lexmap.search.base import MAX_BEAM, all_options, all_searches
 
 if TYPE_CHECKING:
-    from lexmap.search.settings import ModelKind, Search
     from lexmap.translate.decoders import Outcome
 
 # Lines are sorted by length within so many batches, which saves padding.
@@ -49,52 +52,15 @@ def register(commands: Any) -> None:
     add("--encoding", metavar="NAME", help="of the input, unless UTF-8, UTF-16 or Windows-1252")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--ordered", action="store_true", help="terms must come in the order listed")
-    add(
-        "--search",
-        metavar="NAME",
-        help="on a DAT: lexmap (default), viterbi, lookahead, greedy, sample; "
-        "on a Transformer: gbs (default), dba, beam, greedy, sample",
-    )
-    add("--beam", type=_positive, metavar="K", help="beam size (default: 5, or N if that is more)")
     add("--nbest", type=_positive, default=1, metavar="N", help="hypotheses to list in jsonl")
-    add(
-        "--top-words",
-        type=_positive,
-        default=5,
-        metavar="V",
-        help="words that lexmap tries at each vertex (default: 5)",
-    )
-    add(
-        "--length-exponent",
-        type=float,
-        default=1.0,
-        metavar="X",
-        help="rank by logprob / length^X (default: 1)",
-    )
-    add("--no-prune", action="store_true", help="run lexmap without its bound, which is slower")
-    add("--rough", action="store_true", help="lexmap stops at its first full list, which is faster")
-    add(
-        "--no-stutter", action="store_true", help="bar a word or short phrase from following itself"
-    )
-    add(
-        "--rescore-with", metavar="MODEL", help="rank the beam again with this Transformer's folder"
-    )
+    add("--rescore-with", metavar="MODEL", help="rank the beam again with this model")
     add(
         "--rescore-weight",
         type=float,
         default=0.5,
         metavar="W",
-        help="that Transformer's share of the score (default: 0.5)",
+        help="that model's share of the score (default: 0.5)",
     )
-    add("--top-k", type=_positive, metavar="K", help="sample a Transformer's K best tokens only")
-    add(
-        "--top-p",
-        type=float,
-        default=1.0,
-        metavar="P",
-        help="sample a Transformer's best tokens up to this mass (default: 1)",
-    )
-    add("--seed", type=int, default=1, metavar="N", help="the seed of sample (default: 1)")
     add(
         "--batch-size",
         type=_positive,
@@ -103,8 +69,49 @@ def register(commands: Any) -> None:
         help="sentences in a batch (default: 32)",
     )
     add("--device", default="auto", help="cpu, cuda, cuda:N, or auto (default)")
+    _add_search_options(parser)
     add_glossary_options(parser)
     parser.set_defaults(run=run)
+
+
+def _add_search_options(parser: argparse.ArgumentParser) -> None:
+    """Only the options that are given are set, so each search keeps its own defaults."""
+    add, searches = parser.add_argument_group("search").add_argument, list(all_searches())
+    usable = {
+        family.label: [family.default_search + " (default)"]
+        + [s.name for s in searches if s.needs in family.abilities and s.name != family.default_search]
+        for family in FAMILIES.values()
+    }
+    choices = "; ".join(f"on a {label}: {', '.join(names)}" for label, names in usable.items())
+    add("--search", metavar="NAME", help=choices)
+    for name, field in all_options().items():
+        takers = dict.fromkeys(s.name for s in searches if name in s.options.model_fields)
+        how: dict[str, Any] = {"action": "store_false" if field.default else "store_true"}
+        text = field.description or ""
+        if field.annotation is not bool:
+            how = {"type": _value, "metavar": _extra(name).get("metavar", "X")}
+            text += "" if field.default is None else f" (default: {field.default})"
+        text = f"{text} [{', '.join(takers)}]".replace("%", "%%")
+        add(_flag(name), dest=f"search_{name}", default=None, help=text, **how)
+
+
+def _extra(name: str) -> Any:
+    return all_options()[name].json_schema_extra or {}
+
+
+def _flag(name: str) -> str:
+    if name not in all_options():
+        return f"--{name}"
+    negated = "no-" if all_options()[name].default is True else ""
+    return _extra(name).get("flag") or f"--{negated}{name.replace('_', '-')}"
+
+
+def _value(text: str) -> int | float | str:
+    """The search checks it, and says what it takes."""
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return text
 
 
 def _positive(text: str) -> int:
@@ -118,32 +125,39 @@ def run(options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.lines import Asked, InputFormat, as_json, read_input
     from lexmap.models.cpu import tune_process
-    from lexmap.models.loading import load_model
-    from lexmap.models.pretrained import Prompt
-    from lexmap.translate.engine import translate_each
-    from lexmap.translator import Rescorer
+    from lexmap.search.base import find_search
+    from lexmap.translator import Translator, search_options
 
     tune_process()
-    prompt = Prompt(**{key: getattr(options, key) for key in Prompt.model_fields})
-    model = load_model(options.model, options.device, prompt)
-    settings = _search(model.kind, options)
-    rescorer = options.rescore_with and Rescorer(
-        load_model(options.rescore_with, options.device), model, settings, options.rescore_weight
+    prompt = {key: getattr(options, key) for key in ("prefix", "source_language", "target_language")}
+    translator = Translator.load(options.model, options.device, **prompt)
+    given = {n: value for n in all_options() if (value := getattr(options, f"search_{n}")) is not None}
+    search, beam = find_search(translator.family, options.search), given.pop("beam", None)
+    search_options(search, beam, options.nbest, given, _flag)
+    translate = partial(
+        translator.translate,
+        beam=beam,
+        nbest=options.nbest,
+        search=search.name,
+        rescore_with=options.rescore_with and Translator.load(options.rescore_with, options.device),
+        rescore_weight=options.rescore_weight,
+        batch_size=options.batch_size,
+        errors="return",
+        **given,
     )
-    glossary = load_glossary(options, getattr(model, "pair", None) or _pair(options))
+    translate([])  # Whatever is wrong with the options shows before any input is read.
+    glossary = load_glossary(options, translator.model.pair or _pair(options))
     name, status = "" if options.input is None else f"{options.input}, ", 0
     most = _BATCHES_AT_ONCE * options.batch_size
     for group in read_input(options.input, InputFormat.of(options), glossary, most):
         good = [line for line in group.values() if isinstance(line, Asked)]
-        sources, terms = [line.source for line in good], [line.constraints for line in good]
-        outcomes = translate_each(model, sources, terms, settings, options.batch_size)
-        found = iter(rescorer(sources, outcomes) if rescorer else outcomes)
+        found = iter(translate([line.source for line in good], [line.constraints for line in good]))
         for number, line in group.items():
             outcome = next(found) if isinstance(line, Asked) else line
             if isinstance(outcome, LexmapError):
                 print(f"lexmap: {name}line {number}: {outcome}", file=sys.stderr)
                 status = 1
-            answer = _answer(outcome, options.nbest)
+            answer = _answer(outcome)
             if glossary is not None:
                 answer["terms"] = as_json(line.constraints) if isinstance(line, Asked) else None
             text = answer["text"] if options.output_format == "text" else json_line(answer)
@@ -154,40 +168,25 @@ def run(options: argparse.Namespace) -> int:
 
 def _check(options: argparse.Namespace) -> None:
     """What can be refused before a model is loaded."""
-    from lexmap.io.saved import Saved
-    from lexmap.search.settings import MAX_BEAM
+    from lexmap.io.dialect import Dialect
 
     if options.nbest > 1 and options.output_format == "text":
         raise LexmapError(
             "--nbest needs --output-format jsonl, as text has one line for each input"
         )
-    if (beam := max(options.beam or 0, options.nbest)) > MAX_BEAM:
-        raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
-    Saved(options.encoding, option="--{}".format)
+    for beam in (options.search_beam, options.nbest):
+        if isinstance(beam, int) and beam > MAX_BEAM:
+            raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
+    if options.rescore_weight != 0.5 and not options.rescore_with:
+        raise LexmapError("--rescore-weight has no effect without --rescore-with")
+    if options.stem_mark and options.input_format == "jsonl":
+        raise LexmapError('--stem-mark has no effect on jsonl, where a stem is {"stem": "Haus"}')
+    Dialect(options.encoding, option="--{}".format)
     for path in [options.input, *(options.glossary or [])]:
         try:
             Path(path or ".").stat()
         except OSError as error:
             raise LexmapError(f"{path}: {error.strerror}") from None
-
-
-def _search(kind: "ModelKind", options: argparse.Namespace) -> "Search":
-    from lexmap.search.settings import Search
-    from lexmap.translator import beam_for
-
-    return Search.of(
-        kind,
-        options.search,
-        beam=beam_for(options.beam, options.nbest),
-        top_words=options.top_words,
-        length_exponent=options.length_exponent,
-        prune=not options.no_prune,
-        rough=options.rough,
-        no_stutter=options.no_stutter,
-        top_k=options.top_k,
-        top_p=options.top_p,
-        sample_seed=options.seed,
-    )
 
 
 def _pair(options: argparse.Namespace) -> str | None:
@@ -198,7 +197,7 @@ def _pair(options: argparse.Namespace) -> str | None:
     return "-".join(map(language, codes)) if all(codes) else None
 
 
-def _answer(outcome: "Outcome", nbest: int) -> dict[str, Any]:
+def _answer(outcome: "Outcome") -> dict[str, Any]:
     error, found = (str(outcome), []) if isinstance(outcome, LexmapError) else (None, outcome)
-    hypotheses = [vars(hypothesis) for hypothesis in found[:nbest]]
+    hypotheses = [h.stored() | {"terms": [span._asdict() for span in h.terms]} for h in found]
     return {"text": found[0].text if found else "", "hypotheses": hypotheses, "error": error}

@@ -1,8 +1,8 @@
 """The deterministic automaton that constraints compile to. States are made as searches meet them.
 
 A search knows only this much: `advance` a state by a token's class, try the state's `offers`,
-keep a beam for each lane, drop what owes more tokens than there is room for, and stop only where
-nothing is owed. Order, phrases, alternatives and bans are all behind that.
+keep a beam for each bank, drop what needs more tokens than there is room for, and stop only where
+nothing is needed. Order, phrases, alternatives and bans are all behind that.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from numba import typed, types
 from numpy.typing import NDArray
 
 from lexmap.constraints import ways
-from lexmap.constraints.letters import SPACE, Letters
+from lexmap.constraints.letters import Letters
+from lexmap.constraints.words import SPACE
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
 from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
@@ -21,7 +22,7 @@ from lexmap.text.vocabulary import Vocabulary
 
 DEAD, START = 0, 1
 UNSEEN = -1
-LANE, OWED = 0, 1
+BANK, NEEDED = 0, 1
 # What needs every state, rather than those that a search meets, gives up past this many.
 # That is about 10 unordered terms; ordered terms need only a few states each.
 STATE_BUDGET = 50_000
@@ -36,7 +37,7 @@ class Automaton(NamedTuple):
     phrases: Phrases
     letters: Letters
     states: list[Ints]
-    fact_store: list[Ints]  # One array, which is replaced when it is full; see `facts`.
+    info_store: list[Ints]  # One array, which is replaced when it is full; see `state_info`.
     by_hash: dict[int, int]
     moves: dict[int, Moves]  # For states that a search has left: the next state for each class.
     offers: dict[int, Ints]
@@ -59,7 +60,7 @@ def _new(phrases: Phrases, letters: Letters) -> Automaton:
         typed.Dict.empty(types.int64, _OFFERS),
     )
     automaton.states.append(np.empty((0, 2), np.int64))
-    automaton.fact_store.append(np.array([[0, NEVER]]))
+    automaton.info_store.append(np.array([[0, NEVER]]))
     _number(automaton, np.array([[SPACE, ways.OPEN], [0, ways.FREE]]))
     return automaton
 
@@ -82,17 +83,17 @@ def _number(automaton: Automaton, state: Ints) -> int:
         key += 1
     number = automaton.by_hash[key] = len(automaton.states)
     automaton.states.append(state)
-    if number == len(facts(automaton)):
-        automaton.fact_store[0] = np.concatenate((facts(automaton), facts(automaton)))
-    table = facts(automaton)
-    table[number, LANE], table[number, OWED] = ways.describe(automaton.phrases, state)
+    if number == len(state_info(automaton)):
+        automaton.info_store[0] = np.concatenate((state_info(automaton), state_info(automaton)))
+    table = state_info(automaton)
+    table[number, BANK], table[number, NEEDED] = ways.describe(automaton.phrases, state)
     return number
 
 
 @compiled
-def facts(automaton: Automaton) -> Ints:
-    """[states, 2]: each state's LANE, and the tokens still OWED. Ask again after `advance`."""
-    return automaton.fact_store[0]
+def state_info(automaton: Automaton) -> Ints:
+    """[states, 2]: each state's BANK, and the tokens still NEEDED. Ask again after `advance`."""
+    return automaton.info_store[0]
 
 
 @compiled
@@ -123,18 +124,18 @@ def offers(automaton: Automaton, state: int) -> Ints:
 
 
 @compiled
-def lane_count(automaton: Automaton) -> int:
+def bank_count(automaton: Automaton) -> int:
     return 2 * int(automaton.phrases.term_credit.sum()) + 2
 
 
 @compiled
-def owed_at_start(automaton: Automaton) -> int:
-    return int(facts(automaton)[START, OWED])
+def needed_at_start(automaton: Automaton) -> int:
+    return int(state_info(automaton)[START, NEEDED])
 
 
 @compiled
 def explore(automaton: Automaton, classes: Ints, budget: int) -> tuple[Moves, Ints]:
-    """The whole table [states, classes] over `classes`, and what each state owes.
+    """The whole table [states, classes] over `classes`, and what each state needs.
 
     Both are empty if there are more states than `budget`.
     """
@@ -145,17 +146,17 @@ def explore(automaton: Automaton, classes: Ints, budget: int) -> tuple[Moves, In
         state += 1
     count = state if state == len(automaton.states) else 0
     table = np.full((count, len(automaton.phrases.example)), DEAD, np.int32)
-    owed = np.full(count, NEVER)
+    needed = np.full(count, NEVER)
     for state in range(START, count):
         row = moves(automaton, state)
         for token_class in classes:
             table[state, token_class] = row[token_class]
-        owed[state] = facts(automaton)[state, OWED]
-    return table, owed
+        needed[state] = state_info(automaton)[state, NEEDED]
+    return table, needed
 
 
 def make_exact(automaton: Automaton) -> bool:
-    """Replace the bound on what states owe by the truth, and offer every token that pays it off.
+    """Replace the bound on what states need by the truth, and offer every token that lowers it.
 
     The bound knows nothing of bans, or of what must stand between two terms. After this, a beam
     of 1 finds an output whenever there is one. Returns False if there are too many states.
@@ -166,15 +167,15 @@ def make_exact(automaton: Automaton) -> bool:
     table, bound = explore(automaton, classes, STATE_BUDGET)
     if not len(table):
         return False
-    owed = np.where(bound == 0, 0, NEVER)
-    while (owed != (nearer := np.minimum(owed, 1 + owed[table].min(1)))).any():
-        owed = nearer
-    _set_owed(automaton, owed, owed[table] < owed[:, None])
+    needed = np.where(bound == 0, 0, NEVER)
+    while (needed != (nearer := np.minimum(needed, 1 + needed[table].min(1)))).any():
+        needed = nearer
+    _set_needed(automaton, needed, needed[table] < needed[:, None])
     return True
 
 
 @compiled
-def _set_owed(automaton: Automaton, owed: Ints, pays: NDArray[np.bool_]) -> None:
-    for state in range(START, len(owed)):
-        facts(automaton)[state, OWED] = owed[state]
-        automaton.offers[state] = np.flatnonzero(pays[state])
+def _set_needed(automaton: Automaton, needed: Ints, lowers: NDArray[np.bool_]) -> None:
+    for state in range(START, len(needed)):
+        state_info(automaton)[state, NEEDED] = needed[state]
+        automaton.offers[state] = np.flatnonzero(lowers[state])

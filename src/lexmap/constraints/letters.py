@@ -10,38 +10,11 @@ import regex
 from numpy.typing import NDArray
 
 from lexmap.constraints.terms import Stem
+from lexmap.constraints.words import BYTE, LETTER, OTHER, SPACE, has_bytes, kind_of
 from lexmap.jit import compiled
 from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 
-# Kinds of character. A LETTER may also be a digit. A BYTE is only part of a character.
-SPACE, LETTER, OTHER, BYTE = range(4)
 INVALID = -1
-
-_LETTERS = regex.compile(f"{WORD_CHARACTER}+")
-# A byte may be part of any character, so it is given the benefit of the doubt.
-_LOOSE = regex.compile(rf"[{UNSPACED}\udc80-\udcff]")
-_BYTE = re.compile("[\udc80-\udcff]")
-
-
-@functools.cache
-def kind_of(character: str) -> int:
-    if character.isspace():
-        return SPACE
-    return BYTE if has_bytes(character) else LETTER if _LETTERS.match(character) else OTHER
-
-
-def has_bytes(text: str) -> bool:
-    return _BYTE.search(text) is not None
-
-
-def is_loose(edge: str) -> bool:
-    """Whether a phrase with this first or last character may touch a letter on that side."""
-    return _LOOSE.match(edge) is not None
-
-
-def may_go_on(phrase: str) -> bool:
-    """Whether a letter may follow `phrase`."""
-    return isinstance(phrase, Stem) or is_loose(phrase[-1])
 
 
 class Letters(NamedTuple):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.letters import is_loose, may_go_on
-from lexmap.constraints.spelling import Speller, holds
-from lexmap.constraints.terms import Constraints
+from lexmap.constraints.words import is_loose, may_go_on
+from lexmap.constraints.spelling import Speller
+from lexmap.constraints.words import holds
+from lexmap.constraints.terms import Constraints, alternatives
 from lexmap.errors import Infeasible
 
 Ints = NDArray[np.int64]
@@ -103,7 +104,7 @@ def _required(constraints: Constraints, speller: Speller) -> list[list[str]]:
     for item in constraints.require:
         faults = {
             phrase: _clash(phrase, constraints.forbid) or speller.fault(phrase)
-            for phrase in ([item] if isinstance(item, str) else item)
+            for phrase in alternatives(item)
         }
         terms.append([phrase for phrase, fault in faults.items() if fault is None])
         if not terms[-1]:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from lexmap.constraints.letters import LETTER, has_bytes, is_loose, kind_of, letters_of, may_go_on
+from lexmap.constraints.letters import letters_of
+from lexmap.constraints.words import find_all, may_start, may_stop, LETTER, has_bytes, is_loose, kind_of, may_go_on
 from lexmap.constraints.terms import Stem, respelt
 from lexmap.text.normalize import WORD_CHARACTER
 from lexmap.text.vocabulary import Vocabulary
@@ -22,35 +23,6 @@ NEVER = 10**6  # The cost of what cannot be spelt.
 _ATOM = regex.compile(rf"{WORD_CHARACTER}+|\S")
 _SPACES = re.compile(r"\s+")
 _LAST = chr(sys.maxunicode)
-
-
-def whole_word_starts(phrase: str, text: str) -> list[int]:
-    """Where `text` holds `phrase` as whole words."""
-    return [
-        i
-        for i in _find_all(text, phrase)
-        if _may_start(phrase, text, i) and _may_stop(phrase, text, i + len(phrase))
-    ]
-
-
-def holds(phrase: str, ban: str) -> bool:
-    """Whether `phrase` cannot be written without `ban`. An ending may turn a stem's last word."""
-    endless = isinstance(phrase, Stem) and not may_go_on(ban)
-    return any(not endless or i + len(ban) < len(phrase) for i in whole_word_starts(ban, phrase))
-
-
-def _may_start(phrase: str, text: str, i: int) -> bool:
-    return i == 0 or kind_of(text[i - 1]) != LETTER or is_loose(phrase[0])
-
-
-def _may_stop(phrase: str, text: str, i: int) -> bool:
-    return i == len(text) or kind_of(text[i]) != LETTER or may_go_on(phrase)
-
-
-def _find_all(text: str, part: str, start: int = 0) -> Iterator[int]:
-    while (start := text.find(part, start)) >= 0:
-        yield start
-        start += 1
 
 
 class Edge(NamedTuple):
@@ -160,15 +132,15 @@ class Speller:
 
     def _edges(self, phrase: str, token: int) -> Iterator[Edge]:
         text = self.texts[token]
-        places = [(0, i) for i in _find_all(text, phrase[0]) if _may_start(phrase, text, i)]
-        places += [(start, 0) for start in _find_all(phrase, text[0], 1)]
+        places = [(0, i) for i in find_all(text, phrase[0]) if may_start(phrase, text, i)]
+        places += [(start, 0) for start in find_all(phrase, text[0], 1)]
         if text[0] == " " and text != " ":  # A space after a space adds nothing.
-            places += [(space + 1, 1) for space in _find_all(phrase, " ")]
+            places += [(space + 1, 1) for space in find_all(phrase, " ")]
         for start, i in places:
             rest, before = phrase[start:], text[:i].strip()
             if rest.startswith(text[i:]):
                 yield Edge(start, start + len(text) - i, token, before)
-            elif text.startswith(rest, i) and _may_stop(phrase, text, i + len(rest)):
+            elif text.startswith(rest, i) and may_stop(phrase, text, i + len(rest)):
                 yield Edge(start, len(phrase), token, before, text[i + len(rest) :].strip())
 
     def _usual(self, phrase: str, spaced: bool) -> list[Edge]:

@@ -33,12 +33,19 @@ def respelt(term: str, text: str) -> str:
     return Stem(text) if isinstance(term, Stem) else text
 
 
+def alternatives(term: str | Sequence[str]) -> Sequence[str]:
+    """The phrases that would meet an item of `require`."""
+    return [term] if isinstance(term, str) else term
+
+
 @dataclass(frozen=True)
 class Constraints:
     """Terms, as raw text, that an output must and must not hold as whole words.
 
-    Each item of `require` takes a span of its own, and a nested list offers alternatives. With
-    `ordered`, they come as listed. Any term may be a `Stem`.
+    Args:
+        require: Each item takes a span of its own. A nested list offers alternatives.
+        forbid: None of these appears. Here as in `require`, any term may be a `Stem`.
+        ordered: The required terms come as listed.
     """
 
     require: Sequence[str | Sequence[str]] = ()

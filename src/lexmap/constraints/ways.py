@@ -10,7 +10,8 @@ order. The tail says whether the output may end here, or holds the bytes of half
 
 import numpy as np
 
-from lexmap.constraints.letters import BYTE, INVALID, LETTER, SPACE, Letters, add_byte
+from lexmap.constraints.letters import INVALID, Letters, add_byte
+from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.constraints.phrases import BAN, END, Ints, Phrases
 from lexmap.constraints.spelling import NEVER
 from lexmap.jit import compiled
@@ -156,9 +157,9 @@ def _fronts(phrases: Phrases, state: Ints) -> list[Way]:
 
 @compiled
 def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
-    """A state's lane, and the fewest tokens that it may still owe; 0 means that it accepts.
+    """A state's bank, and the fewest tokens that it may still need; 0 means that it accepts.
 
-    Searches keep a beam for each lane. The lane is twice the progress, counted in the terms' usual
+    Searches keep a beam for each bank. The bank is twice the progress, counted in the terms' usual
     pieces, plus 1. A state that only the next token can save does not get the 1, so that it cannot
     push a sound one out of the beam.
     """
@@ -169,7 +170,7 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
         ways += _fronts(phrases, state)
         doubtful = len(ways) < len(state)
 
-    progress, owed, complete = 0, NEVER, False
+    progress, needed, complete = 0, NEVER, False
     for done, node in ways:
         credit, cost = _total(phrases.term_credit, done), 0
         if node == FREE:
@@ -188,9 +189,9 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
                 complete |= done == everything
                 doubtful |= tail == OPEN and last != SPACE
         progress = max(progress, credit)
-        owed = min(owed, cost + _total(phrases.term_cost, ~done))
+        needed = min(needed, cost + _total(phrases.term_cost, ~done))
     accepts = complete and tail == CLOSED and not doubtful
-    return 2 * progress + (not doubtful), 0 if accepts else max(owed, 1)
+    return 2 * progress + (not doubtful), 0 if accepts else max(needed, 1)
 
 
 @compiled

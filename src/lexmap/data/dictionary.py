@@ -27,7 +27,7 @@ def read_dictionary(
     with open_parts(file) as parts:
         for name, opener, saved in parts:
             found = False
-            for source, target, forbidden, _ in read_entries(name, opener, sides, saved, _refuse):
+            for source, target, forbidden, _ in read_entries(name, opener, sides, dialect, _refuse):
                 found = True
                 if not forbidden:
                     yield (str(target), source) if reverse else (source, str(target))

@@ -8,7 +8,7 @@ from lexmap.data.settings import ListedTerms
 from lexmap.data.sgml import unescape
 from lexmap.data.tsv import numbered_rows
 from lexmap.errors import LexmapError
-from lexmap.io.saved import config_key
+from lexmap.io.dialect import config_key
 from lexmap.records import Example, Term
 from lexmap.text.normalize import normalize
 

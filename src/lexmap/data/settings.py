@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 from lexmap.settings import Count, Positive, Settings, Share
 
 
@@ -86,12 +86,12 @@ class Described(Settings):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        Saved(self.encoding, self.delimiter, option=str)
+        Dialect(self.encoding, self.delimiter, option=str)
         return self
 
     @property
-    def saved(self) -> Saved:
-        return Saved(self.encoding, self.delimiter, self.sheet)
+    def dialect(self) -> Dialect:
+        return Dialect(self.encoding, self.delimiter, self.sheet)
 
     def __str__(self) -> str:
         return str(self.file)

@@ -14,7 +14,7 @@ from lexmap.errors import LexmapError
 from lexmap.io import lines as text
 from lexmap.io.delimited import read_rows
 from lexmap.io.lines import Opener, Row
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 from lexmap.io.workbook import is_workbook, read_sheet
 
 _SHOWN_NAMES = 8
@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
     name: str
     opener: Opener
-    saved: Saved
+    dialect: Dialect
 
 
 class Text(NamedTuple):
@@ -39,13 +39,13 @@ class Text(NamedTuple):
 @contextmanager
 def open_parts(file: File) -> Iterator[list[Part]]:
     """A local file, or the members of a local archive that match, in the order of their names."""
-    file, saved = (file.file, file.saved) if isinstance(file, Described) else (file, Saved())
+    file, dialect = (file.file, file.dialect) if isinstance(file, Described) else (file, Dialect())
     with ExitStack() as stack:
         if isinstance(file, Member):
             found = _matching(file, _members(str(file.archive), stack))
-            yield [Part(f"{file.archive}:{name}", opener, saved) for name, opener in found]
+            yield [Part(f"{file.archive}:{name}", opener, dialect) for name, opener in found]
         else:
-            yield [Part(str(file), text.opener_of(str(file)), saved)]
+            yield [Part(str(file), text.opener_of(str(file)), dialect)]
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def _lines(part: Part) -> Iterator[str]:
     with text.opened(part.name, part.opener) as file:
         if _workbook(file, part.name):
             raise LexmapError(f"{part.name}: this is a spreadsheet; name it as a corpus's `tsv`")
-        yield from text.text_lines(file, part.name, part.saved)
+        yield from text.text_lines(file, part.name, part.dialect)
 
 
 @contextmanager
@@ -66,10 +66,10 @@ def open_table(part: Part) -> Iterator[tuple[str | None, Iterator[Row]]]:
     """The delimiter, which a spreadsheet lacks, and the rows."""
     with text.opened(part.name, part.opener) as file:
         if data := _workbook(file, part.name):
-            yield None, read_sheet(data, part.name, part.saved)
+            yield None, read_sheet(data, part.name, part.dialect)
         else:
-            lines = text.lines_or_faults(file, part.name, part.saved)
-            yield read_rows(lines, part.name, part.saved, sentences=True)
+            lines = text.lines_or_faults(file, part.name, part.dialect)
+            yield read_rows(lines, part.name, part.dialect, sentences=True)
 
 
 def _workbook(file: IO[bytes], name: str) -> bytes | None:

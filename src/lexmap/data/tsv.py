@@ -18,8 +18,8 @@ def numbered_rows(file: File, delimiter: str | None = None) -> Iterator[tuple[st
     """The cells of each row, after the words that locate it in a message."""
     with open_parts(file) as parts:
         for name, opener, saved in parts:
-            saved = replace(saved, delimiter=saved.delimiter or delimiter)
-            with open_table(Part(name, opener, saved)) as (_, rows):
+            dialect = replace(dialect, delimiter=dialect.delimiter or delimiter)
+            with open_table(Part(name, opener, dialect)) as (_, rows):
                 for number, cells in rows:
                     if not isinstance(cells, list):
                         raise LexmapError(f"{name}, line {number}: {cells}")
@@ -39,16 +39,16 @@ def read_table(file: File, corpus: Corpus, pair: str | None) -> Iterator[tuple[i
 def _read_part(
     part: Part, sides: Sides, has_header: bool, before: int
 ) -> Generator[tuple[int, str, str], None, int]:
-    name, _, saved = part
+    name, _, dialect = part
     number = 0
     with open_table(part) as (delimiter, rows):
         start = list(islice(rows, SAMPLE))
-        if header := find_header(start, name, sides, saved):
+        if header := find_header(start, name, sides, dialect):
             first, columns = header.line, (header.source, header.target)
         else:
             filled = (n for n, cells in start if not isinstance(cells, list) or any(cells))
             first = next(filled, 0) if has_header else 0
-            columns = numbered_columns(name, sides, saved) or (0, 1)
+            columns = numbered_columns(name, sides, dialect) or (0, 1)
         named, width = header or sides.source, max(columns) + 1
         for number, cells in chain(start, rows):
             try:

@@ -9,6 +9,7 @@ from lexmap.fairseq.checkpoint import Checkpoint, read_checkpoint
 from lexmap.fairseq.dictionary import read_dictionary
 from lexmap.fairseq.weights import load_weights
 from lexmap.io.files import StrPath
+from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.folder import Model
 from lexmap.text.moses import MosesSegmenter, conventions, read_codes
 from lexmap.text.pieces import PieceSegmenter
@@ -54,7 +55,8 @@ def import_model(
             segmenter = MosesSegmenter(tokens, codes, language, prepend_bos=bos, **style)
         segmenters.append(segmenter)
 
-    model = Model.new(settings, segmenters[0], segmenters[1], "-".join(languages))
+    family = "dat" if isinstance(settings, DatArchitecture) else "ar"
+    model = Model.new(family, settings, segmenters[0], segmenters[1], "-".join(languages))
     try:
         load_weights(model.network.eval(), checkpoint)
     except LexmapError as error:

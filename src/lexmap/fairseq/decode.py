@@ -23,12 +23,12 @@ from lexmap.io.files import read_lines, write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import choose_device
 from lexmap.models.transformer.network import Transformer
-from lexmap.records import Example, Hypothesis, NBest
+from lexmap.records import Hypothesis
+from lexmap.search.base import BeamOptions
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.settings import System
-from lexmap.study.decoding import constraints_for
 from lexmap.text.moses import MosesSegmenter
 from lexmap.text.vocabulary import SPECIAL_TOKENS
+from lexmap.translate.decoders import Outcome
 from lexmap.translate.engine import request_for
 from lexmap.translate.surface import final_hypotheses
 
@@ -38,6 +38,7 @@ _RESULT = re.compile(r"([HP])-(\d+)\t(.*)")
 class _Line(NamedTuple):
     source: list[int]
     terms: list[list[int]]
+    ordered: bool
 
 
 def export(model: Model, folder: Path) -> Path:
@@ -63,42 +64,40 @@ def _names(ids: Sequence[int]) -> list[str]:
     return [SPECIAL_TOKENS[i] if i < len(SPECIAL_TOKENS) else str(i) for i in ids]
 
 
-def decode_examples(
+def translate_each(
     model: Model,
-    examples: Sequence[Example],
-    system: System,
+    sources: Sequence[str],
+    constraints: Sequence[Constraints],
+    options: BeamOptions,
     environment: Path,
     batch_size: int,
     device: str = "cpu",
-) -> list[NBest]:
-    """An n-best list for each example. One that cannot be translated gets its error instead."""
-    lists, lines, asked = {}, {}, {}
-    for i, example in enumerate(examples):
-        unwritable: list[str] = []
+) -> list[Outcome]:
+    """For each source, its hypotheses or its error. The constraints must be all ordered, or none."""
+    outcomes: list[Outcome] = [[] for _ in sources]
+    lines = {}
+    for i, (text, asked) in enumerate(zip(sources, constraints, strict=True)):
         try:
-            asked[i], unwritable = constraints_for(model, example, system)
-            source = request_for(model, example.source, asked[i]).source
-            terms = [_pieces(model, str(term)) for term in asked[i].require]
+            source = request_for(model, text, asked).source
+            terms = [_pieces(model, str(term)) for term in asked.require]
             if sum(map(len, terms)) > model.network.settings.max_target_length - 2:
                 raise LexmapError("the terms are longer than this model's longest output")
-            lists[i] = NBest(example, [], unwritable)
             if source:
-                lines[i] = _Line(source, terms)
+                lines[i] = _Line(source, terms, asked.ordered)
         except LexmapError as error:
-            lists[i] = NBest(example, [], unwritable, str(error))
+            outcomes[i] = error
 
     order = sorted(lines, key=lambda i: len(lines[i].source))
-    found = _search(model, [lines[i] for i in order], system, environment, batch_size, device)
+    found = _search(model, [lines[i] for i in order], options, environment, batch_size, device)
     for i, hypotheses in zip(order, found, strict=True):
         # fairseq may run a term on into a longer word. That is its result, and counts as a miss.
         final = [
-            (final_hypotheses(model, [h], asked[i]) or final_hypotheses(model, [h], Constraints()))
+            final_hypotheses(model, [h], constraints[i]) or final_hypotheses(model, [h], Constraints())
             for h in hypotheses
         ]
         kept = [each for one in final for each in one]
-        error_text = None if kept else "fairseq found no output without special tokens"
-        lists[i] = NBest(examples[i], kept, lists[i].unwritable, error_text)
-    return [lists[i] for i in range(len(examples))]
+        outcomes[i] = kept or LexmapError("fairseq found no output without special tokens")
+    return outcomes
 
 
 def _pieces(model: Model, term: str) -> list[int]:
@@ -123,7 +122,7 @@ def _pieces(model: Model, term: str) -> list[int]:
 def _search(
     model: Model,
     lines: Sequence[_Line],
-    system: System,
+    search: BeamOptions,
     environment: Path,
     batch_size: int,
     device: str,
@@ -135,19 +134,19 @@ def _search(
         folder = Path(name)
         write_lines(
             folder / "input.txt",
-            ("\t".join(" ".join(_names(ids)) for ids in (s, *terms)) for s, terms in lines),
+            ("\t".join(" ".join(_names(ids)) for ids in (s, *terms)) for s, terms, _ in lines),
         )
         options = SIDES | {
             "data": folder,
             "path": export(model, folder),
             "input": folder / "input.txt",
-            "beam": system.beam,
-            "nbest": system.beam,
-            "lenpen": system.length_exponent,
+            "beam": search.beam,
+            "nbest": search.beam,
+            "lenpen": search.length_exponent,
             "unkpen": 1e9,
             "max_len_a": 2,
             "max_len_b": 10 + max(sum(map(len, line.terms)) for line in lines),
-            "constraints": constrained and ("ordered" if system.ordered else "unordered"),
+            "constraints": constrained and ("ordered" if lines[0].ordered else "unordered"),
             "batch_size": batch_size,
             "buffer_size": batch_size,
             "num_workers": 0,
@@ -158,7 +157,7 @@ def _search(
         for match in filter(None, map(_RESULT.fullmatch, read_lines(folder / "output.txt"))):
             results[match[1], int(match[2])].append(match[3].split())
     return [
-        _hypotheses(model, results["H", i], results["P", i], system.length_exponent)
+        _hypotheses(model, results["H", i], results["P", i], search.length_exponent)
         for i in range(len(lines))
     ]
 

@@ -73,6 +73,6 @@ def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:
     near = [(phrase, term) for phrase in phrases for term in terms if term in phrase]
     if not near:
         return False
-    from lexmap.constraints.spelling import holds
+    from lexmap.constraints.words import holds
 
     return any(holds(phrase, term) for phrase, term in near)

@@ -9,7 +9,7 @@ from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry
 from lexmap.io.header import Sides
 from lexmap.io.languages import folded, is_known, language
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 _DEPRECATED = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 _SHOWN = 12
@@ -31,10 +31,10 @@ def is_deprecated(status: str) -> bool:
 
 
 def concept_entries(
-    concepts: Iterator[Concept], name: str, sides: Sides, saved: Saved
+    concepts: Iterator[Concept], name: str, sides: Sides, dialect: Dialect
 ) -> Iterator[Entry]:
     """Each source term with each target term. A deprecated target is forbidden."""
-    advice = f"name the two with {saved.option('columns')}"
+    advice = f"name the two with {dialect.option('columns')}"
     pair = sides.pair if sides.pair and is_known(sides.pair) else (None, None)
     wanted = [str(given) if given else side for given, side in zip(sides[:2], pair, strict=True)]
     tags: dict[str, None] = {}

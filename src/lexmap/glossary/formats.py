@@ -18,7 +18,7 @@ from lexmap.glossary.tbx import tbx_concepts
 from lexmap.io import lines as text
 from lexmap.io.delimited import SAMPLE, read_rows
 from lexmap.io.header import Sides
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 from lexmap.io.workbook import is_workbook, read_sheet
 
 _XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)
@@ -28,7 +28,7 @@ _DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w-]+)""", re
 
 
 def read_entries(
-    name: str, opener: text.Opener, sides: Sides, saved: Saved, report: Report
+    name: str, opener: text.Opener, sides: Sides, dialect: Dialect, report: Report
 ) -> Iterator[Entry]:
     """The file may be gzipped, or be the only file in a zip archive, as IATE sends it."""
     with text.opened(name, opener) as file:
@@ -36,14 +36,14 @@ def read_entries(
         if not start.startswith((text.ZIP, text.OLD_EXCEL)):
             if text.is_archive(start):
                 raise LexmapError(f"{name}: this is a tar archive; take the glossary out of it")
-            yield from _text_entries(file, name, sides, saved, report)
+            yield from _text_entries(file, name, sides, dialect, report)
         elif is_workbook(io.BytesIO(data := file.read())):
-            yield from table_entries(read_sheet(data, name, saved), name, sides, saved, report)
+            yield from table_entries(read_sheet(data, name, dialect), name, sides, dialect, report)
         else:
             archive = zipfile.ZipFile(io.BytesIO(data))
             member = _only_member(archive, name)
             with text.opened(f"{name}:{member}", lambda: archive.open(member)) as inner:
-                yield from _text_entries(inner, f"{name}:{member}", sides, saved, report)
+                yield from _text_entries(inner, f"{name}:{member}", sides, dialect, report)
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
@@ -55,26 +55,26 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> str:
 
 
 def _text_entries(
-    file: IO[bytes], name: str, sides: Sides, saved: Saved, report: Report
+    file: IO[bytes], name: str, sides: Sides, dialect: Dialect, report: Report
 ) -> Iterator[Entry]:
-    if saved.encoding is None and (declared := _DECLARED.match(text.start_of(file))):
+    if dialect.encoding is None and (declared := _DECLARED.match(text.start_of(file))):
         try:
-            saved = replace(saved, encoding=declared[1].decode())
+            dialect = replace(dialect, encoding=declared[1].decode())
         except LexmapError as error:
             raise LexmapError(f"{name}, line 1: {error}") from None
-    lines = text.lines_or_faults(file, name, saved)
+    lines = text.lines_or_faults(file, name, dialect)
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]
     lines = chain(start, lines)
     first = next((line.strip() for line in sample if line.strip()), "")
     if _XML.match(first):
         concepts = tbx_concepts(text.only_text(lines, name), name)
-        return concept_entries(concepts, name, sides, saved)
+        return concept_entries(concepts, name, sides, dialect)
     if _JSON.match(first) or sum(line.startswith('{"') for line in sample[:4]) > 1:
         concepts = wiktionary.wiktextract_concepts(lines, name, report)
-        return concept_entries(concepts, name, sides, saved)
-    if saved.delimiter is None and wiktionary.is_dictionary(sample):
-        backwards = wiktionary.is_reversed(sample, name, sides, saved)
+        return concept_entries(concepts, name, sides, dialect)
+    if dialect.delimiter is None and wiktionary.is_dictionary(sample):
+        backwards = wiktionary.is_reversed(sample, name, sides, dialect)
         return wiktionary.dictionary_entries(lines, name, backwards, report)
-    _, rows = read_rows(lines, name, saved, sentences=False)
-    return table_entries(rows, name, sides, saved, report)
+    _, rows = read_rows(lines, name, dialect, sentences=False)
+    return table_entries(rows, name, sides, dialect, report)

@@ -15,7 +15,7 @@ from lexmap.io.files import StrPath
 from lexmap.io.header import Column, Sides
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opener_of
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 from lexmap.text.normalize import normalize
 
 MAX_SENTENCE = 20_000
@@ -65,17 +65,17 @@ class Glossary:
         """
         glossary = cls(ignore_case)
         sides = Sides(source, target, languages_of(pair))
-        glossary._read(path, sides, Saved(encoding, delimiter, sheet, _argument))
+        glossary._read(path, sides, Dialect(encoding, delimiter, sheet, _argument))
         if skipped := glossary.skipped:
             more = f" (and {len(skipped) - 1} more; see `skipped`)" if len(skipped) > 1 else ""
             warnings.warn(skipped[0] + more, stacklevel=2)
         return glossary
 
-    def _read(self, path: StrPath, sides: Sides, saved: Saved) -> None:
+    def _read(self, path: StrPath, sides: Sides, dialect: Dialect) -> None:
         name, before = str(path), len(self.skipped)
         given = [str(side) for side in sides[:2] if side is not None]
         if len(set(given)) < len(given) or any(re.fullmatch(r"0*|-\d+", side) for side in given):
-            raise LexmapError(f"{saved.option('columns')} must name two columns, counted from 1")
+            raise LexmapError(f"{dialect.option('columns')} must name two columns, counted from 1")
 
         mistakes = []
 
@@ -84,7 +84,7 @@ class Glossary:
             mistakes.extend([] if isinstance(error, Incomplete) else [str(error)])
 
         kept = 0
-        for entry in read_entries(name, opener_of(path), sides, saved, report):
+        for entry in read_entries(name, opener_of(path), sides, dialect, report):
             if fault := self._add(entry):
                 self.skipped.append(f"{located(name, entry.place)}: {fault}")
             else:

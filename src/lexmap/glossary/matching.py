@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
+from lexmap.constraints.words import may_start, may_stop
+from lexmap.text.normalize import WORD_CHARACTER
 
 _UNIT = regex.compile(rf"{WORD_CHARACTER}+|\S")
-_GLUED = regex.compile(rf"(?<={WORD_CHARACTER})(?![{UNSPACED}])")
-_GLUED_AFTER = regex.compile(rf"(?<![{UNSPACED}])(?={WORD_CHARACTER})")
 _OPENING = regex.compile(r"(?:^|[.!?:…][\p{Pe}\p{Pf}\p{Pi}\"']* |[。！？]|[ ][\p{Pi}„\"])\W*+\K\w")
 _NUMBERING = regex.compile(r"\W*(?:\d[\d.]*|[a-z])[.)] \W*+\K\w")
 _HAN = regex.compile(r"\p{Han}{2,}")
@@ -51,8 +50,8 @@ def find(
         span = text[start:end]
         small = span[0].lower() + span[1:] if start in capitals else span
         for entry in (span,) if small == span else (span, small):
-            if entry in entries and not _GLUED.match(text, start):
-                matches += [] if _GLUED_AFTER.match(text, end) else [Match(start, end, entry)]
+            if entry in entries and may_start(span, text, start) and may_stop(span, text, end):
+                matches.append(Match(start, end, entry))
     return sorted(matches, key=lambda match: (match.start - match.end, match.start))
 
 

@@ -13,7 +13,7 @@ from lexmap.io.delimited import SAMPLE
 from lexmap.io.header import Header, Sides, check_width, find_header, numbered_columns
 from lexmap.io.languages import folded
 from lexmap.io.lines import Row
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 _IATE = ("e_id", "l_code", "t_term")
 _COUNTER = re.compile(r"[\d.,\s#]*|[A-Za-z]{1,6}[-_]?\d+")
@@ -22,26 +22,26 @@ _OTHER_HEADINGS |= {"domain", "category", "definition", "context", "status", "po
 
 
 def table_entries(
-    rows: Iterator[Row], name: str, sides: Sides, saved: Saved, report: Report
+    rows: Iterator[Row], name: str, sides: Sides, dialect: Dialect, report: Report
 ) -> Iterator[Entry]:
     start = list(islice(rows, SAMPLE))
     rows = chain(start, rows)
     filled = [row for _, row in start if isinstance(row, list) and sum(map(bool, row)) > 1]
     if filled and set(_IATE) <= set(map(folded, filled[0])):
         concepts = _iate_concepts(rows, filled[0], name, report)
-        return concept_entries(concepts, name, sides, saved)
-    header = find_header(start, name, sides, saved)
+        return concept_entries(concepts, name, sides, dialect)
+    header = find_header(start, name, sides, dialect)
     if header:
         columns = header.source, header.target
         marks = Marks.under(header.cells, columns)
     else:
         filled = [row for row in filled if not row[0].startswith("#")]
-        columns = numbered_columns(name, sides, saved) or _first_columns(filled, name, saved)
+        columns = numbered_columns(name, sides, dialect) or _first_columns(filled, name, dialect)
         marks = Marks.beside(columns)
     return _entries(rows, name, header, columns, marks, report)
 
 
-def _first_columns(rows: Sequence[list[str]], name: str, saved: Saved) -> tuple[int, int]:
+def _first_columns(rows: Sequence[list[str]], name: str, dialect: Dialect) -> tuple[int, int]:
     """The first two, after any that are empty or only count the rows."""
     width = max(map(len, rows), default=2)
     body = rows[1:] or rows
@@ -52,7 +52,7 @@ def _first_columns(rows: Sequence[list[str]], name: str, saved: Saved) -> tuple[
         listed = ", ".join(repr(clean(cell)) for cell in rows[0] if cell.strip())
         raise LexmapError(
             f"{name}: which of {listed} are the source and the target? "
-            f"Name them with {saved.option('columns')}"
+            f"Name them with {dialect.option('columns')}"
         )
     return (text[0], text[1]) if len(text) > 1 else (0, 1)
 

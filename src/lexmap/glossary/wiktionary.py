@@ -9,9 +9,9 @@ from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept
 from lexmap.glossary.entries import Entry, Report, clean
 from lexmap.io.header import Sides, numbered_columns
-from lexmap.io.languages import NAMES, is_known, language
+from lexmap.io.languages import by_name, is_known, language
 from lexmap.io.lines import Line
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 # Gender, labels, glosses and romanisation: {m}, [archaic], (animal), /gǒu/.
 _NOTES = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|(?<!\S)/[^/]*/(?!\w)")
@@ -27,12 +27,12 @@ def is_dictionary(sample: Sequence[str]) -> bool:
     return bool(ours) and 2 * (ours + sum("\t" in line for line in lines)) > len(lines)
 
 
-def is_reversed(sample: Sequence[str], name: str, sides: Sides, saved: Saved) -> bool:
+def is_reversed(sample: Sequence[str], name: str, sides: Sides, dialect: Dialect) -> bool:
     """Whether the file runs the other way. Its first comment names its languages."""
     if str(sides.source).isdecimal() or str(sides.target).isdecimal():
-        return numbered_columns(name, sides, saved) == (1, 0)
+        return numbered_columns(name, sides, dialect) == (1, 0)
     named = next(filter(None, map(_LANGUAGES.match, sample)), None)
-    if not named or not all(side.lower() in NAMES for side in named.groups()):
+    if not named or not all(by_name(side.lower()) for side in named.groups()):
         return False
     asked = sides if is_known(sides.pair) else sides._replace(pair=None)
     wanted, ours = [asked.language(0), asked.language(1)], list(map(language, named.groups()))
@@ -43,7 +43,7 @@ def is_reversed(sample: Sequence[str], name: str, sides: Sides, saved: Saved) ->
             return backwards
     raise LexmapError(
         f"{name} is from {named[1]} to {named[2]}, not from {wanted[0]} to {wanted[1]}; "
-        f"to use it all the same, name its languages with {saved.option('columns')}"
+        f"to use it all the same, name its languages with {dialect.option('columns')}"
     )
 
 

@@ -6,49 +6,27 @@ from typing import Any
 import yaml
 
 from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
-from lexmap.io.lines import opened, opener_of, text_lines
-from lexmap.io.saved import Saved
+from lexmap.io.files import StrPath, read_lines
+from lexmap.io.dialect import Dialect
 
-_INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
 # Web pages and word processors put other spaces where YAML needs plain ones. A value keeps its own.
 _ODD = "\u00a0\u2007\u2009\u202f\u3000"
-_GAP = re.compile(rf"(?:^|(?<=[-:,\[{{]))[ \t{_ODD}]+|[ \t{_ODD}]+(?=[#\]}}]|$)", re.MULTILINE)
-_PLAIN = str.maketrans(dict.fromkeys(_ODD, " "))
-_TAB_WIDTHS = (2, 4, 8)
+_GAP = re.compile(rf"^[ {_ODD}]+|(?<=[-:,\[{{])[ \t{_ODD}]+|[ \t{_ODD}]+(?=[#\]}}]|$)", re.MULTILINE)
+_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 def read_config(path: StrPath) -> dict[str, Any]:
     """The settings in a YAML or JSON file, unchecked. A key that comes twice is an error."""
     name = str(path)
-    with opened(name, opener_of(path)) as file:
-        text = "\n".join(text_lines(file, name, Saved(option=lambda _: ""))) + "\n"
-    text = _GAP.sub(lambda gap: gap[0].translate(_PLAIN), text.replace("\u200b", ""))
-
-    readings, faults = [], []
-    for version in dict.fromkeys(_without_tabs(text, width) for width in _TAB_WIDTHS):
-        try:
-            readings.append(_parse(version, name))
-        except LexmapError as error:
-            faults.append(error)
-    tabs = (indent.start() for indent in _INDENT.finditer(text) if "\t" in indent[0])
-    line = next((text.count("\n", 0, start) + 1 for start in tabs), None)
-    if not readings:
-        tabbed = f"; line {line} is indented with a tab, so use spaces there" if line else ""
-        raise LexmapError(f"{faults[0]}{tabbed}")
-    if line and any(reading != readings[0] for reading in readings):
-        raise LexmapError(
-            f"{name}, line {line}: the width of a tab decides what this means; indent with spaces"
-        )
-    if not isinstance(readings[0], dict):
-        found = "it is empty" if readings[0] is None else "put a space after each colon"
+    text = "\n".join(read_lines(path, Dialect(option=lambda _: ""))).replace("\u200b", "") + "\n"
+    text = _GAP.sub(lambda gap: " " * len(gap[0]), text)
+    if not re.search(r"^ +[^\s#]", text, re.MULTILINE):  # Beside spaces, a tab's width would count.
+        text = _TABS.sub(lambda tabs: "  " * len(tabs[0]), text)
+    settings = _parse(text, name)
+    if not isinstance(settings, dict):
+        found = "it is empty" if settings is None else "put a space after each colon"
         raise LexmapError(f"{name}, line 1: expected settings such as `study: name`; {found}")
-    return readings[0]
-
-
-def _without_tabs(text: str, width: int) -> str:
-    text = _INDENT.sub(lambda indent: indent[0].expandtabs(width), text)
-    return _GAP.sub(lambda gap: gap[0].replace("\t", " "), text)
+    return settings
 
 
 def _parse(text: str, name: str) -> Any:
@@ -61,7 +39,10 @@ def _parse(text: str, name: str) -> Any:
         mark, opening = error.problem_mark, error.context_mark
         line = min(mark.line + 1 if mark else 1, text.count("\n"))
         since = f", {error.context} from line {opening.line + 1}" if opening else ""
-        raise LexmapError(f"{name}, line {line}: not YAML ({error.problem}{since})") from None
+        advice = "; indent with spaces alone" if r"'\t'" in str(error.problem) else ""
+        raise LexmapError(
+            f"{name}, line {line}: not YAML ({error.problem}{since}){advice}"
+        ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise LexmapError(f"{name}, line {line}: not YAML ({error.reason})") from None

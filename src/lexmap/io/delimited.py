@@ -9,7 +9,7 @@ from itertools import chain, islice
 from lexmap.errors import LexmapError
 from lexmap.io.header import has_header
 from lexmap.io.lines import Line, Row
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 SAMPLE = 100
 _LINES_IN_A_ROW = 50
@@ -18,20 +18,20 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # Excel's first li
 
 
 def read_rows(
-    lines: Iterator[Line], name: str, saved: Saved, sentences: bool
+    lines: Iterator[Line], name: str, dialect: Dialect, sentences: bool
 ) -> tuple[str, Iterator[Row]]:
     """The delimiter and the rows. Between tabs, `sentences` keep their quotation marks."""
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]
     declared = _DECLARED.fullmatch(sample[0]) if sample else None
-    delimiter = saved.delimiter or (declared[1] if declared else _delimiter(sample, name, saved))
+    delimiter = dialect.delimiter or (declared[1] if declared else _delimiter(sample, name, dialect))
     numbered = islice(enumerate(chain(start, lines), 1), 1 if declared else 0, None)
     if delimiter == "\t" and sentences:
         return delimiter, _sentence_rows(numbered, sample)
     return delimiter, _quoted_rows(numbered, delimiter)
 
 
-def _delimiter(sample: Sequence[str], name: str, saved: Saved) -> str:
+def _delimiter(sample: Sequence[str], name: str, dialect: Dialect) -> str:
     """Tabs if they are common, else the one that shows a header, else that cuts most lines."""
     lines = [line for line in sample if not line.startswith("# ")]
 
@@ -51,7 +51,7 @@ def _delimiter(sample: Sequence[str], name: str, saved: Saved) -> str:
     if best == ";" and merits[";"] == merits[","]:
         raise LexmapError(
             f"{name}: both `;` and `,` could separate the columns; "
-            f"name one with {saved.option('delimiter')}"
+            f"name one with {dialect.option('delimiter')}"
         )
     return best
 

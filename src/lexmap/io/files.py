@@ -1,56 +1,25 @@
 """Reading and writing text files, the same way at every stage."""
 
-import codecs
-import gzip
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 from lexmap.errors import LexmapError
+from lexmap.io.dialect import Dialect
+from lexmap.io.lines import StrPath as StrPath
+from lexmap.io.lines import opened, opener_of, text_lines
 
-StrPath = str | os.PathLike[str]
-
-_GZIP_MAGIC = b"\x1f\x8b"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-def decode_line(raw: bytes) -> str:
-    """One line of UTF-8 as text, without its line ending or a byte order mark."""
-    if raw.startswith(_UTF16_MARKS) or b"\0" in raw:
-        raise LexmapError("this is UTF-16 or binary data; save it as UTF-8")
-    try:
-        text = raw.decode()
-    except UnicodeDecodeError as error:
-        raise LexmapError(
-            f"invalid UTF-8 (0x{raw[error.start]:02x} at byte {error.start + 1}); save it as UTF-8"
-        ) from None
-    return text.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
+_OURS = Dialect("utf-8", option=lambda _: "")
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a UTF-8 file, plain or gzipped.
-
-    Only LF ends a line. A lone CR, U+0085 or U+2028 stays inside its line, because splitting
-    there would shift one side of a parallel corpus against the other.
-    """
-    number = 1
-    try:
-        with Path(path).open("rb") as file:
-            zipped = file.peek(2).startswith(_GZIP_MAGIC)
-            for raw in cast(BinaryIO, gzip.open(file)) if zipped else file:  # noqa: SIM115
-                yield decode_line(raw)
-                number += 1
-    except LexmapError as error:
-        raise LexmapError(f"{path}, line {number}: {error}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise LexmapError(f"{path}, line {number}: damaged gzip data ({error})") from None
-    except OSError as error:
-        raise LexmapError(f"{path}: {error.strerror}") from None
+def read_lines(path: StrPath, dialect: Dialect = _OURS) -> Iterator[str]:
+    """The lines of a file, plain or gzipped. What lexmap writes is UTF-8."""
+    with opened(str(path), opener_of(path)) as file:
+        yield from text_lines(file, str(path), dialect)
 
 
 def read_jsonl(path: StrPath) -> Iterator[tuple[int, Any]]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexmap.errors import LexmapError
-from lexmap.io.languages import CODES, NAMES, folded, is_known, language
+from lexmap.io.languages import by_code, by_name, folded, is_known, language
 from lexmap.io.lines import Row
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 Column = str | int | None  # A heading, a language, or a number from 1.
 
@@ -60,22 +60,22 @@ def _heading(cell: str, wanted: Sequence[str | None]) -> _Heading:
     found = None
     if rest:
         first, *more = rest
-        found = NAMES.get(first) or CODES.get(first) or (first if first in wanted else None)
+        found = by_name(first) or by_code(first) or (first if first in wanted else None)
         # `ID`, `No` and `Hi.` are seldom Indonesian, Norwegian and Hindi.
         other = (first in ("id", "no") and first not in wanted) or text.endswith(".")
         # What follows is a region or a script, as in `de-AT`, `zh_Hans` or `English (UK)`.
         region = len(more) == 1 and (
             len(more[0]) == 2 or more[0] in ("hans", "hant", "latn", "419")
         )
-        region &= first in NAMES or " ".join(rest) not in text  # `It is` names no language.
-        region |= len(more) == 1 and (NAMES.get(more[0]) or CODES.get(more[0])) == found
+        region &= bool(by_name(first)) or " ".join(rest) not in text  # `It is` names no language.
+        region |= len(more) == 1 and (by_name(more[0]) or by_code(more[0])) == found
         bracketed = re.fullmatch(rf"{re.escape(first)} ?\((?!.*(forb|not|old|depr|verb)).*\)", text)
         if not found or other or (more and not region and not bracketed):
             return _Heading(text, None, None, False)
     role = max(roles, default=None)
     if found and words.count("term") + words.count("begriff") == len(roles):
         role = None  # `German term` says nothing of the direction.
-    return _Heading(text, role, found, not rest or rest[0] in NAMES)
+    return _Heading(text, role, found, not rest or bool(by_name(rest[0])))
 
 
 def _is_header(headings: Sequence[_Heading], sides: Sides, first: bool) -> bool:
@@ -108,7 +108,7 @@ def has_header(rows: Iterable[Row]) -> bool:
     return _header_row(rows, Sides()) is not None
 
 
-def find_header(rows: Iterable[Row], name: str, sides: Sides, saved: Saved) -> Header | None:
+def find_header(rows: Iterable[Row], name: str, sides: Sides, dialect: Dialect) -> Header | None:
     """A header names two languages, or a source and a target. What is above it is a title."""
     found = _header_row(rows, sides)
     if found is None:
@@ -119,7 +119,7 @@ def find_header(rows: Iterable[Row], name: str, sides: Sides, saved: Saved) -> H
         listed = ", ".join(repr(" ".join(cell.split())) for cell in cells if cell.strip())
         return LexmapError(
             f"{name}, line {number}: {cause} among {listed}; "
-            f"name the columns with {saved.option('columns')}"
+            f"name the columns with {dialect.option('columns')}"
         )
 
     columns = [_candidates(headings, sides, side) for side in (0, 1)]
@@ -167,14 +167,14 @@ def check_width(cells: Sequence[str], header: Header) -> None:
         )
 
 
-def numbered_columns(name: str, sides: Sides, saved: Saved) -> tuple[int, int] | None:
+def numbered_columns(name: str, sides: Sides, dialect: Dialect) -> tuple[int, int] | None:
     """For a table without a header: the columns, from 0, if the user gave their numbers."""
     given = [side for side in (sides.source, sides.target) if side is not None]
     for side in given:
         if not str(side).isdecimal():
             raise LexmapError(
                 f"{name}: no header names the column {side!r}; "
-                f"give its heading or its number in {saved.option('columns')}"
+                f"give its heading or its number in {dialect.option('columns')}"
             )
     if not given:
         return None

@@ -1,55 +1,16 @@
 """Languages, as headers and term bases name them."""
 
+import functools
 import re
 import unicodedata
 
-# The two-letter code, the longer codes, and the names: in English, its own, and in a few others.
-_TABLE = """
-ar ara arb: arabic العربية arabisch arabe árabe
-bg bul: bulgarian български bulgarisch
-ca cat: catalan català katalanisch
-cs ces cze: czech čeština tschechisch
-da dan: danish dansk dänisch
-de deu ger: german deutsch allemand alemán tedesco duits 德语 德文 ドイツ語
-el ell gre: greek ελληνικά griechisch
-en eng: english englisch anglais inglés inglese engels 英语 英文 英語
-es spa: spanish español spanisch espagnol spagnolo spaans 西班牙语
-et est: estonian eesti estnisch
-fa fas per: persian farsi فارسی persisch
-fi fin: finnish suomi finnisch
-fr fra fre: french français französisch francés francese frans 法语 法文
-ga gle: irish gaeilge irisch
-he heb: hebrew עברית hebräisch
-hi hin: hindi हिन्दी
-hr hrv: croatian hrvatski kroatisch
-hu hun: hungarian magyar ungarisch
-id ind: indonesian indonesisch
-is isl ice: icelandic íslenska isländisch
-it ita: italian italiano italienisch italien 意大利语
-ja jpn jp: japanese 日本語 japanisch japonais japonés 日语 日文
-ko kor: korean 한국어 koreanisch 韩语
-lt lit: lithuanian lietuvių litauisch
-lv lav: latvian latviešu lettisch
-mt mlt: maltese malti maltesisch
-nl nld dut: dutch nederlands niederländisch néerlandais
-no nor nob nb: norwegian norsk norwegisch
-pl pol: polish polski polnisch polonais
-pt por: portuguese português portugiesisch portugais portugués
-ro ron rum: romanian română rumänisch
-ru rus: russian русский russisch russe ruso 俄语
-sk slk slo: slovak slovenčina slowakisch
-sl slv: slovenian slovene slovenščina slowenisch
-sr srp: serbian srpski српски serbisch
-sv swe: swedish svenska schwedisch
-th tha: thai ไทย
-tr tur: turkish türkçe türkisch
-uk ukr: ukrainian українська ukrainisch
-vi vie: vietnamese vietnamesisch
-zh zho chi cmn cn: chinese mandarin 中文 汉语 简体中文 繁體中文 chinesisch chinois chino 中国語
-"""
-_ROWS = [[part.split() for part in row.split(":")] for row in _TABLE.strip().split("\n")]
-CODES = {code: codes[0] for codes, _ in _ROWS for code in codes}
-NAMES = {name: codes[0] for codes, names in _ROWS for name in names}
+# Only these count where a code stands alone. Most others, such as `to` or `an`, are words too.
+_COMMON = (
+    "ar bg ca cs da de el en es et fa fi fr ga he hi hr hu id is it ja ko lt lv mt nl no pl pt ro "
+    "ru sk sl sr sv th tr uk vi zh"
+).split()  # noqa: SIM905
+_ALIASES = {"jp": "ja", "cn": "zh", "nb": "no", "farsi": "fa", "mandarin": "zh", "slovene": "sl"}
+_NAMED_IN = ("en", "de", "fr", "es", "it", "nl")
 
 
 def folded(text: str) -> str:
@@ -57,10 +18,38 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
+@functools.lru_cache(maxsize=4096)
+def by_code(word: str) -> str | None:
+    """`de` for `de`, `deu` or `ger`."""
+    if word in _COMMON or not re.fullmatch("[a-z]{2,3}", word):
+        return word if word in _COMMON else None
+    import langcodes
+
+    code = langcodes.Language.get(word).prefer_macrolanguage().language or ""
+    code = _ALIASES.get(code, code)
+    return code if code in _COMMON else None
+
+
+@functools.lru_cache(maxsize=4096)
+def by_name(word: str) -> str | None:
+    """`de` for `german`, `deutsch` or `德语`, for any language with a code of two letters."""
+    if word in _ALIASES or (word.isascii() and len(word) < 4):
+        return _ALIASES.get(word) if len(word) > 2 else None
+    import langcodes
+
+    try:
+        code = langcodes.find(word).prefer_macrolanguage().language or ""
+    except LookupError:
+        return None
+    # langcodes also takes a word that merely starts like a name, in any of hundreds of languages.
+    names = (folded(langcodes.Language.get(code).display_name(each)) for each in (code, *_NAMED_IN))
+    return code if len(code) == 2 and (word >= "\u2e80" or word in names) else None
+
+
 def language(tag: str) -> str:
-    """`de` for `de-AT`, `deu_Latn` or `German`. A language that is not listed keeps its code."""
+    """`de` for `de-AT`, `deu_Latn` or `German`. A language that is not known keeps its code."""
     first = re.split(r"[-_ (]", folded(tag))[0]
-    return CODES.get(first) or NAMES.get(first, first)
+    return by_code(first) or by_name(first) or first
 
 
 def languages_of(pair: str | None) -> tuple[str, str] | None:
@@ -71,4 +60,4 @@ def languages_of(pair: str | None) -> tuple[str, str] | None:
 
 def is_known(pair: tuple[str, str] | None) -> bool:
     """A model may have been saved under a pair like `src-tgt`, which says nothing."""
-    return pair is not None and any(side in CODES for side in pair)
+    return pair is not None and any(side in _COMMON for side in pair)

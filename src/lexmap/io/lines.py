@@ -6,7 +6,9 @@ a parallel corpus against the other.
 
 import codecs
 import gzip
+import json
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -18,9 +20,9 @@ from pathlib import Path
 from typing import IO, cast
 
 from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
+StrPath = str | os.PathLike[str]
 Opener = Callable[[], IO[bytes]]
 Line = str | LexmapError
 # The line on which a row starts, and its cells or what is wrong with it.
@@ -36,24 +38,10 @@ DAMAGE = (
 )
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",  # It starts as the mark of UTF-16 does, so it comes first.
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-_PROOF = 20  # After so many lines of Western text, an odd one is taken to be Western too.
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
-# What Western text does not hold, and GBK, Cyrillic, Mac Roman or noise read as Windows-1252 does.
-_LETTER, _SIGN = "[À-ÖØ-öø-ÿŠšŒœŽžŸ]", "[¢¥¦§©¬®°±²³µ¶¹¼½¾×÷†‡‰¡¿]"
-_CAPITAL = "[À-ÖØ-ÞŠŒŽŸ]"
-_NOT_WESTERN = re.compile(
-    rf"[\ufffdƒˆ˜¨¯¸¤]|{_LETTER}{{4}}|{_SIGN}{{2}}(?<!¡¿)(?<!¿¡)|[a-z]{_CAPITAL}|[A-Z]{_CAPITAL}[a-z]"
-    rf"|[^\W\d]{_SIGN}[^\W\d]|[ÃÂ](?![A-Za-z])|[a-z][†‡‰‹›‚„][a-z]"
-    rf"|(?<![^\W\d])(?![àáèéåíóúöøÀÁÈÉÅØ]\b){_LETTER}+(?![^\W\d])|[¹²³¼½¾]·|{_SIGN}(?<![¡¿]){_LETTER}"
-)
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def _keep(error: UnicodeError) -> tuple[str, int]:
@@ -64,38 +52,38 @@ def _keep(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_KEEP, _keep)
 
 
+def _encoding_of(sample: bytes) -> str:
+    """chardet would read UTF-8 with one bad byte as a legacy encoding, and so garble every line."""
+    text = sample.decode(errors="replace")
+    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
+
+
 class LineDecoder:
     """Takes bytes as they arrive, and gives each whole line or what is wrong with it.
 
-    A byte order mark names the encoding, or else `saved` does. Without either, a file is UTF-8,
-    unless its first line beyond ASCII is not, and reads as Western text in Windows-1252.
+    A byte order mark names the encoding, or else `dialect` does, or else the first lines that go
+    beyond ASCII.
     """
 
-    def __init__(self, saved: Saved, longest: int | None = None) -> None:
-        self._encoding, self._longest = saved.encoding, longest
-        option = saved.option("encoding")
+    def __init__(self, dialect: Dialect, longest: int | None = None) -> None:
+        self._encoding, self._longest = dialect.encoding, longest
+        option = dialect.option("encoding")
         self._advice = "save it as UTF-8" + (option and f", or name its encoding with {option}")
         self._decoder: codecs.IncrementalDecoder | None = None
-        self._start = b""
+        self._undecided = b""
         self._parts: list[str] = []  # Of the line that has not ended yet.
-        self._length = self._count = self._western_lines = 0
-        self._western_since: int | None = None
+        self._length = self._count = 0
+        self._detected = False
 
     def feed(self, chunk: bytes) -> list[Line]:
         """An empty chunk ends the file. Raises if the first line shows that this is no text."""
         final = not chunk
-        if self._decoder is None:
-            chunk = self._start = self._start + chunk
-            if not final and any(mark.startswith(chunk) for mark in _MARKS):
-                return []
-            marked = (name for mark, name in _MARKS.items() if chunk.startswith(mark))
-            self._encoding = next(marked, self._encoding)
-            self._decoder = codecs.getincrementaldecoder(self._encoding or "utf-8")(_KEEP)
-        try:
-            text = self._decoder.decode(chunk, final)
-        except UnicodeError:  # Only `utf-16` and `utf-32` get past the error handler.
-            raise LexmapError(f"no byte order mark; try {self._encoding}-le") from None
-        head, end, rest = text.rpartition("\n")
+        head, end, rest = self._decode(chunk, final).rpartition("\n")
         lines = self._lines(self._take() + head + end) if end else []
         if rest and (self._longest is None or self._length <= self._longest):
             self._parts.append(rest)
@@ -106,50 +94,54 @@ class LineDecoder:
             lines += self._lines(last.removesuffix("\n") + "\n")
         return lines
 
+    def _decode(self, chunk: bytes, final: bool) -> str:
+        if self._decoder is None:
+            chunk, self._undecided = self._undecided + chunk, b""
+            if not self._encoding and chunk.isascii() and chunk.strip(b"\0"):
+                return chunk.decode()
+            beyond = _BEYOND_ASCII.search(chunk)
+            if not final and chunk.find(b"\n", beyond.end() if beyond else 0) < 0 < 2**16 - len(chunk):
+                self._undecided = chunk  # Until that line is whole.
+                return ""
+            if chunk.startswith(_MARKS) and not (self._count or self._parts):
+                self._encoding = json.detect_encoding(chunk)
+            elif not self._encoding:
+                self._encoding = _encoding_of(chunk)
+                self._detected = self._encoding != "utf-8"
+            self._decoder = codecs.getincrementaldecoder(self._encoding)(_KEEP)
+        try:
+            return self._decoder.decode(chunk, final)
+        except UnicodeError:  # Only `utf-16` and `utf-32` get past the error handler.
+            raise LexmapError(f"no byte order mark; try {self._encoding}-le") from None
+
     def _take(self) -> str:
         text, self._parts, self._length = "".join(self._parts), [], 0
         return text
 
     def _lines(self, text: str) -> list[Line]:
-        found = text.replace("\ufeff", "").replace("\r\n", "\n").split("\n")[:-1]
-        lines: list[Line] = [*found]
-        if not text.isascii() and (self._western_since or not _is_text(text)):
-            lines = [self._mended(line, n) for n, line in enumerate(found, self._count + 1)]
-        elif not text.isascii():
-            self._encoding = self._encoding or "utf-8"
+        # Where files were joined, a byte order mark may start any line.
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        found = text.replace("\r\n", "\n").split("\n")[:-1]
         if not self._count and 4 * found[0].count("\0") > len(found[0]):
             raise LexmapError(f"this is UTF-16 or binary data; {self._advice}")
-        if self._longest is not None and len(text) > self._longest:
-            too_long = LexmapError(
-                f"this line is too long; the limit is {self._longest:,} characters"
-            )
-            pairs = zip(found, lines, strict=True)
-            lines = [too_long if len(raw) > self._longest else line for raw, line in pairs]
-        self._count += len(lines)
-        return lines
+        self._count += len(found)
+        sound = text.isascii() or (not self._detected and _is_text(text))
+        if sound and len(text) <= (self._longest or len(text)):
+            return [*found]
+        return list(map(self._checked, found))
 
-    def _mended(self, line: str, number: int) -> Line:
-        if line.isascii():
-            return line
-        bad = _KEPT.search(line)
-        if not bad and self._western_since:
-            return LexmapError(
-                f"this line is UTF-8, but line {self._western_since} is not; {self._advice}"
-            )
-        if not bad:
-            self._encoding = self._encoding or "utf-8"
-            return line
-        if self._encoding is None:
-            western = line.encode(errors="surrogateescape").decode("cp1252", "replace")
-            proven = self._western_lines >= _PROOF and "\ufffd" not in western
-            if proven or not _NOT_WESTERN.search(western):
-                self._western_since = self._western_since or number
-                self._western_lines += 1
-                return western
-            self._encoding = None if self._western_since else "utf-8"
-        name = (self._encoding or "utf-8").upper()
-        byte, place = ord(bad[0]) & 0xFF, bad.start() + 1
-        return LexmapError(f"invalid {name} (0x{byte:02x} at character {place}); {self._advice}")
+    def _checked(self, line: str) -> Line:
+        name = (self._encoding or "utf-8").upper().removesuffix("-SIG")
+        if self._longest is not None and len(line) > self._longest:
+            return LexmapError(f"this line is too long; the limit is {self._longest:,} characters")
+        if self._detected and not line.isascii():
+            raw = line.encode(name, "replace")
+            if len(raw) == len(line) and _is_text(raw.decode(errors=_KEEP)) and _is_text(line):
+                return LexmapError(f"this line is UTF-8, but others are {name}; {self._advice}")
+        if bad := _KEPT.search(line):
+            byte, place = ord(bad[0]) & 0xFF, bad.start() + 1
+            return LexmapError(f"invalid {name} (0x{byte:02x} at character {place}); {self._advice}")
+        return line
 
 
 def _is_text(text: str) -> bool:
@@ -187,8 +179,8 @@ def is_archive(start: bytes) -> bool:
     return start.startswith(ZIP) or start[257:263] in (b"ustar\0", b"ustar ")
 
 
-def lines_or_faults(file: IO[bytes], name: str, saved: Saved) -> Iterator[Line]:
-    decoder = LineDecoder(saved)
+def lines_or_faults(file: IO[bytes], name: str, dialect: Dialect) -> Iterator[Line]:
+    decoder = LineDecoder(dialect)
     while True:
         chunk = file.read(2**18)
         try:
@@ -200,8 +192,8 @@ def lines_or_faults(file: IO[bytes], name: str, saved: Saved) -> Iterator[Line]:
             return
 
 
-def text_lines(file: IO[bytes], name: str, saved: Saved) -> Iterator[str]:
-    return only_text(lines_or_faults(file, name, saved), name)
+def text_lines(file: IO[bytes], name: str, dialect: Dialect) -> Iterator[str]:
+    return only_text(lines_or_faults(file, name, dialect), name)
 
 
 def only_text(lines: Iterable[Line], name: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from lexmap.errors import LexmapError
 from lexmap.io.header import has_header
 from lexmap.io.languages import folded
 from lexmap.io.lines import OLD_EXCEL
-from lexmap.io.saved import Saved
+from lexmap.io.dialect import Dialect
 
 _PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -29,11 +29,11 @@ def is_workbook(file: IO[bytes]) -> bool:
         file.seek(0)
 
 
-def read_sheet(data: bytes, name: str, saved: Saved) -> Iterator[tuple[int, list[str]]]:
+def read_sheet(data: bytes, name: str, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
     """Each row with its number. Of several sheets, the only one with a header is taken."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(title) for title in _titles(book, name, saved)]
+        sheets = [book.get_sheet_by_name(title) for title in _titles(book, name, dialect)]
     except CalamineError as error:
         raise LexmapError(f"{name}: cannot read this workbook ({error})") from None
     filled = [sheet for sheet in sheets if sheet.start is not None]
@@ -43,21 +43,21 @@ def read_sheet(data: bytes, name: str, saved: Saved) -> Iterator[tuple[int, list
     tables = tables or [sheet for sheet in filled if sheet.width > 1]
     if len(tables) != 1:
         titles = ", ".join(repr(sheet.name) for sheet in filled)
-        raise LexmapError(f"{name} has the sheets {titles}; name one with {saved.option('sheet')}")
+        raise LexmapError(f"{name} has the sheets {titles}; name one with {dialect.option('sheet')}")
     return _rows(tables[0])
 
 
-def _titles(book: CalamineWorkbook, name: str, saved: Saved) -> list[str]:
+def _titles(book: CalamineWorkbook, name: str, dialect: Dialect) -> list[str]:
     titles = book.sheet_names
-    if saved.sheet is None:
+    if dialect.sheet is None:
         return [
             each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
         ]
-    named = [title for title in titles if folded(title) == folded(str(saved.sheet))]
-    numbered = [title for i, title in enumerate(titles, 1) if str(i) == str(saved.sheet)]
+    named = [title for title in titles if folded(title) == folded(str(dialect.sheet))]
+    numbered = [title for i, title in enumerate(titles, 1) if str(i) == str(dialect.sheet)]
     if not named + numbered:
         raise LexmapError(
-            f"{name} has no sheet {saved.sheet!r}; it has {', '.join(map(repr, titles))}"
+            f"{name} has no sheet {dialect.sheet!r}; it has {', '.join(map(repr, titles))}"
         )
     return (named + numbered)[:1]
 

@@ -17,9 +17,11 @@ _ROUNDING = 1e-3  # How far above 0 a log-probability may lie.
 class Lattice:
     """A graph of S vertices, whose paths run from the first vertex to the last.
 
-    `word_logprobs` is [S, tokens] and `link_logprobs` is [S, S], in nats; only links to later
-    vertices count. The first vertex writes `<s>` and the last `</s>`. `tokens` mark either joins
-    (`Haus@@`) or spaces (`▁Haus`).
+    Args:
+        tokens: The vocabulary, with `<s>` and `</s>`. They mark either joins (`Haus@@`) or spaces
+            (`▁Haus`).
+        word_logprobs: [S, tokens], in nats. The first vertex writes `<s>` and the last `</s>`.
+        link_logprobs: [S, S], in nats. Only links to later vertices count.
     """
 
     def __init__(
@@ -54,6 +56,9 @@ class Lattice:
     def columns(self, ids: ArrayLike) -> Floats:
         """These tokens' log-probabilities at each vertex: [S, ids]."""
         return self.word_logprobs.take(np.asarray(ids), 1).astype(np.float64, copy=False)
+
+    def fetch(self, allowed: NDArray[np.bool_], count: int, ids: ArrayLike) -> None:
+        """Notice of `top(allowed, count)` and `columns(ids)`, for a lattice that lies on a GPU."""
 
 
 def forward_links(links: ArrayLike) -> Floats:

@@ -1,0 +1,1 @@
+"""Scoring translations. Each metric is an entry of `METRICS`."""

@@ -1,44 +1,53 @@
-"""Any systems' outputs on one text: their scores, their faults with terms, and paired tests."""
+"""Any systems' outputs on one text. `lexmap score` and a study's tables both come from here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
-import numpy as np
-
-from lexmap.analysis.bootstrap import Array, FromSums, estimate
+from lexmap.analysis.bootstrap import Estimate, estimate
 from lexmap.analysis.settings import Bootstrap
-from lexmap.constraints.terms import Constraints, Stem
-from lexmap.errors import LexmapError
-from lexmap.metrics.coverage import Coverage, Form, appears
-from lexmap.metrics.surface import Bleu, Chrf, SurfaceMetric
-
-# Resamples times sentences. A paired test holds a number for each.
-MAX_DRAWS = 100_000_000
-# A surface metric keeps the n-grams of all that it has seen, so it is made anew after so many.
-_SENTENCES_AT_ONCE = 1000
-
-Outputs = Sequence[Sequence[str]]  # For each system, a text for each sentence.
+from lexmap.constraints.terms import Stem, alternatives
+from lexmap.metrics.base import Counts, Outputs, Segments
+from lexmap.metrics.coverage import Form, Term, appears
+from lexmap.registry import METRICS
 
 
-@dataclass(frozen=True)
-class Counts:
-    """One metric's statistics: for each system, an array with a row for each sentence."""
+def count_all(
+    metrics: Any,
+    segments: Segments,
+    outputs: Outputs,
+    neural: Mapping[str, Counts],
+    lacking: Collection[str] = (),
+) -> dict[str, Counts]:
+    """By metric, in the order of `METRICS`.
 
-    metric: str
-    signature: str
-    higher_is_better: bool
-    systems: list[Array]
-    from_sums: FromSums
+    Args:
+        metrics: A config's section `metrics`.
+        segments: What the outputs are judged against.
+        outputs: Each system's.
+        neural: The counts of the neural metrics, which are run apart.
+        lacking: A metric that always runs is left out if it reads one of these.
+    """
+    found = {}
+    for name, metric in METRICS.items():
+        settings = getattr(metrics, name, None)
+        if name in neural:
+            found[name] = neural[name]
+        elif metric.count and (
+            settings is not None if metric.settings else not {*metric.reads(None)} & {*lacking}
+        ):
+            found[name] = metric.count(settings, segments, outputs)
+    return found
 
-    def values(self) -> list[float]:
-        return [float(self.from_sums(rows.sum(0))) for rows in self.systems]
 
-    def against_first(self, settings: Bootstrap) -> list[dict[str, float]]:
-        """For each later system: its `difference`, that one's interval, and its `p_value`."""
-        baseline, *others = (estimate(rows, self.from_sums, settings) for rows in self.systems)
-        differences = [other - baseline for other in others]
-        return [each.columns("difference") | {"p_value": each.p_value()} for each in differences]
+def estimates(counts: Counts, settings: Bootstrap) -> list[Estimate]:
+    """For each system. They share their resamples, so the difference of two is a paired test."""
+    return [estimate(rows, counts.from_sums, settings) for rows in counts.systems]
+
+
+def forms_of(items: Sequence[str | Sequence[str]]) -> list[list[Form]]:
+    """The required or the forbidden terms of `Constraints`, as coverage takes them."""
+    return [[Form(str(t), isinstance(t, Stem)) for t in alternatives(item)] for item in items]
 
 
 @dataclass(frozen=True)
@@ -47,51 +56,11 @@ class Fault:
 
     line: int
     forbidden: bool
-    forms: list[Form]
+    term: Term
 
 
-def check_draws(sentences: int, settings: Bootstrap) -> None:
-    if sentences * settings.resamples > MAX_DRAWS:
-        raise LexmapError(
-            f"{settings.resamples:,} resamples of {sentences:,} lines are over the limit of "
-            f"{MAX_DRAWS:,} draws; lower --resamples, or compare a sample of the lines"
-        )
-
-
-def _forms(items: Sequence[str | Sequence[str]]) -> list[list[Form]]:
-    groups = ([item] if isinstance(item, str) else item for item in items)
-    return [[Form(str(term), isinstance(term, Stem)) for term in group] for group in groups]
-
-
-def term_counts(outputs: Outputs, terms: Sequence[Constraints]) -> Iterator[Counts]:
-    """The percentage of required terms that appear, and of forbidden ones, if there are any."""
-    coverage = Coverage()
-    for metric, listed in (
-        ("coverage", [_forms(each.require) for each in terms]),
-        ("forbidden", [_forms(each.forbid) for each in terms]),
-    ):
-        if total := sum(map(len, listed)):
-            rows = [coverage.statistics(texts, listed) for texts in outputs]
-            signature = f"{coverage.signature}|terms:{total}"
-            yield Counts(metric, signature, metric == "coverage", rows, coverage.from_statistics)
-
-
-def faults(texts: Sequence[str], terms: Sequence[Constraints]) -> list[Fault]:
-    return [
-        Fault(line, forbidden, forms)
-        for line, (text, each) in enumerate(zip(texts, terms, strict=True), 1)
-        for forbidden, items in ((False, each.require), (True, each.forbid))
-        for forms in _forms(items)
-        if appears(forms, text) == forbidden
-    ]
-
-
-def surface_counts(outputs: Outputs, references: Sequence[str], language: str) -> Iterator[Counts]:
-    makers: dict[str, Callable[[], SurfaceMetric]] = {"bleu": partial(Bleu, language), "chrf": Chrf}
-    for name, make in makers.items():
-        parts = []
-        for start in range(0, len(references), _SENTENCES_AT_ONCE):
-            metric, part = make(), slice(start, start + _SENTENCES_AT_ONCE)
-            parts.append([metric.statistics(texts[part], references[part]) for texts in outputs])
-        rows = list(np.concatenate(parts, axis=1))
-        yield Counts(name, metric.signature, True, rows, metric.from_statistics)
+def faults(texts: Sequence[str], segments: Segments) -> Iterator[Fault]:
+    rows = zip(texts, segments.required, segments.forbidden, strict=True)
+    for line, (text, *listed) in enumerate(rows, 1):
+        for forbidden, terms in zip((False, True), listed, strict=True):
+            yield from (Fault(line, forbidden, t) for t in terms if appears(t, text) == forbidden)

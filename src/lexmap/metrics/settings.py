@@ -1,118 +1,31 @@
-"""Settings for the neural metrics."""
+"""The section `metrics` of a config, which has a key for each metric that takes settings."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import create_model
 
-from lexmap.errors import LexmapError
-from lexmap.settings import Positive, Settings
-
-# A folder, or a hub name with an optional revision: `owner/name@commit`.
-Location = Annotated[str, Field(min_length=1)]
-Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
-Precision = Literal["fp32", "bf16"]
-
-LANGUAGE_MODELS = {"en": "openai-community/gpt2", "de": "benjamin/gerpt2"}
+from lexmap.metrics.base import NeuralMetric
+from lexmap.registry import METRICS
+from lexmap.settings import Settings
 
 
-class Metric(Settings):
-    """What all neural metrics share."""
-
-    batch_size: Positive = 16
-
-    def recipe(self) -> dict[str, Any]:
-        """The settings that can change a score, as plain values."""
-        return self.model_dump(mode="json", exclude={"batch_size"})
-
-
-class Comet(Metric):
-    """`encoder` replaces the tokenizer and config that the checkpoint names."""
-
-    checkpoint: Location = "Unbabel/wmt22-comet-da"
-    encoder: Location | None = None
-
-
-class CometQe(Comet):
-    checkpoint: Location = "Unbabel/wmt20-comet-qe-da"
-
-
-class MetricX(Metric):
-    """`version` and `reference` follow the checkpoint's name unless they are given."""
-
-    checkpoint: Location = "google/metricx-24-hybrid-large-v2p6"
-    tokenizer: Location = "google/mt5-xl"
-    version: Literal[23, 24] | None = None
-    reference: bool | None = None
-    precision: Precision = "fp32"
-
-    @model_validator(mode="after")
-    def _input_fits(self) -> Self:
-        version, reference = self._named()
-        if version is None and self.version is None:
-            raise ValueError(f"the name {self.checkpoint} does not tell the version; give 23 or 24")
-        if version is not None and self.version not in (None, version):
-            raise ValueError(f"{self.checkpoint} is MetricX-{version}, not version {self.version}")
-        if reference is not None and self.reference not in (None, reference):
-            raise ValueError(f"{self.checkpoint} reads {'a' if reference else 'no'} reference")
-        return self
-
-    def _named(self) -> tuple[int | None, bool | None]:
-        """The version, and whether a reference is read, as far as the name fixes them."""
-        found = re.findall(r"metricx[-_]?(23|24)([-_]qe)?", self.checkpoint.lower())
-        if not found:
-            return None, None
-        version, qe = found[-1]
-        return int(version), not qe if version == "23" else None
-
-    def recipe(self) -> dict[str, Any]:
-        version, reference = self._named()
-        reads_reference = self.reference is not False and reference is not False
-        return super().recipe() | {"version": self.version or version, "reference": reads_reference}
-
-
-def _one_or_many(value: Any) -> str:
-    return "[by language]" if isinstance(value, dict) else "[one]"
-
-
-class Perplexity(Metric):
-    """`checkpoint` is one model for every target language, or a model for each."""
-
-    checkpoint: Annotated[
-        Annotated[Location, Tag("[one]")]
-        | Annotated[dict[Language, Location], Tag("[by language]")],
-        Discriminator(_one_or_many),
-    ] = Field(default_factory=dict)
-    precision: Precision = "fp32"
-
-    def checkpoint_for(self, language: str) -> str:
-        if isinstance(self.checkpoint, str):
-            return self.checkpoint
-        known = LANGUAGE_MODELS | self.checkpoint
-        if language not in known:
-            raise LexmapError(
-                f"config: metrics.perplexity.checkpoint: no default model for the target language "
-                f"{language}; name a causal model, as in `checkpoint: {{{language}: owner/name}}`"
-            )
-        return known[language]
-
-
-class Metrics(Settings):
+class _Metrics(Settings):
     """A metric that is left out is not run. An empty section runs it with its defaults."""
-
-    comet: Comet | None = None
-    comet_qe: CometQe | None = None
-    metricx: MetricX | None = None
-    perplexity: Perplexity | None = None
 
     @property
     def enabled(self) -> list[str]:
         return [name for name, settings in self if settings is not None]
 
+    @property
+    def neural(self) -> list[str]:
+        return [name for name in self.enabled if isinstance(METRICS[name], NeuralMetric)]
+
     def recipe(self, metric: str, language: str) -> dict[str, Any]:
-        """All that decides an enabled metric's scores on text in the target `language`."""
-        settings: Metric = getattr(self, metric)
-        recipe = {"metric": metric} | settings.recipe()
-        if isinstance(settings, Perplexity):
-            recipe["checkpoint"] = settings.checkpoint_for(language)
-        return recipe
+        """All that decides a neural metric's scores on text in the target `language`."""
+        return {"metric": metric, **getattr(self, metric).recipe(language)}
+
+
+_KEYS: dict[str, Any] = {
+    name: (metric.settings | None, None) for name, metric in METRICS.items() if metric.settings
+}
+Metrics: Any = create_model("Metrics", __base__=_Metrics, **_KEYS)

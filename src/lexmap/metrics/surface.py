@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
 from lexmap.errors import LexmapError
+from lexmap.metrics.base import Counts, Outputs
 
 Array = NDArray[np.float64]
 
+# The n-grams of all that was seen are kept, up to so many references.
+_REFERENCES_AT_ONCE = 1000
 _BLEU_ORDERS = 4
 _CHRF_ORDERS = 6
 _CHRF_BETA = 2
@@ -55,7 +58,17 @@ class SurfaceMetric(ABC):
         rows = list(map(self._count, outputs, references))
         return np.array(rows, dtype=float).reshape(-1, self._width)
 
+    def counts(self, outputs: Outputs, references: Sequence[str]) -> Counts:
+        """Every system's statistics, in bounded memory."""
+        parts = []
+        for start in range(0, len(references), _REFERENCES_AT_ONCE):
+            part = slice(start, start + _REFERENCES_AT_ONCE)
+            parts.append([self.statistics(texts[part], references[part]) for texts in outputs])
+            self._references, self._counts = {}, {}
+        return Counts(self.signature, list(np.concatenate(parts, axis=1)), self.from_statistics)
+
     def _count(self, output: str, reference: str) -> list[int]:
+        """chrF's counts have no public call, so pyproject.toml bounds sacreBLEU's version."""
         scorer = self._scorer
         if reference not in self._references:
             self._references[reference] = scorer._cache_references([[reference]])[0]

@@ -1,1 +1,1 @@
-"""The two models. They only produce scores; searching is done elsewhere."""
+"""Models, with a folder for each family. They give probabilities, and never search."""

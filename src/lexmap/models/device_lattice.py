@@ -19,7 +19,7 @@ class DeviceLattice(Lattice):
     """Only what a search asks for crosses to the CPU.
 
     `words` makes [S, tokens] on the device. That is too large to keep for a whole batch, so it is
-    made again for any question that `fetch` has not answered ahead.
+    made again for whatever `fetch` has not copied ahead.
     """
 
     def __init__(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_json
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from lexmap.models.abilities import Loaded
     from lexmap.models.objective import Objective
 
-Ability = Literal["step", "lattice", "score"]
-
 VERSION, DESCRIPTION = 1, "model.json"
 
 
@@ -27,7 +25,8 @@ class Family:
 
     Args:
         label: What messages and reports call its models.
-        abilities: What its networks give; see abilities.py. Each of the others brings `score`.
+        abilities: What its networks give: `step` or `lattice` (see abilities.py), or a name of your
+            own, for a search that runs the network itself. Every network can `score`.
         default_search: The name of a search, best one that enforces terms.
         settings: Its keys in a study's config, or None if it is never trained here.
         network: Makes a `torch.nn.Module` with those abilities and random weights, from the
@@ -37,7 +36,7 @@ class Family:
     """
 
     label: str
-    abilities: Collection[Ability]
+    abilities: Collection[str]
     default_search: str
     settings: type[ModelSettings] | None = None
     network: Callable[[Any, int, int], Any] | None = None

@@ -5,63 +5,55 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import torch
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
-from lexmap.models.dat.network import DAT
-from lexmap.models.dat.settings import DatArchitecture
-from lexmap.models.settings import Architecture
+from lexmap.models.family import DESCRIPTION, VERSION, read_description
 from lexmap.models.tensors import choose_device
-from lexmap.models.transformer.network import Transformer
-from lexmap.search.settings import ModelKind
+from lexmap.registry import FAMILIES
 from lexmap.text import pieces
 from lexmap.text.moses import MosesSegmenter
 from lexmap.text.segmenter import Segmenter
 
-VERSION = 1
-
-_DESCRIPTION, _WEIGHTS = "model.json", "weights.safetensors"
+_WEIGHTS = "weights.safetensors"
 _OURS, _IMPORTED = "{}.bpe.json", "{}.pieces.json"  # A segmenter's file, for each side.
 _SIDES = ("source", "target")
-FILES = {_DESCRIPTION, _WEIGHTS, *(n.format(side) for n in (_OURS, _IMPORTED) for side in _SIDES)}
+FILES = {DESCRIPTION, _WEIGHTS, *(n.format(side) for n in (_OURS, _IMPORTED) for side in _SIDES)}
 
 
 @dataclass
 class Model:
     """A network with its segmenters. `training` records how it was made."""
 
-    network: Transformer | DAT
+    family: str
+    network: Any
     source: Segmenter
     target: Segmenter
     pair: str
     training: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def kind(self) -> ModelKind:
-        return "dat" if isinstance(self.network, DAT) else "ar"
-
     @classmethod
     def new(
-        cls, settings: Architecture, source: Segmenter, target: Segmenter, pair: str
+        cls, family: str, architecture: Any, source: Segmenter, target: Segmenter, pair: str
     ) -> "Model":
-        """A model with random weights, of the kind that `settings` describes."""
-        tokens = len(source.vocabulary), len(target.vocabulary)
-        if isinstance(settings, DatArchitecture):
-            return cls(DAT(settings, *tokens), source, target, pair)
-        return cls(Transformer(settings, *tokens), source, target, pair)
+        """A model with random weights."""
+        make = FAMILIES[family].network
+        assert make is not None
+        network = make(architecture, len(source.vocabulary), len(target.vocabulary))
+        return cls(family, network, source, target, pair)
 
     def save(self, folder: StrPath) -> None:
         description = {
             "version": VERSION,
-            "kind": self.kind,
+            "kind": self.family,
             "pair": self.pair,
             "architecture": self.network.settings.plain(),
             "training": self.training,
         }
-        # Tied weights are listed once, under their first name.
-        weights = {name: p.detach().cpu() for name, p in self.network.named_parameters()}
+        weights = {name: each.detach().cpu() for name, each in _weights(self.network).items()}
         with replacing(folder) as scratch:
-            write_json(scratch / _DESCRIPTION, description)
+            write_json(scratch / DESCRIPTION, description)
             for side, segmenter in zip(_SIDES, (self.source, self.target), strict=True):
                 name = _IMPORTED if isinstance(segmenter, pieces.PieceSegmenter) else _OURS
                 segmenter.save(scratch / name.format(side))
@@ -69,18 +61,13 @@ class Model:
 
     @classmethod
     def load(cls, folder: StrPath, device: str = "cpu") -> "Model":
-        path = Path(folder, _DESCRIPTION)
-        if not path.is_file():
-            raise LexmapError(f"{folder} is not a model folder: there is no {path}")
-        stored = read_json(path)
-        check_version(
-            stored.get("version") if isinstance(stored, dict) else None, VERSION, str(path)
-        )
-        if stored.get("kind") not in ("ar", "dat"):
-            raise LexmapError(f"{path}: kind must be ar or dat, not {stored.get('kind')!r}")
-        settings = DatArchitecture if stored["kind"] == "dat" else Architecture
+        stored, path = read_description(folder), Path(folder, DESCRIPTION)
+        if (settings := FAMILIES[stored["kind"]].settings) is None:
+            raise LexmapError(f"{path}: the family {stored['kind']} has no model folders")
+        architecture: Any = settings.model_fields["architecture"].annotation
         model = cls.new(
-            settings.parse(stored.get("architecture"), str(path)),
+            stored["kind"],
+            architecture.parse(stored.get("architecture"), str(path)),
             _load_segmenter(folder, "source"),
             _load_segmenter(folder, "target"),
             stored.get("pair", ""),
@@ -105,12 +92,19 @@ def _load_segmenter(folder: StrPath, side: str) -> Segmenter:
         raise LexmapError(f"{path}: damaged vocabulary ({error})") from None
 
 
-def _load_weights(network: Transformer | DAT, path: Path) -> None:
+def _weights(network: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """Parameters and persistent buffers. Tied weights are listed once, under their first name."""
+    stored = network.state_dict().keys()
+    named = *network.named_parameters(), *network.named_buffers()
+    return {name: tensor for name, tensor in named if name in stored}
+
+
+def _load_weights(network: torch.nn.Module, path: Path) -> None:
     try:
         weights = safetensors.torch.load_file(path)
     except (OSError, safetensors.SafetensorError) as error:
         raise LexmapError(f"{path}: cannot read the weights ({error})") from None
-    expected = {name: p.shape for name, p in network.named_parameters()}
+    expected = {name: p.shape for name, p in _weights(network).items()}
     found = {name: weight.shape for name, weight in weights.items()}
     for name in sorted(expected.keys() | found.keys()):
         if expected.get(name) != found.get(name):

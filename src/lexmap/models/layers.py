@@ -2,18 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lexmap.models.cpu import fast_linear
+from lexmap.models.cpu import fast_linear, freeze, frozen_linear
 from lexmap.models.settings import Architecture
 from lexmap.text.vocabulary import BOS, EOS, PAD
-
-if TYPE_CHECKING:
-    from lexmap.models.compiled.networks import CompiledNetwork
 
 # fairseq counts positions from 2, and we follow it so that its weights mean the same here.
 FIRST_POSITION = 2
@@ -137,6 +133,10 @@ class FeedForward(nn.Module):
         return self.around.leave(x, self.contract(hidden))
 
 
+# How a layer gets what an attention makes of the states. Decoding with a cache has its own way.
+Attend = Callable[[Attention, Tensor], Tensor]
+
+
 class Layer(nn.Module):
     """An encoder layer, or with `cross` a decoder layer."""
 
@@ -149,19 +149,11 @@ class Layer(nn.Module):
             self.cross_attention = Attention(settings)
         self.feed_forward = FeedForward(settings)
 
-    def forward(
-        self,
-        x: Tensor,
-        mask: Tensor | None,
-        causal: bool = False,
-        memory: Tensor | None = None,
-        memory_mask: Tensor | None = None,
-    ) -> Tensor:
-        normed = self.around_self.enter(x)
-        x = self.around_self.leave(x, self.self_attention(normed, normed, mask, causal))
-        if memory is not None:
+    def forward(self, x: Tensor, to_self: Attend, to_source: Attend | None) -> Tensor:
+        x = self.around_self.leave(x, to_self(self.self_attention, self.around_self.enter(x)))
+        if to_source is not None:
             normed = self.around_cross.enter(x)
-            x = self.around_cross.leave(x, self.cross_attention(normed, memory, memory_mask))
+            x = self.around_cross.leave(x, to_source(self.cross_attention, normed))
         return self.feed_forward(x)
 
 
@@ -194,8 +186,17 @@ class Stack(nn.Module):
         memory: Tensor | None = None,
         memory_mask: Tensor | None = None,
     ) -> Tensor:
+        def to_source(attention: Attention, states: Tensor) -> Tensor:
+            return attention(states, memory, memory_mask)
+
+        def to_self(attention: Attention, states: Tensor) -> Tensor:
+            return attention(states, states, mask, causal)
+
+        return self.run(x, to_self, None if memory is None else to_source)
+
+    def run(self, x: Tensor, to_self: Attend, to_source: Attend | None) -> Tensor:
         for layer in self.layers:
-            x = layer(x, mask, causal, memory, memory_mask)
+            x = layer(x, to_self, to_source)
         return self.norm(x)
 
 
@@ -205,10 +206,8 @@ def key_mask(ids: Tensor) -> Tensor:
 
 
 class EncoderDecoder(nn.Module):
-    """What both models share. A source is its pieces and then `</s>`."""
+    """What the Transformer and the DAT share. A source is its pieces and then `</s>`."""
 
-    # `speed_up` sets one of these.
-    compiled: "CompiledNetwork | None" = None
     frozen_output: Callable[[Tensor], Tensor] | None = None
 
     def __init__(self, settings: Architecture, source_tokens: int, target_tokens: int) -> None:
@@ -224,6 +223,17 @@ class EncoderDecoder(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.output.weight.device
+
+    def freeze(self) -> None:
+        freeze(self)
+        self.frozen_output = frozen_linear(self.output.weight)
+
+    def zero_key_bias_gradients(self) -> None:
+        """A bias on the keys shifts all of a softmax's inputs alike, so its gradient is only
+        rounding error. Adam would scale that up to whole steps, which differ from run to run."""
+        for name, bias in self.named_parameters():
+            if name.endswith(("key_value.bias", "links.key.bias")) and bias.grad is not None:
+                bias.grad[: self.settings.width] = 0
 
     def encode(self, source: Tensor) -> Tensor:
         return self.encoder(self.encoder.embed(source), key_mask(source))

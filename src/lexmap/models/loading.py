@@ -1,53 +1,48 @@
-"""Opening a model of any kind by its folder or name."""
+"""Opening a model of any family by its folder or name."""
 
+import copy
 import os
-from pathlib import Path
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath
-from lexmap.models.compiled.networks import WIDEST, CompiledNetwork
-from lexmap.models.cpu import freeze, frozen_linear
+from lexmap.models.abilities import Loaded
+from lexmap.models.compiled.networks import compiled_twin
+from lexmap.models.family import family_of
 from lexmap.models.folder import Model
-from lexmap.models.huggingface.network import HubModel
-from lexmap.models.layers import EncoderDecoder
-from lexmap.models.pretrained import Pretrained, Prompt, is_hub_name
+from lexmap.models.pretrained import Pretrained, Prompt
+from lexmap.registry import FAMILIES
 from lexmap.text.pieces import PieceSegmenter
-
-AnyModel = Model | HubModel
 
 _NO_PROMPT = Prompt()
 
 
-def load_model(name: StrPath, device: str = "cpu", prompt: Prompt = _NO_PROMPT) -> AnyModel:
-    name = os.fspath(name)
-    if Path(name, "config.json").is_file() or is_hub_name(name):
-        return HubModel.load(name, device, prompt)
-    model = Model.load(name, device)
+def load_model(name: StrPath, device: str = "cpu", prompt: Prompt = _NO_PROMPT) -> Loaded:
+    if load := FAMILIES[family_of(name)].load:
+        return load(os.fspath(name), device, prompt)
     if given := list(prompt.given()):
         raise LexmapError(f"{name} is not a Hugging Face model, so it takes no {given[0]}")
-    speed_up(model.network)
+    return Model.load(name, device)
+
+
+def sped_up(model: Loaded) -> Loaded:
+    """For a model that will only translate, and whose weights will not change again."""
+    if twin := compiled_twin(model.network):
+        model = copy.copy(model)
+        model.network = twin
+    model.network.freeze()
     return model
 
 
-def speed_up(network: EncoderDecoder) -> None:
-    """For a network that will only translate, and whose weights will not change again."""
-    if network.device.type == "cpu" and network.settings.width <= WIDEST:
-        network.compiled = CompiledNetwork(network)
-    else:
-        freeze(network)
-        network.frozen_output = frozen_linear(network.output.weight)
-
-
-def copy_model(settings: Pretrained, pair: str, kind: str, folder: StrPath) -> None:
-    """Copy a ready model into a study, if it can do there what it is named for."""
-    name = settings.model
-    model = load_model(name, "cpu", settings)
-    if model.kind != kind:
-        raise LexmapError(f"{name} is named as {kind}, but its kind is {model.kind}")
-    if isinstance(model, Model) and model.pair != pair:
-        raise LexmapError(f"{name} is named for {pair}, but its model.json says {model.pair}")
+def copy_model(settings: Pretrained, pair: str, name: str, folder: StrPath) -> None:
+    """Copy a ready model into a study. One that has a family's `name` must do what those do."""
+    path = settings.model
+    model = load_model(path, "cpu", settings)
+    if name in FAMILIES and not {*FAMILIES[name].abilities} <= {*FAMILIES[model.family].abilities}:
+        raise LexmapError(f"{path} is named as {name}, but it is a {FAMILIES[model.family].label}")
+    if model.pair not in ("", pair):
+        raise LexmapError(f"{path} is named for {pair}, but its model.json says {model.pair}")
     if type(model.source) is PieceSegmenter:
         raise LexmapError(
-            f"{name} takes text in pieces, but a study gives raw text; import it with --bpe-codes"
+            f"{path} takes text in pieces, but a study gives raw text; import it with --bpe-codes"
         )
     model.save(folder)

@@ -1,6 +1,7 @@
 """How a left-to-right model answers a search."""
 
 from abc import ABC, abstractmethod
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -13,8 +14,21 @@ from lexmap.models.tensors import index_tensor
 Indices = NDArray[np.int64]
 
 
+class Step(Protocol):
+    def __call__(
+        self, parents: Indices, tokens: Indices, asked: Indices, top: int
+    ) -> tuple[Indices, NDArray[np.floating]]:
+        """Extend prefixes, and score their next token.
+
+        Row r is row `parents[r]` of the last call with `tokens[r]` added; the first call's
+        parents are the sentences, and its tokens `<s>`. A sentence's rows are adjacent. Returns
+        tokens and their log-probabilities for each row: those in `asked[r]`, then the `top` best
+        others.
+        """
+
+
 class Stepper(ABC):
-    """The `Step` of `search/grid.py`. Only the tokens that the search can use leave the device."""
+    """A `Step` from PyTorch. Only the tokens that the search can use leave the device."""
 
     @abstractmethod
     def logprobs(self, parents: Indices, tokens: Indices) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 from lexmap.records import Hypothesis
 from lexmap.rerank.settings import Mbr, Rescoring
 
-# A row for each hypothesis. For rescoring it has the Transformer's log-probability and its number
+# A row for each hypothesis. For rescoring it has the other model's log-probability and its number
 # of pieces. For minimum Bayes risk it has the metric's score with each hypothesis as the reference.
 Evidence = Sequence[Sequence[float]]
 Stage = Rescoring | Mbr
@@ -17,15 +17,24 @@ Stage = Rescoring | Mbr
 def reranked(
     hypotheses: Sequence[Hypothesis], evidence: Evidence, stage: Stage
 ) -> list[Hypothesis]:
-    """The distinct hypotheses with the stage's scores, best first."""
+    """The distinct hypotheses with the stage's scores, best first.
+
+    Those that a rescoring model cannot write are left out, unless all are.
+    """
     scores = stage_scores(hypotheses, evidence, stage)
     distinct: dict[tuple[str, ...], Hypothesis] = {}
     for i in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):  # Ties keep order.
         found = hypotheses[i]
         if scores[i] > -math.inf:
-            scored = Hypothesis(found.text, found.tokens, found.logprob, scores[i])
+            scored = Hypothesis(found.text, found.tokens, found.logprob, scores[i], found.terms)
             distinct.setdefault(tuple(found.tokens), scored)
     return list(distinct.values())
+
+
+def best_rank(hypotheses: Sequence[Hypothesis], evidence: Evidence, stage: Stage) -> int:
+    """The place in `hypotheses` of the one that `reranked` puts first, or 0 if there are none."""
+    scores = stage_scores(hypotheses, evidence, stage)
+    return scores.index(max(scores)) if scores else 0
 
 
 def stage_scores(hypotheses: Sequence[Hypothesis], evidence: Evidence, stage: Stage) -> list[float]:

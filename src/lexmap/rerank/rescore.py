@@ -1,4 +1,4 @@
-"""The Transformer's opinion of other systems' hypotheses."""
+"""One model's log-probabilities for the hypotheses of another."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -6,12 +6,8 @@ from functools import partial
 
 import torch
 
-from lexmap.errors import LexmapError
-from lexmap.models.dat.network import DAT
-from lexmap.models.loading import AnyModel
-from lexmap.records import Hypothesis, NBest
-from lexmap.rerank.ranking import reranked
-from lexmap.rerank.settings import Rescoring
+from lexmap.models.abilities import Loaded
+from lexmap.records import Hypothesis
 from lexmap.text.normalize import normalize
 
 Hypotheses = Sequence[Hypothesis]
@@ -20,43 +16,23 @@ Hypotheses = Sequence[Hypothesis]
 _PER_PASS = 128
 
 
-def rescored(
-    transformer: AnyModel, source: str, hypotheses: Hypotheses, settings: Rescoring
-) -> list[Hypothesis]:
-    """The distinct hypotheses, ranked by both models. `score` changes and `logprob` does not.
-
-    Those that are too long for the Transformer are left out, unless all are.
-    """
-    return reranked(hypotheses, opinions(transformer, source, hypotheses), settings)
-
-
-def rescored_each(
-    transformer: AnyModel, sources: Sequence[str], lists: Sequence[Hypotheses], settings: Rescoring
-) -> list[list[Hypothesis]]:
-    """`rescored` for each source and its list, on PyTorch's number of threads."""
-    evidence = opinions_of_each(transformer, sources, lists)
-    return [reranked(*both, settings) for both in zip(lists, evidence, strict=True)]
-
-
-def opinions_of_each(
-    model: AnyModel, sources: Sequence[str], lists: Sequence[Hypotheses]
+def model_scores(
+    model: Loaded, sources: Sequence[str], lists: Sequence[Hypotheses]
 ) -> list[list[tuple[float, int]]]:
-    ask = partial(opinions, model)
-    # PyTorch spreads one pass over the cores, and each further pass would hold its own logits.
-    if len(sources) == 1 or not getattr(model.network, "compiled", None):
-        return list(map(ask, sources, lists))
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        return list(pool.map(ask, sources, lists))
-
-
-@torch.inference_mode()
-def opinions(model: AnyModel, source: str, hypotheses: Hypotheses) -> list[tuple[float, int]]:
     """For each hypothesis: log P(hypothesis | source), and how many pieces this model cuts it into.
 
     What is too long for the model gets -inf.
     """
-    if isinstance(model.network, DAT):
-        raise LexmapError("only a Transformer rescores, and this model is a DAT")
+    score = partial(_scores, model)
+    # PyTorch spreads one pass over the cores, and each further pass would hold its own logits.
+    if len(sources) == 1 or not model.network.in_threads:
+        return list(map(score, sources, lists))
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        return list(pool.map(score, sources, lists))
+
+
+@torch.inference_mode()
+def _scores(model: Loaded, source: str, hypotheses: Hypotheses) -> list[tuple[float, int]]:
     if not hypotheses:
         return []
     pieces, limits = model.source.encode(normalize(source)), model.network.settings
@@ -66,21 +42,15 @@ def opinions(model: AnyModel, source: str, hypotheses: Hypotheses) -> list[tuple
     logprobs: dict[tuple[int, ...], float] = {}
     for start in range(0, len(fitting), _PER_PASS):
         batch = fitting[start : start + _PER_PASS]
-        scores = model.network.logprobs_of(pieces, [list(ids) for ids in batch])
+        scores = model.network.logprobs_of(model.target.vocabulary, pieces, list(map(list, batch)))
         logprobs.update(zip(batch, scores, strict=True))
     return [(logprobs.get(ids, -torch.inf), len(ids)) for ids in targets]
 
 
-def transformer_logprobs(model: AnyModel, nbest: NBest) -> tuple[list[float], list[int]]:
-    """The `opinions` of a stored list, as two columns."""
-    found = opinions(model, nbest.example.source, nbest.hypotheses)
-    return [logprob for logprob, _ in found], [pieces for _, pieces in found]
-
-
-def _pieces(model: AnyModel, found: Hypothesis) -> list[int]:
+def _pieces(model: Loaded, found: Hypothesis) -> list[int]:
     """The hypothesis's own pieces if the model has them, and otherwise the model's usual ones."""
     vocabulary = model.target.vocabulary
     ids = [vocabulary.ids[token] for token in found.tokens if token in vocabulary.ids]
     if len(ids) == len(found.tokens) and vocabulary.text(ids) == found.text:
         return ids
-    return model.target.encode(found.text)
+    return list(model.target.encode(found.text))

@@ -7,16 +7,12 @@ from pydantic import Field
 from lexmap.settings import Settings, Share
 
 Exponent = Annotated[float, Field(ge=0, le=10)]
-
-
 Bonus = Annotated[float, Field(ge=-100, le=100)]
-
-
 Scale = Annotated[float, Field(ge=0, le=100)]
 
 
 class Rescoring(Settings):
-    """With n tokens: (weight * Transformer + (1 - weight) * DAT) / n ** exponent + bonus * n."""
+    """With n tokens: (weight * theirs + (1 - weight) * own) / n ** exponent + bonus * n."""
 
     weight: Share = 0.5
     length_exponent: Exponent = 1.0

@@ -5,17 +5,21 @@ A declaration imports neither PyTorch nor Numba, as `--help` and a study's confi
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
+from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
-from lexmap.models.family import Ability, Family
+from lexmap.models.family import Family
 from lexmap.registry import SEARCHES
 from lexmap.settings import Settings
 
 DEFAULT_BEAM, MAX_BEAM = 5, 1000
+# Keeping every output of a small lattice takes far wider beams than translating does.
+MAX_LATTICE_BEAM = 1_000_000
 
 Beam = Annotated[int, Field(gt=0, le=MAX_BEAM, strict=True)]
 
@@ -44,7 +48,9 @@ class Options(Settings):
 class BeamOptions(Options):
     """For a search that keeps a list."""
 
-    beam: Beam = option(DEFAULT_BEAM, "beam size, by default at least --nbest", metavar="K")
+    beam: Annotated[int, Field(gt=0, le=MAX_LATTICE_BEAM, strict=True)] = option(
+        DEFAULT_BEAM, "beam size, which is at least --nbest", metavar="K"
+    )
 
 
 class StutterOptions(Options):
@@ -56,22 +62,22 @@ class Search:
     """An entry of `SEARCHES`. A name that serves two abilities has a tuple of these.
 
     Args:
-        needs: `step` or `lattice`.
+        needs: An ability of a family, such as `step` or `lattice`.
         options: Exactly the options that have an effect on it.
-        run: From a sentence's `StepProblem` or `LatticeProblem`, and the options, to hypotheses,
+        run: From a sentence's `Problem` or `LatticeProblem`, and the options, to hypotheses,
             best first. If there are none, it is run again with more room.
         enforces_terms: Without this, a sentence with terms is refused.
         checked: Outputs that break the terms are left out. Our own searches turn this off to save
             time, as they are tested against enumeration.
         ranks_only: `length_exponent` changes the scores, but not which outputs are found.
-        batched: For `step`: `run` takes a batch's problems, and returns a list for each.
-        prefixes: For `step`: how many it extends at once, given the options and the number of
-            pieces in the terms. This limits a batch's size.
+        batched: Except for `lattice`: `run` takes a batch's problems, and returns a list for each.
+        prefixes: Except for `lattice`: how many it extends at once, given the options and the
+            number of pieces in the terms. This limits a batch's size.
         prefetch: For `lattice`: copies from a GPU all that `run` will read, ahead of time.
         name: Its name in the table, which `find_search` fills in.
     """
 
-    needs: Ability
+    needs: str
     options: type[Settings]
     run: Callable[[Any, Any], Any]
     enforces_terms: bool = False
@@ -105,12 +111,24 @@ class Search:
                 )
         return self.options.parse(own, "search settings")
 
+    def accepted(self, constraints: Constraints | None) -> Constraints:
+        """The constraints, provided that it can enforce them."""
+        if not isinstance(constraints, Constraints | None):
+            raise LexmapError(
+                f"expected Constraints, such as Constraints(require=[...]), not {constraints!r}"
+            )
+        if constraints and not self.enforces_terms:
+            able = [s.name for s in all_searches() if s.enforces_terms and s.needs == self.needs]
+            raise LexmapError(f"{self.name} cannot enforce terms; use {' or '.join(able)}")
+        return constraints or Constraints()
+
 
 def all_searches() -> Iterator[Search]:
     for name in SEARCHES:
         yield from _named(name)
 
 
+@cache
 def all_options() -> dict[str, FieldInfo]:
     """Every option of every search."""
     found: dict[str, FieldInfo] = {}
@@ -131,6 +149,7 @@ def find_search(family: Family, name: str | None = None) -> Search:
     raise LexmapError(f"{name} is no search for a {family.label}; choose from {choices}")
 
 
+@cache
 def _named(name: str) -> list[Search]:
     entry = SEARCHES[name]
     searches = entry if isinstance(entry, tuple) else (entry,)

@@ -115,8 +115,8 @@ def _children(
     children = np.empty(len(places), _WAITING)
     children["bound"], children["parent"] = bounds[origins, tokens], first + origins
     children["token"], children["length"] = tokens, rows["length"][origins] + 1
-    children["state"], owed = successors.follow(rows["state"][origins], tokens)
-    return children[(children["state"] != DEAD) & (children["length"] + owed <= limit)]
+    children["state"], needed = successors.follow(rows["state"][origins], tokens)
+    return children[(children["state"] != DEAD) & (children["length"] + needed <= limit)]
 
 
 def _best(waiting: NDArray[np.void], count: int) -> NDArray[np.void]:

@@ -8,19 +8,22 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
-from lexmap.search.decode import checked
+from lexmap.search.lexmap import LEXMAP
 from lexmap.search.product import cross
-from lexmap.search.settings import Search
 
 
 def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None) -> float:
     """The log of the total probability of all outputs that meet the constraints.
 
-    It is -inf if there is none. Raises `LexmapError` past about 10 unordered terms.
+    It is -inf if there is none.
+
+    Args:
+        lattice: Any DAT's graph.
+        constraints: Up to about 10 unordered terms, or any number of ordered ones.
     """
     vocabulary = _checked(lattice).vocabulary
     try:
-        automaton = build(checked(constraints, Search.of("dat")), vocabulary)
+        automaton = build(LEXMAP.accepted(constraints), vocabulary)
     except Infeasible:
         return -math.inf
     return cross(lattice, automaton).total
@@ -29,7 +32,9 @@ def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None)
 def sequence_logprob(lattice: Lattice, tokens: Iterable[str]) -> float:
     """Eq. 1: the log-probability of an output, summed over all the paths that write it.
 
-    `tokens` are as in a `Hypothesis`, without `<s>` and `</s>`. It is -inf if no path writes them.
+    Args:
+        lattice: Any DAT's graph.
+        tokens: As in a `Hypothesis`, without `<s>` and `</s>`. If no path writes them, it is -inf.
     """
     ids = _checked(lattice).vocabulary.ids
     if isinstance(tokens, str) or not isinstance(tokens, Iterable):

@@ -42,8 +42,8 @@ def cross(lattice: Lattice, automaton: Automaton, best_word: bool = False) -> Pr
     """
     words, phrases, vocabulary = lattice.word_logprobs, automaton.phrases, lattice.vocabulary
     classes = _class_logprobs(words, phrases.class_of, len(phrases.example), best_word)
-    table, owed = _whole_table(automaton, np.flatnonzero(classes.max(0) > -np.inf))
-    ends = np.where(owed == 0, float(words[-1, vocabulary.eos]), -np.inf)
+    table, needed = _whole_table(automaton, np.flatnonzero(classes.max(0) > -np.inf))
+    ends = np.where(needed == 0, float(words[-1, vocabulary.eos]), -np.inf)
     entering, leaving = _backward(lattice.link_logprobs, classes, table, ends, best_word)
     total = float(words[0, vocabulary.bos]) + float(leaving[0, START])
     return Product(classes, table, entering, leaving, total)
@@ -52,9 +52,9 @@ def cross(lattice: Lattice, automaton: Automaton, best_word: bool = False) -> Pr
 def _whole_table(automaton: Automaton, classes: Ints) -> tuple[Moves, Ints]:
     # Each subset of the terms that wait for no other is a state, so some refusals need no search.
     if 2 ** int((automaton.phrases.waits_for == 0).sum()) <= STATE_BUDGET:
-        table, owed = explore(automaton, classes, STATE_BUDGET)
+        table, needed = explore(automaton, classes, STATE_BUDGET)
         if len(table):
-            return table, owed
+            return table, needed
     raise TooManyStates(
         f"exact sums and samples need every state of the constraints, and these have more than "
         f"{STATE_BUDGET:,} (about 10 unordered terms); use fewer terms, or ordered ones"

@@ -1,4 +1,4 @@
-"""The bar on stutter: a phrase of up to three words, written twice in a row.
+"""Blocking stutter, which is a phrase of up to three words, written twice in a row.
 
 It reads characters, as the automaton does, but would multiply its states. So each prefix carries
 its own trail: whether it ends in a letter, and hashes of its last words, the unfinished one first.
@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexmap.constraints.letters import BYTE, LETTER, SPACE, Letters, letters_of
-from lexmap.constraints.terms import Constraints
+from lexmap.constraints.letters import Letters, letters_of
+from lexmap.constraints.words import BYTE, LETTER, SPACE
+from lexmap.constraints.terms import Constraints, alternatives
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import Ints
 
@@ -23,26 +24,26 @@ CLEAN, REPEATING, STUTTERED = range(3)
 
 
 @fixed_types
-class Bar(NamedTuple):
+class Blocking(NamedTuple):
     on: bool
     allowed: Ints  # Hashes of the phrases that a term asks to have twice.
 
 
-NO_BAR = Bar(False, np.empty(0, np.int64))
+NO_BLOCKING = Blocking(False, np.empty(0, np.int64))
 
 
-def bar_for(constraints: Constraints) -> Bar:
+def blocking_for(constraints: Constraints) -> Blocking:
     """A term asks for a repeat if it holds one, or if it is listed twice."""
     listed = Counter(
         str(phrase)
         for term in constraints.require
-        for phrase in ([term] if isinstance(term, str) else term)
+        for phrase in alternatives(term)
     )
     texts = [f"{phrase} {phrase}" if count > 1 else phrase for phrase, count in listed.items()]
     asking = [f"{text} " for text in texts if " " in text]
     if not asking:
-        return Bar(True, NO_BAR.allowed)
-    return Bar(True, _repeats(letters_of(asking, np.zeros(len(asking), bool))))
+        return Blocking(True, NO_BLOCKING.allowed)
+    return Blocking(True, _repeats(letters_of(asking, np.zeros(len(asking), bool))))
 
 
 @compiled
@@ -59,11 +60,11 @@ def _repeats(letters: Letters) -> Ints:
 
 @compiled
 def follow(
-    bar: Bar, letters: Letters, before: Ints, parents: Ints, tokens: Ints
+    blocking: Blocking, letters: Letters, before: Ints, parents: Ints, tokens: Ints
 ) -> tuple[Ints, Ints]:
     """The trail and the verdict of each prefix, given its parent's trail and its last token."""
-    codes, kinds, starts, allowed = letters.codes, letters.kinds, letters.starts, bar.allowed
-    trails = np.zeros((len(tokens) if bar.on else 0, TRAIL), np.int64)
+    codes, kinds, starts, allowed = letters.codes, letters.kinds, letters.starts, blocking.allowed
+    trails = np.zeros((len(tokens) if blocking.on else 0, TRAIL), np.int64)
     verdicts = np.full(len(tokens), CLEAN)
     for p in range(len(trails) if len(before) else 0):  # With no trails before, these are roots.
         for k in range(TRAIL):

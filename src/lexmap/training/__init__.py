@@ -1,1 +1,1 @@
-"""One training loop for both models."""
+"""One training loop for every family."""

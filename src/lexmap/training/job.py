@@ -3,25 +3,38 @@
 from pathlib import Path
 from typing import Any
 
-from lexmap.models.dat.settings import DatModel
-from lexmap.models.settings import Compute
-from lexmap.models.transformer.settings import ArModel
+from pydantic import SerializeAsAny, model_validator
+
+from lexmap.models.settings import Compute, ModelSettings
+from lexmap.registry import FAMILIES
 from lexmap.settings import Count, Settings
 from lexmap.training.checkpoints import fingerprint
 
 
 class Recipe(Settings):
-    """With the data, this decides the weights. Exactly one of `ar` and `dat` is given."""
+    """With the data, this decides the weights.
+
+    It is written with its settings under its family's name: `{"pair", "seed", "dat": {...}}`. That
+    form is in every checkpoint's fingerprint, and in what Snakemake compares, so it must stay.
+    """
 
     pair: str
     seed: Count
-    ar: ArModel | None = None
-    dat: DatModel | None = None
+    family: str
+    model: SerializeAsAny[ModelSettings]
 
-    @property
-    def model(self) -> ArModel | DatModel:
-        (model,) = (model for model in (self.ar, self.dat) if model is not None)
-        return model
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, data: Any) -> Any:
+        for family in FAMILIES:
+            if family in data and (settings := FAMILIES[family].settings):
+                rest = {key: value for key, value in data.items() if key != family}
+                return rest | {"family": family, "model": settings.model_validate(data[family])}
+        return data
+
+    def written(self, exclude_defaults: bool = False) -> dict[str, Any]:
+        model = self.model.model_dump(mode="json", exclude_defaults=exclude_defaults)
+        return {"pair": self.pair, "seed": self.seed, self.family: model}
 
 
 class Job(Settings):
@@ -44,11 +57,10 @@ class Job(Settings):
     def state_folder(self) -> Path:
         files = [self.source_bpe, self.target_bpe, self.valid, *sorted(self.corpus.glob("*.int32"))]
         # Defaults are left out, so that a release with a further setting still finds this folder.
-        recipe = self.recipe.model_dump(mode="json", exclude_defaults=True)
-        return self.checkpoints / fingerprint(recipe, files)
+        return self.checkpoints / fingerprint(self.recipe.written(exclude_defaults=True), files)
 
     def tracked_config(self) -> dict[str, Any]:
         """The fingerprint tells a tracker whether a run is resumed, or is on new data."""
-        recipe = self.recipe
-        names = {"pair": recipe.pair, "model": "ar" if recipe.ar else "dat", "seed": recipe.seed}
+        recipe, name = self.recipe, self.model.name.removesuffix(f"-seed{self.recipe.seed}")
+        names = {"pair": recipe.pair, "model": name, "family": recipe.family, "seed": recipe.seed}
         return names | recipe.model.plain() | {"fingerprint": self.state_folder().name}

@@ -10,13 +10,9 @@ from torch import Tensor
 
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
-from lexmap.models.dat.network import DAT
-from lexmap.models.dat.settings import DatTraining
+from lexmap.models.objective import Objective
 from lexmap.models.tensors import is_out_of_memory, source_tensor, target_tensor
-from lexmap.models.transformer.network import Transformer
-from lexmap.models.transformer.settings import ArTraining
 from lexmap.training.batches import Indices, share_of, split_batches
-from lexmap.training.objective import objective_for
 from lexmap.training.optimizer import learning_rate, optimizers
 from lexmap.training.world import World
 
@@ -25,26 +21,11 @@ _SMALLEST_SCALE = 2**-10
 
 
 class Learner:
-    def __init__(
-        self,
-        network: Transformer | DAT,
-        recipe: ArTraining | DatTraining,
-        seed: int,
-        world: World,
-        batch_tokens: int,
-    ) -> None:
-        self.network, self.recipe, self.seed, self.world = network, recipe, seed, world
-        self.batch_tokens = batch_tokens
-        self.objective = objective_for(network, recipe)
-        self.parameters = list(network.parameters())
-        # A bias on the keys shifts all of a softmax's inputs alike, so its gradient is only
-        # rounding error. Adam would scale that up to whole steps, which differ from run to run.
-        self._key_biases = [
-            parameter
-            for name, parameter in network.named_parameters()
-            if name.endswith(("key_value.bias", "links.key.bias"))
-        ]
-        self.optimizers = optimizers(network, recipe, world.dtype)
+    def __init__(self, objective: Objective, seed: int, world: World, batch_tokens: int) -> None:
+        self.objective, self.network, self.recipe = objective, objective.network, objective.recipe
+        self.seed, self.world, self.batch_tokens = seed, world, batch_tokens
+        self.parameters = list(self.network.parameters())
+        self.optimizers = optimizers(self.network, self.recipe, world.dtype)
         self.scaler = torch.amp.GradScaler(world.device.type, enabled=world.dtype == torch.float16)
 
     def update(self, number: int, corpus: EncodedCorpus, buckets: list[Indices]) -> float:
@@ -93,9 +74,7 @@ class Learner:
         for parameter in self.parameters:
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
-        for bias in self._key_biases:
-            if bias.grad is not None:
-                bias.grad[: self.network.settings.width] = 0
+        self.objective.adjust_gradients()
         return total
 
     @torch.no_grad()

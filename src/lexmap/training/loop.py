@@ -14,6 +14,7 @@ from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
 from lexmap.io.files import write_jsonl
 from lexmap.models.folder import Model
+from lexmap.registry import FAMILIES
 from lexmap.text.segmenter import Segmenter
 from lexmap.training.batches import Indices, plan_epoch
 from lexmap.training.checkpoints import Checkpoints, Progress
@@ -50,11 +51,12 @@ class Trainer:
         self.job, self.world, self.recipe = job, world, job.recipe.model.training
         torch.manual_seed(job.recipe.seed)
         segmenters = Segmenter.load(job.source_bpe), Segmenter.load(job.target_bpe)
-        self.model = Model.new(job.recipe.model.architecture, *segmenters, job.recipe.pair)
-        network = self.model.network.to(world.device)
-        self.learner = Learner(
-            network, self.recipe, job.recipe.seed, world, job.compute.batch_tokens
-        )
+        family, architecture = job.recipe.family, job.recipe.model.architecture
+        self.model = Model.new(family, architecture, *segmenters, job.recipe.pair)
+        make_objective = FAMILIES[family].objective
+        assert make_objective is not None
+        objective = make_objective(self.model.network.to(world.device), self.recipe)
+        self.learner = Learner(objective, job.recipe.seed, world, job.compute.batch_tokens)
 
         self.corpus = EncodedCorpus.open(job.corpus)
         self.usable = np.flatnonzero(self.learner.objective.fits(self.corpus.lengths))
@@ -90,7 +92,7 @@ class Trainer:
             total=recipe.updates,
             initial=progress.update,
             unit=" updates",
-            position=int(self.model.kind == "dat"),  # The two models often share a terminal.
+            position=list(FAMILIES).index(self.model.family),  # Models often share a terminal.
             leave=False,
             disable=None if self.world.leads else True,
         ) as bar:

@@ -6,24 +6,23 @@ from itertools import islice
 from tqdm import tqdm
 
 from lexmap.models.cpu import tune_process
-from lexmap.models.loading import AnyModel
-from lexmap.search.settings import Search
 from lexmap.text.normalize import normalize
-from lexmap.translate.engine import translate_each
+from lexmap.translator import Translator
 
 # So many batches are sorted by length together.
 _BATCHES = 64
 
 
 def translations(
-    model: AnyModel, sources: Iterable[str], beam: int, batch_size: int
+    teacher: Translator, sources: Iterable[str], beam: int, batch_size: int
 ) -> Iterator[str]:
     """A line for each source, which is empty if the model cannot translate it."""
     tune_process()
-    settings = Search.of("ar", "beam", beam=beam)
     with tqdm(desc="teacher", unit=" sentences", leave=False, disable=None) as bar:
         stream = iter(sources)
         while chunk := list(islice(stream, _BATCHES * batch_size)):
-            for found in translate_each(model, chunk, [None] * len(chunk), settings, batch_size):
+            for found in teacher.translate(
+                chunk, beam=beam, search="beam", batch_size=batch_size, errors="return"
+            ):
                 yield normalize(found[0].text) if isinstance(found, list) and found else ""
             bar.update(len(chunk))

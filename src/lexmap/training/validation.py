@@ -7,10 +7,9 @@ from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
 from lexmap.metrics.surface import corpus_bleu
 from lexmap.models.folder import Model
-from lexmap.search.settings import Search
 from lexmap.training.job import Job
 from lexmap.training.learner import Learner
-from lexmap.translate.engine import translate_each
+from lexmap.translator import Translator
 
 
 class Validation:
@@ -32,9 +31,9 @@ class Validation:
     def bleu(self) -> float:
         self._model.network.eval()
         sources, references = map(list, zip(*self._pairs, strict=True))
-        search = Search.of(self._model.kind, self._learner.objective.validation_search, beam=1)
-        found = translate_each(
-            self._model, sources, [None] * len(sources), search, self._batch_size
+        search = self._learner.objective.validation_search
+        found = Translator(self._model).translate(
+            sources, search=search, batch_size=self._batch_size, errors="return"
         )
         outputs = ["" if isinstance(f, LexmapError) else f[0].text for f in found]
         return corpus_bleu(outputs, references, self._model.pair.split("-")[1])

@@ -8,12 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from lexmap.constraints.letters import LETTER, is_loose, kind_of, may_go_on
-from lexmap.constraints.spelling import whole_word_starts
-from lexmap.constraints.terms import Constraints
-
-# Terms that overlap in many ways could take exponential time to be given spans of their own.
-_MOST_STEPS = 100_000
+from lexmap.constraints.words import LETTER, is_loose, kind_of, may_go_on
+from lexmap.constraints.spans import assignments
+from lexmap.constraints.words import whole_word_starts
+from lexmap.constraints.terms import Constraints, alternatives
 
 
 class _Span(NamedTuple):
@@ -30,13 +28,13 @@ def spaced_text(words: Iterable[tuple[str, bool]], constraints: Constraints) -> 
     line = _Line(list(words))
     options = [
         sorted(
-            (span for phrase in ([term] if isinstance(term, str) else term)
+            (span for phrase in alternatives(term)
              for span in line.spans(phrase)),
             key=lambda span: (line.changes(span), span.end),
         )
         for term in constraints.require
     ]  # fmt: skip
-    for spans in _assignments(options, constraints.ordered):
+    for spans in assignments(options, constraints.ordered):
         if (text := line.text(spans, constraints.forbid)) is not None:
             return text
     return None
@@ -88,20 +86,3 @@ class _Line:
             if not closed:
                 return None
             spaces.add(min(closed))
-
-
-def _assignments(options: Sequence[Sequence[_Span]], ordered: bool) -> Iterator[list[_Span]]:
-    """The ways to give each term a span of its own, those with the earliest options first."""
-    waiting: list[list[_Span]] = [[]] if all(options) else []
-    for _ in range(_MOST_STEPS):
-        if not waiting:
-            return
-        chosen = waiting.pop()
-        if len(chosen) == len(options):
-            yield chosen
-            continue
-        waiting += [
-            [*chosen, span]
-            for span in reversed(options[len(chosen)])
-            if all(c.end <= span.start or (span.end <= c.start and not ordered) for c in chosen)
-        ]

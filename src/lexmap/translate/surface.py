@@ -6,15 +6,17 @@ They differ for imported models that learnt from Moses tokens. Our own segmentat
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lexmap.constraints.spelling import holds, speller_of
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, respelt
-from lexmap.models.loading import AnyModel
+from lexmap.constraints.spans import with_terms
+from lexmap.constraints.spelling import speller_of
+from lexmap.constraints.words import holds
+from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, alternatives, respelt
+from lexmap.models.abilities import Loaded
 from lexmap.records import Hypothesis
 from lexmap.text.moses import MosesSegmenter
 from lexmap.translate.spacing import spaced_text
 
 
-def search_constraints(model: AnyModel, constraints: Constraints) -> Constraints:
+def search_constraints(model: Loaded, constraints: Constraints) -> Constraints:
     """The constraints on the text of the pieces."""
     target = model.target
     if not isinstance(target, MosesSegmenter) or not constraints:
@@ -27,7 +29,7 @@ def search_constraints(model: AnyModel, constraints: Constraints) -> Constraints
 
     require, needed = [], []
     for term in cased.require:
-        allowed = [phrase for phrase in _phrases(term) if not _holds(phrase, cased.forbid)]
+        allowed = [phrase for phrase in alternatives(term) if not _holds(phrase, cased.forbid)]
         needed += [form for phrase in allowed for form in spellings(phrase)]
         # A term that holds a ban stays as typed, for the search to refuse in the user's words.
         require.append([form for phrase in allowed for form in spellings(phrase)] or term)
@@ -42,15 +44,15 @@ def search_constraints(model: AnyModel, constraints: Constraints) -> Constraints
 
 
 def final_hypotheses(
-    model: AnyModel, found: list[Hypothesis], constraints: Constraints
+    model: Loaded, found: list[Hypothesis], constraints: Constraints, checked: bool = False
 ) -> list[Hypothesis]:
-    """The hypotheses as raw text, without any that break `constraints`, which are the user's."""
+    """The hypotheses as raw text, with their `terms`. `constraints` are the user's."""
     target = model.target
-    if not isinstance(target, MosesSegmenter):
-        return found
-    cased = _cased(target, constraints)
-    texts = [spaced_text(target.detokenized(each.tokens), cased) for each in found]
-    return [replace(each, text=text) for each, text in zip(found, texts, strict=True) if text]
+    if isinstance(target, MosesSegmenter):
+        constraints = _cased(target, constraints)
+        texts = [spaced_text(target.detokenized(each.tokens), constraints) for each in found]
+        found = [replace(each, text=text) for each, text in zip(found, texts, strict=True) if text]
+    return with_terms(found, constraints, checked)
 
 
 def _cased(target: MosesSegmenter, constraints: Constraints) -> Constraints:
@@ -60,12 +62,8 @@ def _cased(target: MosesSegmenter, constraints: Constraints) -> Constraints:
     def cased(phrases: Sequence[str]) -> list[str]:
         return [respelt(phrase, target.cased(phrase)) for phrase in phrases]
 
-    require = [cased(_phrases(term)) for term in constraints.require]
+    require = [cased(alternatives(term)) for term in constraints.require]
     return Constraints(require, cased(constraints.forbid), constraints.ordered)
-
-
-def _phrases(term: str | Sequence[str]) -> Sequence[str]:
-    return [term] if isinstance(term, str) else term
 
 
 def _holds(phrase: str, bans: Sequence[str]) -> bool:

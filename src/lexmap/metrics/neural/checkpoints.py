@@ -164,10 +164,12 @@ def _disk_full(detail: str) -> str:
 
 def _cached(name: str, revision: str, contents: Contents) -> Path | None:
     """An earlier download of this revision, if it has every file that is needed."""
-    repository = _hub_cache() / f"models--{name.replace('/', '--')}"
-    pointer = repository / "refs" / revision
-    commit = pointer.read_text().strip() if pointer.is_file() else revision
-    folder = repository / "snapshots" / commit
+    import huggingface_hub as hub
+
+    try:
+        folder = Path(hub.snapshot_download(name, revision=revision, local_files_only=True))
+    except (OSError, ValueError):
+        return None
     return folder if local_files(str(folder), contents) else None
 
 

@@ -1,5 +1,6 @@
 """Building a second Python environment with uv, for a package that cannot share ours."""
 
+import filecmp
 import os
 import shutil
 import subprocess
@@ -23,11 +24,14 @@ _SIGNS = {
 
 
 def build_environment(requirements: StrPath, folder: StrPath) -> Path:
-    """Install `requirements` into a new environment at `folder`, and return its Python."""
+    """The Python of an environment at `folder` with `requirements`, built unless it is there."""
     folder = Path(folder)
+    python, built_from = folder / "bin/python", folder / "requirements.txt"
+    if python.exists() and built_from.exists() and filecmp.cmp(built_from, requirements, False):
+        return python
+    print(f"lexmap: building an environment in {folder}, once", file=sys.stderr)
     ours = sys.version_info[:2] <= _NEWEST_PYTHON
     base = sys.executable if ours else ".".join(map(str, _NEWEST_PYTHON))
-    python = folder / "bin" / "python"
     install = ["pip", "install", "--python", str(python), "--requirements", str(requirements)]
     # pip reads this variable and uv does not. It is how a machine offers its own build of torch.
     for links in os.environ.get("PIP_FIND_LINKS", "").split():
@@ -38,6 +42,7 @@ def build_environment(requirements: StrPath, folder: StrPath) -> Path:
     except LexmapError:
         shutil.rmtree(folder)
         raise
+    shutil.copyfile(requirements, built_from)
     return python
 
 

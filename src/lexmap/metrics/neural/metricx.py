@@ -10,7 +10,7 @@ from lexmap.errors import LexmapError
 from lexmap.io.files import read_json
 from lexmap.metrics.neural.candidates import Measure, Referenced, Translation
 from lexmap.metrics.neural.pretrained import batches, load_model, load_tokenizer
-from lexmap.metrics.settings import Precision
+from lexmap.metrics.neural.settings import Precision
 
 SCORE_TOKEN = 250089
 MAX_SCORE = 25.0

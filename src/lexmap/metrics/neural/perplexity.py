@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Measure, Output
 from lexmap.metrics.neural.pretrained import batches, load_model, load_tokenizer
-from lexmap.metrics.settings import Precision
+from lexmap.metrics.neural.settings import Precision
 
 
 def windows(ids: list[int], context: int) -> Iterator[tuple[list[int], int]]:

@@ -9,18 +9,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from lexmap.errors import LexmapError
-from lexmap.metrics.settings import Precision
+from lexmap.metrics.neural.settings import Precision
+from lexmap.models.tensors import choose_device
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise LexmapError(f"compute.device is {name}, but torch finds no such GPU")
-    return device
 
 
 def load_tokenizer(folder: str) -> Any:

@@ -20,27 +20,13 @@ from lexmap.metrics.neural.candidates import (
     Translation,
     show,
 )
-from lexmap.metrics.neural.comet import Comet, encoder_of, open_comet
+from lexmap.metrics.neural.comet import Comet, encoder_of
+from lexmap.metrics.neural.scores import neural_metric
 from lexmap.records import Example
+from lexmap.registry import METRICS
 from lexmap.revision import revision
 
 SCORER_VERSION = 1
-COMET_METRICS = ("comet", "comet_qe")
-
-_COMET_PARTS = {"checkpoint": checkpoints.COMET, "encoder": checkpoints.ENCODER}
-# For each metric, the settings that name files, and what those must hold.
-_PARTS = {
-    "comet": _COMET_PARTS,
-    "comet_qe": _COMET_PARTS,
-    "metricx": {"tokenizer": checkpoints.TOKENIZER, "checkpoint": checkpoints.MODEL},
-    "perplexity": {"checkpoint": checkpoints.LANGUAGE_MODEL},
-}
-_CODE = {
-    "comet": ("comet.py", "comet_worker.py"),
-    "comet_qe": ("comet.py", "comet_worker.py"),
-    "metricx": ("metricx.py", "pretrained.py"),
-    "perplexity": ("perplexity.py", "pretrained.py"),
-}
 _TRIAL = Example(1, "A dog runs.", "Ein Hund rennt.", [])
 
 
@@ -63,20 +49,19 @@ class Scorer:
 
     @property
     def reads(self) -> type[Candidate]:
-        if self.metric == "perplexity":
-            return Output
-        return Referenced if self.settings.get("reference", self.metric == "comet") else Translation
+        parts = neural_metric(self.metric).reads(self.settings)
+        return Referenced if "reference" in parts else Translation if parts else Output
 
     @property
     def info(self) -> dict[str, Any]:
         """What is recorded with the scores."""
-        comet = self.metric in COMET_METRICS
+        package = neural_metric(self.metric).package
         others = {key: value for key, value in self.revisions.items() if key != "checkpoint"}
         return {
             "checkpoint": self.settings["checkpoint"],
             "revision": self.revisions["checkpoint"],
-            "package": "unbabel-comet" if comet else "transformers",
-            "package_version": self.comet_version if comet else version("transformers"),
+            "package": package,
+            "package_version": self.comet_version or version(package),
             **{key: value for key, value in self.settings.items() if key != "metric"},
             **{f"{key}_revision": value for key, value in others.items()},
         }
@@ -84,7 +69,7 @@ class Scorer:
     @property
     def identity(self) -> dict[str, Any]:
         """Everything that decides a score, our own code included."""
-        code = revision(*(f"lexmap.metrics.neural.{name[:-3]}" for name in _CODE[self.metric]))
+        code = revision(METRICS.targets[self.metric], "lexmap.metrics.neural.comet_worker")
         return self.info | {"metric": self.metric, "code": code}
 
     @contextmanager
@@ -99,24 +84,6 @@ class Scorer:
             raise LexmapError(f"{where}: {cause}") from error
 
     @contextmanager
-    def _load(self, device: str) -> Iterator[Model[Any]]:
-        settings, checkpoint = self.settings, self.folders["checkpoint"]
-        if self.metric in COMET_METRICS:
-            assert self.python is not None
-            encoder, reference = self.folders["encoder"], self.reads is Referenced
-            with open_comet(self.python, checkpoint, encoder, reference, device) as comet:
-                yield comet
-        elif self.metric == "metricx":
-            from lexmap.metrics.neural.metricx import MetricX
-
-            tokenizer = self.folders["tokenizer"]
-            yield MetricX(checkpoint, tokenizer, settings["version"], settings["precision"], device)
-        else:
-            from lexmap.metrics.neural.perplexity import LanguageModel
-
-            yield LanguageModel(checkpoint, settings["precision"], device)
-
-    @contextmanager
     def open(self, device: str) -> Iterator["Loaded"]:
         """Load the model, from local files only."""
         with ExitStack() as stack:
@@ -124,7 +91,7 @@ class Scorer:
                 for path in filter(None, [*self.folders.values(), self.python]):
                     if not Path(path).exists():
                         raise LexmapError(f"{path} has gone; prepare the metric again")
-                model = stack.enter_context(self._load(device))
+                model = stack.enter_context(neural_metric(self.metric).load(self, device))
             yield Loaded(self, model)
 
 
@@ -150,7 +117,7 @@ def local_inputs(recipe: Mapping[str, Any]) -> list[str]:
     """The files that a recipe reads from folders, so that a workflow can see them change."""
     return [
         file
-        for key, contents in _PARTS[recipe["metric"]].items()
+        for key, contents in neural_metric(recipe["metric"]).parts.items()
         if recipe[key] is not None
         for file in checkpoints.local_files(recipe[key], contents)
     ]
@@ -162,18 +129,19 @@ def prepare(recipe: Mapping[str, Any], comet_python: StrPath | None = None) -> S
     This is the only step that uses the network.
     """
     settings, metric = dict(recipe), recipe["metric"]
-    if metric in COMET_METRICS and comet_python is None:
+    apart = neural_metric(metric).in_comet_environment
+    if apart and comet_python is None:
         raise LexmapError(f"metrics.{metric}: needs the Python of an environment that has COMET")
     folders: dict[str, str] = {}
     revisions = {}
-    for key, contents in _PARTS[metric].items():
+    for key, contents in neural_metric(metric).parts.items():
         try:
             settings[key] = settings[key] or encoder_of(folders["checkpoint"])
             fetched = checkpoints.fetch(settings[key], contents)
         except LexmapError as error:
             raise LexmapError(f"metrics.{metric}.{key}: {error}") from error
         folders[key], revisions[key] = fetched.folder, fetched.revision
-    python = str(comet_python) if metric in COMET_METRICS else None
+    python = str(comet_python) if apart else None
     scorer = Scorer(settings, folders, revisions, python)
     with scorer.open("cpu") as loaded:
         loaded.measure([show(scorer.reads, _TRIAL, "Ein Hund läuft.")], batch_size=1)

@@ -1,5 +1,6 @@
 """A neural metric's saved scores on one test set, and how they add up to a corpus score."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
+from lexmap.metrics.base import Counts, NeuralMetric, Outputs
+from lexmap.registry import METRICS
 
 SCORES_VERSION = 1
-HIGHER_IS_BETTER = {"comet": True, "comet_qe": True, "metricx": False, "perplexity": False}
 
 # A total and its weight: (score, 1), or for perplexity (negative log-probability in nats, tokens).
 Statistic = tuple[float, float]
+
+
+def neural_metric(name: str) -> NeuralMetric:
+    metric = METRICS[name]
+    assert isinstance(metric, NeuralMetric)
+    return metric
 
 
 @dataclass(frozen=True)
@@ -31,9 +39,14 @@ class Scores:
     info: dict[str, Any]
     entries: Mapping[tuple[int, str], Statistic]
 
-    @property
-    def higher_is_better(self) -> bool:
-        return HIGHER_IS_BETTER[self.metric]
+    def counts(self, lines: Sequence[int], outputs: Outputs) -> Counts:
+        signature = "|".join(
+            f"{key}:{value if isinstance(value, str) else json.dumps(value)}"
+            for key, value in self.info.items()
+            if value is not None
+        )
+        rows = [self.statistics(list(zip(lines, texts, strict=True))) for texts in outputs]
+        return Counts(signature, rows, self.from_statistics)
 
     def of(self, line: int, text: str) -> float:
         """The score of one candidate."""
@@ -61,7 +74,7 @@ class Scores:
         """[..., 2] to [...]."""
         sums = np.asarray(summed, dtype=np.float64)
         mean = sums[..., 0] / sums[..., 1]
-        return np.exp(mean) if self.metric == "perplexity" else mean
+        return neural_metric(self.metric).from_mean(mean)
 
 
 def write_scores(path: StrPath, scores: Scores) -> None:
@@ -90,7 +103,7 @@ def read_scores(path: StrPath) -> Scores:
     try:
         scores = Scores(header["metric"], header["test_set"], header["info"], entries)
         expected = header["candidates"]
-        if scores.metric not in HIGHER_IS_BETTER:
+        if scores.metric not in METRICS:
             raise LexmapError(f"{path}: unknown metric {scores.metric}")
         for number, row in rows:
             total, weight = row["total"], row["weight"]

@@ -1,7 +1,7 @@
 """Scoring a test set's n-best lists, each distinct candidate once."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from itertools import chain
 
@@ -9,10 +9,9 @@ from lexmap.io.files import StrPath
 from lexmap.metrics.neural.cache import Cache
 from lexmap.metrics.neural.candidates import Candidate, gather
 from lexmap.metrics.neural.scorer import Scorer
-from lexmap.metrics.neural.scores import Scores
+from lexmap.metrics.neural.scores import Scores, neural_metric
 from lexmap.records import Run
 
-RERANKER = "comet_qe"
 BATCHES_PER_SAVE = 64
 
 logger = logging.getLogger(__name__)
@@ -28,13 +27,22 @@ def score_set(
     device: str = "auto",
     batch_size: int = 16,
 ) -> Scores:
-    """Score the output of every list and, for the reranker, all the hypotheses of the sweep.
-
-    The model is loaded only if the folder `cache` lacks a candidate.
-    """
-    reranks = scorer.metric == RERANKER
+    """Score the output of every list and, for the reranker, all the hypotheses of the sweep."""
+    reranks = neural_metric(scorer.metric).reranks
     lists = chain(((run, False) for run in runs), ((run, reranks) for run in sweep))
     candidates = gather(scorer.reads, test_set, lists)
+    return score_candidates(scorer, test_set, candidates, cache, device, batch_size)
+
+
+def score_candidates(
+    scorer: Scorer,
+    test_set: str,
+    candidates: Mapping[tuple[int, str], Candidate],
+    cache: StrPath,
+    device: str,
+    batch_size: int,
+) -> Scores:
+    """`candidates` go by line and text. The model is loaded only if `cache` lacks one."""
     known = Cache(cache, scorer.identity)
     distinct = dict.fromkeys(candidates.values())
     new = [candidate for candidate in distinct if candidate not in known]

@@ -1,18 +1,23 @@
-"""The two models, over the compiled passes."""
+"""The Transformer and the DAT over the compiled passes, which serve no other family."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 
 from lexmap.jit import compiled
-from lexmap.lattice.graph import top_words
+from lexmap.lattice.graph import Lattice, top_words
+from lexmap.models.abilities import Ids, LatticeNetwork, Network, StepNetwork
 from lexmap.models.compiled import passes
 from lexmap.models.compiled.arithmetic import Floats, log_softmax, log_sum_exp
 from lexmap.models.compiled.packing import pack_links, pack_output, pack_stack
 from lexmap.models.compiled.passes import Ints
+from lexmap.models.dat.network import DAT
 from lexmap.models.layers import EncoderDecoder
-from lexmap.text.vocabulary import BOS, EOS, UNK
+from lexmap.models.transformer.network import Transformer
+from lexmap.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 # Past this width, the arithmetic outweighs PyTorch's calls, and PyTorch can spread it over cores.
 WIDEST = 256
@@ -20,30 +25,73 @@ WIDEST = 256
 _LOGITS_AT_ONCE = 2**22
 
 
-class CompiledNetwork:
+def compiled_twin(network: Network) -> Network | None:
+    """None unless this back end serves the network. A subclass may compute something else."""
+    twin = _TWINS.get(type(network))
+    fits = twin and network.device.type == "cpu" and network.settings.width <= WIDEST
+    return twin(network) if twin and fits else None
+
+
+class _Compiled(Network):
     """A copy of a network's weights as they are now."""
 
+    in_threads = True
+
     def __init__(self, network: EncoderDecoder) -> None:
+        self.settings = network.settings
         self.encoder = pack_stack(network.encoder, network.settings)
         self.decoder = pack_stack(network.decoder, network.settings)
         self.output = pack_output(network.output)
-        if links := getattr(network, "links", None):
-            self._links = pack_links(links.positions, links.query, links.key, links.gate)
 
-    def graph(self, source: Sequence[int], size: int, copy_source: bool) -> tuple[Floats, Floats]:
-        """A DAT's word and link log-probabilities."""
+    @property
+    def device(self) -> torch.device:
+        return torch.device("cpu")
+
+
+class CompiledDat(_Compiled, LatticeNetwork):
+    def __init__(self, network: DAT) -> None:
+        super().__init__(network)
+        links = network.links
+        self._links = pack_links(links.positions, links.query, links.key, links.gate)
+
+    def vertices(self, pieces: int) -> int:
+        return int(self.settings.vertices(pieces))
+
+    def lattices(
+        self, vocabulary: Vocabulary, sources: Sequence[Ids], sizes: Sequence[int]
+    ) -> list[Callable[[], Lattice]]:
+        def lattice(source: Ids, size: int) -> Lattice:
+            return Lattice(vocabulary, *self.graph(source, size))
+
+        return [partial(lattice, *each) for each in zip(sources, sizes, strict=True)]
+
+    def graph(self, source: Ids, size: int) -> tuple[Floats, Floats]:
+        """The word and link log-probabilities."""
         blank = np.full(size, UNK)
         blank[0], blank[-1] = BOS, EOS
-        ids = np.array([*source, EOS], np.int64)
-        return passes.graph(
-            self.encoder, self.decoder, self._links, self.output, ids, blank, copy_source
-        )
+        ids, copies = np.array([*source, EOS], np.int64), self.settings.copy_source
+        return passes.graph(self.encoder, self.decoder, self._links, self.output, ids, blank, copies)
+
+
+class CompiledTransformer(_Compiled, StepNetwork):
+    def stepper(self, sources: Sequence[Ids]) -> "CompiledTree":
+        (source,) = sources
+        return CompiledTree(self, source)
+
+    def prefix_tree(self, vocabulary: Vocabulary, source: Ids) -> "CompiledTree":
+        return CompiledTree(self, source)
+
+    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+        return CompiledTree(self, source).logprobs_of(targets)
+
+
+_TWINS: dict[type, Callable[..., Network]] = {DAT: CompiledDat, Transformer: CompiledTransformer}
 
 
 class CompiledTree:
     """A Transformer's `PrefixTree`, and its `Step`, for one source. Each token is stored once."""
 
-    def __init__(self, network: CompiledNetwork, source: Sequence[int]) -> None:
+    def __init__(self, network: CompiledTransformer, source: Ids) -> None:
         self._decoder, self._output = network.decoder, network.output
         ids = np.array([*source, EOS], np.int64)
         _, self._memory = passes.encode(network.encoder, network.decoder, ids)

@@ -1,15 +1,21 @@
 """The Directed Acyclic Transformer (Huang et al. 2022). S is the number of vertices."""
 
 import math
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import torch
 from torch import Tensor, nn
 
+from lexmap.lattice.graph import Lattice
+from lexmap.models.abilities import Ids, LatticeNetwork
 from lexmap.models.dat.emissions import emissions, emissions_and_top
 from lexmap.models.dat.paths import best_paths, path_logprobs
 from lexmap.models.dat.settings import DatArchitecture
+from lexmap.models.device_lattice import DeviceLattice
 from lexmap.models.layers import EncoderDecoder, Positions, key_mask, linear
-from lexmap.text.vocabulary import BOS, EOS, PAD, UNK
+from lexmap.models.tensors import index_tensor, source_tensor, stays_on
+from lexmap.text.vocabulary import BOS, EOS, PAD, UNK, Vocabulary
 
 
 class LinkPredictor(nn.Module):
@@ -42,7 +48,7 @@ class LinkPredictor(nn.Module):
         return links[:, 0].masked_fill(absent, -torch.inf)
 
 
-class DAT(EncoderDecoder):
+class DAT(EncoderDecoder, LatticeNetwork):
     settings: DatArchitecture
 
     def __init__(self, settings: DatArchitecture, source_tokens: int, target_tokens: int) -> None:
@@ -57,17 +63,39 @@ class DAT(EncoderDecoder):
         """The graph: its vertices' states [B, S, D], for `word_logprobs`, and its links."""
         return self._graph(source, self.encode(source), _blank(sizes), sizes)
 
+    def vertices(self, pieces: int) -> int:
+        return int(self.settings.vertices(pieces))
+
+    def links_for(self, pieces: int) -> int:
+        return self.settings.link_heads * self.vertices(pieces) ** 2
+
+    def lattices(
+        self, vocabulary: Vocabulary, sources: Sequence[Ids], sizes: Sequence[int]
+    ) -> list[Callable[[], Lattice]]:
+        with torch.inference_mode():
+            batch = source_tensor(sources, self.device), index_tensor(sizes, self.device)
+            states, on_device = self(*batch)
+            links = on_device.cpu().numpy()
+
+        def maker(b: int, size: int) -> Callable[[], Lattice]:
+            words = torch.inference_mode()(lambda: self.word_logprobs(states[b, :size]))
+            if stays_on(self.device):
+                return cache(lambda: DeviceLattice(vocabulary, words, links[b, :size, :size]))
+            return lambda: Lattice(vocabulary, words().numpy(), links[b, :size, :size])
+
+        return [maker(b, size) for b, size in enumerate(sizes)]
+
     def loss(self, source: Tensor, target: Tensor, glancing: float = 0.0) -> Tensor:
         """-log P(y) / T, summed over sentences. Every target must fit in its graph."""
         sizes = self.graph_sizes((source != PAD).sum(1) - 1)
         lengths = (target != PAD).sum(1)
         memory, inputs = self.encode(source), _blank(sizes)
         if glancing:
-            inputs, barred = self._glance(source, memory, inputs, sizes, target, glancing)
+            inputs, ruled_out = self._glance(source, memory, inputs, sizes, target, glancing)
         states, links = self._graph(source, memory, inputs, sizes)
         words = emissions(states, self.output.weight, target)
         if glancing:
-            words = words.masked_fill(barred, -torch.inf)
+            words = words.masked_fill(ruled_out, -torch.inf)
         return -(path_logprobs(words, links, lengths, sizes) / lengths).sum()
 
     def _graph(

@@ -2,27 +2,18 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lexmap.errors import LexmapError
-from lexmap.extras import install_command
-from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
+from lexmap.models.abilities import Ids, StepNetwork
 from lexmap.models.cpu import freeze
-from lexmap.models.huggingface.tokenizer import HubSource, HubTarget, read_tokenizer
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
-from lexmap.models.pretrained import Prompt
 from lexmap.models.stepper import Indices, Stepper
-from lexmap.models.tensors import choose_device, index_tensor
-
-VERSION = 1
-# Beside a saved model's own files, this keeps its prompt.
-DESCRIPTION = "lexmap.json"
+from lexmap.models.tensors import index_tensor
+from lexmap.text.vocabulary import Vocabulary
 
 _LONGEST = 1024  # For models with relative positions, which have no limit of their own.
 
@@ -32,21 +23,25 @@ class Limits(NamedTuple):
     max_target_length: int
 
 
-class HubNetwork:
+class HubNetwork(StepNetwork):
+    prefixes_per_batch = 256  # Its cache also holds a copy of the source for each prefix.
+
     def __init__(self, module: Any, start: list[int], eos: int, pad: int) -> None:
         self.module, self.start, self.eos, self.pad = module, start, eos, pad
         longest = getattr(module.config, "max_position_embeddings", None) or _LONGEST
         self.settings = Limits(longest, longest + 1 - len(start))
         renamed = "cache" in inspect.signature(module.forward).parameters  # During transformers 5.
         self.cache_argument = "cache" if renamed else "past_key_values"
-        freeze(module)
+
+    def freeze(self) -> None:
+        freeze(self.module)
 
     @property
     def device(self) -> torch.device:
         return self.module.device
 
-    def logprobs_of(self, source: Sequence[int], targets: Sequence[Sequence[int]]) -> list[float]:
-        """log P(target | source) for each target, one at a time, as the vocabulary may be vast."""
+    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+        """One target at a time, as the vocabulary may be vast."""
         totals, inputs = [], index_tensor([source], self.device)
         memory = self.module.get_encoder()(inputs)
         for ids in targets:
@@ -56,10 +51,10 @@ class HubNetwork:
             totals.append(logprobs[0, len(self.start) - 1 :].sum().item())
         return totals
 
-    def stepper(self, sources: Sequence[Sequence[int]]) -> Stepper:
+    def stepper(self, sources: Sequence[Ids]) -> Stepper:
         return _HubStepper(self, sources)
 
-    def prefix_tree(self, source: Sequence[int]) -> PrefixTree:
+    def prefix_tree(self, vocabulary: Vocabulary, source: Ids) -> PrefixTree:
         memory = self.module.get_encoder()(index_tensor([source], self.device))[0]
 
         def after(prefixes: Indices) -> Tensor:
@@ -72,7 +67,7 @@ class HubNetwork:
 
 
 class _HubStepper(Stepper):
-    def __init__(self, network: HubNetwork, sources: Sequence[Sequence[int]]) -> None:
+    def __init__(self, network: HubNetwork, sources: Sequence[Ids]) -> None:
         self._network = network
         widest = max(map(len, sources))
         padded = [[*ids, *[network.pad] * (widest - len(ids))] for ids in sources]
@@ -106,74 +101,3 @@ class _HubStepper(Stepper):
         )
         self._cache = getattr(output, self._network.cache_argument)
         return output.logits[:, -1].log_softmax(1, dtype=torch.float32)
-
-
-@dataclass
-class HubModel:
-    network: HubNetwork
-    source: HubSource
-    target: HubTarget
-    description: dict[str, Any]
-    kind: Literal["ar"] = "ar"
-
-    @classmethod
-    def load(cls, name: str, device: str, prompt: Prompt) -> "HubModel":
-        """`name` is a folder or a name on the hub. No code of the model's own is ever run."""
-        stored: dict[str, Any] = {}
-        if (path := Path(name, DESCRIPTION)).is_file():
-            stored = read_json(path)
-            check_version(stored.get("version"), VERSION, str(path))
-        prompt = Prompt.parse(stored.get("prompt", {}) | prompt.given(), str(path))
-        try:
-            tokenizer, module = _open(name)
-            source, target = read_tokenizer(tokenizer, module, prompt)
-        except LexmapError as error:
-            raise LexmapError(f"{name}: {error}") from None
-        description = {
-            "version": VERSION,
-            "origin": stored.get("origin", name),
-            "revision": stored.get("revision", getattr(module.config, "_commit_hash", None)),
-            "prompt": prompt.given(),
-            "parameters": module.num_parameters(),
-        }
-        module = module.to(choose_device(device)).eval()
-        return cls(
-            HubNetwork(module, target.start, target.vocabulary.eos, tokenizer.pad_token_id),
-            source,
-            target,
-            description,
-        )
-
-    def save(self, folder: StrPath) -> None:
-        """A folder that needs neither the hub nor the prompt again."""
-        with replacing(folder) as scratch:
-            self.network.module.save_pretrained(scratch)
-            self.source.tokenizer.save_pretrained(scratch)
-            write_json(scratch / DESCRIPTION, self.description)
-
-
-def _open(name: str) -> tuple[Any, Any]:
-    try:
-        import transformers
-    except ImportError:
-        raise LexmapError(
-            f"Hugging Face models need lexmap's extra: {install_command('huggingface')}"
-        ) from None
-    transformers.utils.logging.disable_progress_bar()
-    safe: dict[str, Any] = {"trust_remote_code": False}
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, **safe)
-        if not config.is_encoder_decoder:
-            raise LexmapError(f"{config.model_type} is not an encoder-decoder model")
-        module, loading = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **safe
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safe)
-    except LexmapError:
-        raise
-    except Exception as error:  # transformers lets its many dependencies' errors through.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise LexmapError(f"cannot load it as a Hugging Face model: {reason}") from None
-    if missing := sorted(loading["missing_keys"]):
-        raise LexmapError(f"its weights lack {missing[0]}")
-    return tokenizer, module

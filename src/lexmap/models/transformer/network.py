@@ -7,16 +7,16 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional as F
 
-from lexmap.models.compiled.networks import CompiledTree
-from lexmap.models.layers import EncoderDecoder, Layer, key_mask
+from lexmap.models.abilities import Ids, StepNetwork
+from lexmap.models.layers import Attention, EncoderDecoder, Layer, key_mask
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Stepper
-from lexmap.models.tensors import Sentences, index_tensor, source_tensor, target_tensor
+from lexmap.models.tensors import index_tensor, source_tensor, target_tensor
 from lexmap.models.transformer.history import CopiedHistory, History, SharedHistory
-from lexmap.text.vocabulary import PAD
+from lexmap.text.vocabulary import PAD, Vocabulary
 
 
-class Transformer(EncoderDecoder):
+class Transformer(EncoderDecoder, StepNetwork):
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """The states [B, T - 1, D] that predict each token of `target` after its first."""
         inputs = self.decoder.embed(target[:, :-1])
@@ -34,23 +34,16 @@ class Transformer(EncoderDecoder):
             label_smoothing=label_smoothing,
         )
 
-    def logprobs_of(self, source: Sequence[int], targets: Sentences) -> list[float]:
-        """log P(target | source) for each target."""
-        if self.compiled:
-            return CompiledTree(self.compiled, source).logprobs_of(targets)
+    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
         target = target_tensor(targets, self.device)
         states, wanted = self(source_tensor([source], self.device), target), target[:, 1:]
         logprobs = self.word_logprobs(states).gather(2, wanted[..., None])[..., 0]
         return logprobs.masked_fill(wanted == PAD, 0).sum(1).tolist()
 
-    def stepper(self, sources: Sentences) -> "CachedDecoder | CompiledTree":
-        if self.compiled and len(sources) == 1:
-            return CompiledTree(self.compiled, list(sources[0]))
+    def stepper(self, sources: Sequence[Ids]) -> "CachedDecoder":
         return CachedDecoder(self, source_tensor(sources, self.device))
 
-    def prefix_tree(self, source: Sequence[int]) -> PrefixTree:
-        if self.compiled:
-            return CompiledTree(self.compiled, source)
+    def prefix_tree(self, vocabulary: Vocabulary, source: Ids) -> PrefixTree:
         memory = self.encode(source_tensor([source], self.device))
 
         def after(prefixes: Indices) -> Tensor:
@@ -66,14 +59,16 @@ class CachedDecoder(Stepper):
 
     def __init__(self, model: Transformer, source: Tensor) -> None:
         self._model = model
-        self._layers = cast(list[Layer], list(model.decoder.layers))
+        layers = cast(list[Layer], list(model.decoder.layers))
         memory = model.encode(source)
-        self._memory = [layer.cross_attention.key_value(memory) for layer in self._layers]
+        self._memory = {n.cross_attention: n.cross_attention.key_value(memory) for n in layers}
         self._memory_mask = key_mask(source)
         self._active = np.arange(len(source))  # The sentences that `_memory` still holds.
         self._sentences = self._active  # The sentence of each prefix.
         history = SharedHistory if memory.device.type == "cpu" else CopiedHistory
-        self._histories: list[History] = [history(layer.self_attention) for layer in self._layers]
+        self._histories: dict[Attention, History] = {
+            layer.self_attention: history(layer.self_attention) for layer in layers
+        }
         self._length = 0
 
     def logprobs(self, parents: Indices, tokens: Indices) -> Tensor:
@@ -83,21 +78,20 @@ class CachedDecoder(Stepper):
         rows = index_tensor(parents, device)
         x = model.decoder.embed(index_tensor(tokens, device)[:, None], self._length)[:, 0]  # [R, D]
         self._length += 1
-        for i, layer in enumerate(self._layers):
-            attention, normed = layer.self_attention, layer.around_self.enter(x)
-            queries, keys_values = attention.query(normed), attention.key_value(normed)
-            mixed = self._histories[i].attend(rows, queries, keys_values)
-            x = layer.around_self.leave(x, attention.output(mixed))
 
-            # A sentence's prefixes attend to its source together, so the source is never copied.
-            attention = layer.cross_attention
+        def to_self(attention: Attention, x: Tensor) -> Tensor:
+            history = self._histories[attention]
+            return attention.output(history.attend(rows, attention.query(x), attention.key_value(x)))
+
+        def to_source(attention: Attention, x: Tensor) -> Tensor:
+            """A sentence's prefixes attend to its source together, so the source is never copied."""
             queries = x.new_zeros(len(self._active) * widest, x.shape[1])
-            queries[slots] = attention.query(layer.around_cross.enter(x))
+            queries[slots] = attention.query(x)
             grouped = queries.unflatten(0, (-1, widest))  # [B, widest, D]
-            mixed = attention.attend(grouped, self._memory[i], self._memory_mask)
-            x = layer.around_cross.leave(x, attention.output(mixed.flatten(0, 1)[slots]))
-            x = layer.feed_forward(x)
-        return model.word_logprobs(model.decoder.norm(x))
+            mixed = attention.attend(grouped, self._memory[attention], self._memory_mask)
+            return attention.output(mixed.flatten(0, 1)[slots])
+
+        return model.word_logprobs(model.decoder.run(x, to_self, to_source))
 
     def _group(self, sentences: Indices) -> tuple[Tensor, int]:
         """Forget finished sentences, and give each prefix its place in a [B, widest] grid."""
@@ -105,7 +99,7 @@ class CachedDecoder(Stepper):
         active, first, group, counts = np.unique(sentences, True, True, True)
         if len(active) < len(self._active):
             keep = index_tensor(np.searchsorted(self._active, active), self._model.device)
-            self._memory = [memory[keep] for memory in self._memory]
+            self._memory = {attention: kept[keep] for attention, kept in self._memory.items()}
             self._memory_mask = self._memory_mask[keep]
             self._active = active
         widest = int(counts.max())

@@ -14,7 +14,7 @@ from lexmap.search.base import BeamOptions, Search, StutterOptions
 
 if TYPE_CHECKING:
     from lexmap.records import Hypothesis
-    from lexmap.search.problems import StepProblem
+    from lexmap.search.problems import Problem
 
 
 class GridOptions(StutterOptions, BeamOptions):
@@ -22,11 +22,17 @@ class GridOptions(StutterOptions, BeamOptions):
 
 
 def _run(
-    problems: Sequence["StepProblem"], options: StutterOptions, **variant: bool
+    problems: Sequence["Problem"], options: StutterOptions, **variant: bool
 ) -> list[list["Hypothesis"]]:
     from lexmap.search.grid.search import grid_search
+    from lexmap.search.stutter import blocking_for
 
-    return grid_search(problems, options, **variant)
+    first, automata = problems[0], [problem.automaton for problem in problems]
+    step = first.network.stepper([problem.source for problem in problems])
+    blocks = options.no_stutter and not first.last_try  # So blocking never costs a term.
+    blockings = [blocking_for(problem.constraints) for problem in problems] if blocks else None
+    limits = [problem.limit for problem in problems]
+    return grid_search(step, first.vocabulary, automata, limits, options, blockings, **variant)
 
 
 BEAM = Search("step", GridOptions, _run, checked=False, batched=True)

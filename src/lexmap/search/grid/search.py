@@ -1,27 +1,22 @@
-"""The left-to-right searches.
-
-Grid Beam Search (Hokamp and Liu 2017) keeps K prefixes for each length and lane. Dynamic beam
-allocation (Post and Vilar 2018) shares K among the lanes. With no terms there is one lane, and
-both are plain beam search.
-"""
+"""The grid of beams, grown a token at a time."""
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexmap.constraints.automaton import (
     DEAD,
-    LANE,
-    OWED,
+    BANK,
+    NEEDED,
     START,
     UNSEEN,
     Automaton,
     advance,
-    facts,
-    lane_count,
+    state_info,
+    bank_count,
     moves,
     offers,
 )
@@ -30,9 +25,11 @@ from lexmap.jit import compiled
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
-from lexmap.search.settings import Search
-from lexmap.search.stutter import CLEAN, NO_BAR, STUTTERED, TRAIL, Bar, follow
+from lexmap.search.stutter import CLEAN, NO_BLOCKING, STUTTERED, TRAIL, Blocking, follow
 from lexmap.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from lexmap.models.stepper import Step
 
 # A prefix's top words may be special or forbidden, so ask for a few more than the beam holds.
 _SPARE_WORDS = 4
@@ -41,34 +38,26 @@ _SPARE_WORDS = 4
 _SURELY_ENDS = math.log(0.75)
 
 
-class Step(Protocol):
-    def __call__(
-        self, parents: Ints, tokens: Ints, asked: Ints, top: int
-    ) -> tuple[Ints, NDArray[np.floating]]:
-        """Extend prefixes, and score their next token.
-
-        Row r is row `parents[r]` of the last call with `tokens[r]` added; the first call's
-        parents are the sentences. A sentence's rows are adjacent. Returns tokens and their
-        log-probabilities for each row: those in `asked[r]`, then the `top` best others.
-        """
-
-
 def grid_search(
-    step: Step,
+    step: "Step",
     vocabulary: Vocabulary,
     automata: Sequence[Automaton],
     limits: Sequence[int],
-    settings: Search,
-    bars: Sequence[Bar] | None = None,
+    options: Any,
+    blockings: Sequence[Blocking] | None = None,
+    greedy: bool = False,
+    shared: bool = False,
 ) -> list[list[Hypothesis]]:
     """Each sentence's outputs of up to `limits` tokens, best first; none if the search found none.
 
-    There is one call of `step` for each length, for all lanes of all sentences.
+    There is one call of `step` for each length, for all banks of all sentences. With `shared`,
+    the banks share one beam's width.
     """
-    sentences = zip(automata, limits, bars or [NO_BAR] * len(limits), strict=True)
-    grids = [_Grid(*sentence, vocabulary.eos, settings) for sentence in sentences]
+    width, exponent = 1 if greedy else options.beam, options.length_exponent
+    sentences = zip(automata, limits, blockings or [NO_BLOCKING] * len(limits), strict=True)
+    grids = [_Grid(*sentence, vocabulary.eos, width, exponent, greedy, shared) for sentence in sentences]
     active, parents, tokens = grids, np.arange(len(grids)), np.full(len(grids), vocabulary.bos)
-    top = grids[0].width + _SPARE_WORDS
+    top = width + _SPARE_WORDS
     while len(active) > 1:
         ends = np.cumsum([len(grid.asked) for grid in active])
         rows = [slice(end - len(grid.asked), end) for grid, end in zip(active, ends, strict=True)]
@@ -92,13 +81,12 @@ class _Grid:
     """One sentence's search."""
 
     def __init__(
-        self, automaton: Automaton, limit: int, bar: Bar, eos: int, settings: Search
-    ) -> None:
-        self.bar, self.trails = bar, np.empty((0, TRAIL), np.int64)
+        self, automaton: Automaton, limit: int, blocking: Blocking, eos: int,
+        width: int, exponent: float, greedy: bool, shared: bool,
+    ) -> None:  # fmt: skip
+        self.blocking, self.trails = blocking, np.empty((0, TRAIL), np.int64)
         self.automaton, self.limit, self.eos = automaton, limit, eos
-        self.greedy, self.exponent = settings.search == "greedy", settings.length_exponent
-        self.shared = settings.search == "dba"
-        self.width = 1 if self.greedy else settings.beam
+        self.width, self.exponent, self.greedy, self.shared = width, exponent, greedy, shared
         self.finished = new_beams(1, self.width)
         self.prefixes = np.array([[0], [0], [START]])  # Rows: parents, tokens, states.
         self.logprobs = np.zeros(1)
@@ -110,9 +98,9 @@ class _Grid:
         length, totals = len(self.history), self.logprobs[:, None] + logprobs
         self.history.append((self.prefixes, totals[:, 0]))
         words = np.ascontiguousarray(words)
-        if self.bar.on:
+        if self.blocking.on:
             letters = self.automaton.letters
-            self.trails = _bar(self.bar, letters, self.trails, self.prefixes, words, totals)
+            self.trails = _block(self.blocking, letters, self.trails, self.prefixes, words, totals)
         if self.exponent and self.finished.sizes[0] == self.width:
             totals[logprobs[:, 0] > _SURELY_ENDS, 1:] = -np.inf
         self.prefixes, self.logprobs, self.asked = _grow(
@@ -147,7 +135,7 @@ def _grow(
 ) -> tuple[Ints, Floats, Ints]:
     """`totals[r, k]` is prefix r with `words[r, k]` added. Column 0 is the end token."""
     class_of, width = automaton.phrases.class_of, finished.scores.shape[1]
-    beams = new_beams(lane_count(automaton), width)
+    beams = new_beams(bank_count(automaton), width)
     sizes, scores, entries = beams
     best, promise = -np.inf, -np.inf
     for row, state in enumerate(states):
@@ -155,47 +143,47 @@ def _grow(
         for token in words[row]:
             if table[class_of[token]] == UNSEEN:
                 advance(automaton, state, class_of[token])
-        known = facts(automaton)
+        known = state_info(automaton)
         for k in range(1, words.shape[1]):
             after, total = table[class_of[words[row, k]]], totals[row, k]
-            lane, owed = known[after, LANE], known[after, OWED]
-            fits = after != DEAD and total > -np.inf and length + 1 + owed <= limit
-            if fits and (sizes[lane] < width or total > scores[lane, 0]):
-                offer(beams, lane, total, row, words[row, k], after)
+            bank, needed = known[after, BANK], known[after, NEEDED]
+            fits = after != DEAD and total > -np.inf and length + 1 + needed <= limit
+            if fits and (sizes[bank] < width or total > scores[bank, 0]):
+                offer(beams, bank, total, row, words[row, k], after)
                 best = max(best, total)
-                promise = max(promise, total / (length + 2 + owed) ** exponent)
+                promise = max(promise, total / (length + 2 + needed) ** exponent)
     for row, state in enumerate(states):
-        if facts(automaton)[state, OWED] == 0 and totals[row, 0] > (best if greedy else -np.inf):
+        if state_info(automaton)[state, NEEDED] == 0 and totals[row, 0] > (best if greedy else -np.inf):
             offer(finished, 0, totals[row, 0] / (length + 1) ** exponent, row, length, 0)
 
     if shared:
         _allocate(beams)
 
-    # Stop once no prefix would make the list even if all that it owes, and its end, were certain.
+    # Stop once no prefix would make the list even if all that it needs, and its end, were certain.
     # A longer ending could still raise a score a little; with exponent 0 it cannot.
     full = finished.sizes[0] == width
     count = 0 if full and (greedy or promise <= finished.scores[0, 0]) else sizes.sum()
     prefixes, logprobs = np.empty((3, count), np.int64), np.empty(count)
     i = 0
-    for lane in range(len(sizes) if count else 0):
-        for k in range(sizes[lane]):
-            logprobs[i] = scores[lane, k]
+    for bank in range(len(sizes) if count else 0):
+        for k in range(sizes[bank]):
+            logprobs[i] = scores[bank, k]
             for field in range(3):
-                prefixes[field, i] = entries[lane, k, field]
+                prefixes[field, i] = entries[bank, k, field]
             i += 1
     return prefixes, logprobs, _asked(automaton, prefixes[2], words[0, 0])
 
 
 @compiled
-def _bar(
-    bar: Bar, letters: Letters, before: Ints, prefixes: Ints, words: Ints, totals: Floats
+def _block(
+    blocking: Blocking, letters: Letters, before: Ints, prefixes: Ints, words: Ints, totals: Floats
 ) -> Ints:
     """Rule out the words that would stutter. Returns the prefixes' trails."""
-    trails, verdicts = follow(bar, letters, before, prefixes[0], prefixes[1])
+    trails, verdicts = follow(blocking, letters, before, prefixes[0], prefixes[1])
     for row in range(len(words)):
         if verdicts[row] != CLEAN:
             totals[row, 0] = -np.inf
-        _, after = follow(bar, letters, trails, np.full(words.shape[1], row), words[row])
+        _, after = follow(blocking, letters, trails, np.full(words.shape[1], row), words[row])
         for k in range(1, words.shape[1]):
             if after[k] == STUTTERED:
                 totals[row, k] = -np.inf
@@ -204,35 +192,35 @@ def _bar(
 
 @compiled
 def _allocate(beams: Beams) -> None:
-    """Cut all lanes together down to one beam's width. They are no longer heaps after this.
+    """Cut all banks together down to one beam's width. They are no longer heaps after this.
 
-    Lanes take turns from the most advanced down, so places that one cannot fill go to the others.
-    The likeliest prefix of all gets the second place: with more lanes than places it would
+    Banks take turns from the most advanced down, so places that one cannot fill go to the others.
+    The likeliest prefix of all gets the second place: with more banks than places it would
     otherwise be dropped, and the terms would be forced into the first words.
     """
     sizes, scores, entries = beams
     likeliest, top = 0, -np.inf
-    for lane in range(len(sizes)):
-        order = np.argsort(-scores[lane, : sizes[lane]])
-        ranked_scores, ranked_entries = scores[lane][order], entries[lane][order]
-        for k in range(sizes[lane]):
-            scores[lane, k] = ranked_scores[k]
+    for bank in range(len(sizes)):
+        order = np.argsort(-scores[bank, : sizes[bank]])
+        ranked_scores, ranked_entries = scores[bank][order], entries[bank][order]
+        for k in range(sizes[bank]):
+            scores[bank, k] = ranked_scores[k]
             for field in range(3):
-                entries[lane, k, field] = ranked_entries[k, field]
-        if sizes[lane] and scores[lane, 0] > top:
-            likeliest, top = lane, scores[lane, 0]
+                entries[bank, k, field] = ranked_entries[k, field]
+        if sizes[bank] and scores[bank, 0] > top:
+            likeliest, top = bank, scores[bank, 0]
 
     kept, places = np.zeros_like(sizes), min(scores.shape[1], sizes.sum())
     for turn in range(places):
-        for lane in range(len(sizes) - 1, -1, -1):
-            if places and kept[lane] == turn < sizes[lane]:
-                kept[lane] += 1
+        for bank in range(len(sizes) - 1, -1, -1):
+            if places and kept[bank] == turn < sizes[bank]:
+                kept[bank] += 1
                 places -= 1
                 if places and not kept[likeliest]:
                     kept[likeliest] = 1
                     places -= 1
-    for lane in range(len(sizes)):
-        sizes[lane] = kept[lane]
+    for bank in range(len(sizes)):
+        sizes[bank] = kept[bank]
 
 
 @compiled

@@ -26,14 +26,16 @@ class LexmapOptions(StutterOptions, BeamOptions):
 
 def _run(problem: "LatticeProblem", options: LexmapOptions) -> list["Hypothesis"]:
     from lexmap.search.lexmap.passes import lexmap
+    from lexmap.search.stutter import NO_BLOCKING, blocking_for
 
-    return lexmap(problem, options)
+    blocking = blocking_for(problem.constraints) if options.no_stutter else NO_BLOCKING
+    return lexmap(problem.lattice, problem.automaton, options, blocking)
 
 
 def _prefetch(problem: "LatticeProblem", options: LexmapOptions) -> None:
     from lexmap.search.lexmap.passes import words_needed
 
-    problem.lattice.fetch(*words_needed(problem, options))
+    problem.lattice.fetch(*words_needed(problem.automaton, problem.lattice.vocabulary, options))
 
 
 LEXMAP = Search(

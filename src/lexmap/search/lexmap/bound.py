@@ -41,7 +41,7 @@ def best_of_classes(
 
 @compiled
 def completions(
-    links: Floats, end_logprob: float, best_words: Floats, table: Moves, owed: Ints, bonus: float
+    links: Floats, end_logprob: float, best_words: Floats, table: Moves, needed: Ints, bonus: float
 ) -> Bound:
     """One backward pass over (vertex, state).
 
@@ -51,7 +51,7 @@ def completions(
     size, states = len(links), len(table)
     entering, leaving = np.full((size, states), -np.inf), np.full((size, states), -np.inf)
     for q in range(states):
-        if owed[q] == 0:
+        if needed[q] == 0:
             entering[size - 1, q] = end_logprob + bonus
     for s in range(size - 2, -1, -1):
         for j in range(s + 1, size):

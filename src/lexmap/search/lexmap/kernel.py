@@ -1,6 +1,6 @@
 """LexMAP's dynamic program (the paper's Appendix A.1).
 
-The paper's B[t, s, n] is the beam of vertex s and lane n while prefixes have t tokens. A prefix
+The paper's B[t, s, n] is the beam of vertex s and bank n while prefixes have t tokens. A prefix
 stands at several vertices at once, with its summed probability r at each. It is in exactly one
 state, so free and constrained words (Eqs. 4 and 6) are one set and Eq. 9 has nothing to add.
 """
@@ -12,14 +12,14 @@ import numpy as np
 
 from lexmap.constraints.automaton import (
     DEAD,
-    LANE,
-    OWED,
+    BANK,
+    NEEDED,
     START,
     UNSEEN,
     Automaton,
     advance,
-    facts,
-    lane_count,
+    state_info,
+    bank_count,
     moves,
     offers,
 )
@@ -27,7 +27,7 @@ from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import UNDERFLOW, Floats, Ints, arrival, follow_links
 from lexmap.search.beams import Beams, new_beams, offer
 from lexmap.search.lexmap.bound import Bound
-from lexmap.search.stutter import CLEAN, REPEATING, STUTTERED, TRAIL, Bar, follow, starts_with_space
+from lexmap.search.stutter import CLEAN, REPEATING, STUTTERED, TRAIL, Blocking, follow, starts_with_space
 
 
 @fixed_types
@@ -56,7 +56,7 @@ class Prefixes(NamedTuple):
 
 @compiled
 def search(
-    graph: Graph, automaton: Automaton, bar: Bar, width: int, exponent: float, bound: Bound,
+    graph: Graph, automaton: Automaton, blocking: Blocking, width: int, exponent: float, bound: Bound,
     floor: float,
 ) -> tuple[Ints, Ints, Floats, bool]:  # fmt: skip
     """The best outputs, the worst of them first: padded rows of tokens, lengths, log-probabilities.
@@ -65,7 +65,7 @@ def search(
     whether any was.
     """
     size = len(graph.links)
-    beams = new_beams(size * lane_count(automaton), width)
+    beams = new_beams(size * bank_count(automaton), width)
     finished = new_beams(1, width)
     zero = np.zeros(1, np.int64)
     start = np.full(1, graph.start_logprob)
@@ -75,7 +75,7 @@ def search(
     while len(history[-1].states):
         length = len(history) - 1
         prefixes, shifted = history[-1], floor - bound.bonus * length
-        trails, verdicts = follow(bar, automaton.letters, trails, prefixes.parents, prefixes.tokens)
+        trails, verdicts = follow(blocking, automaton.letters, trails, prefixes.parents, prefixes.tokens)
         ended, pruned = _extend(graph, automaton, prefixes, verdicts, beams, bound, shifted)
         dropped |= pruned
         endings.append(ended)
@@ -106,7 +106,7 @@ def _extend(
     _, _, states, starts, all_vertices, all_logprobs = prefixes
     sizes, scores, _ = beams
     size, top = top_tokens.shape
-    lanes, bounded = len(sizes) // size, entering.size > 0
+    banks, bounded = len(sizes) // size, entering.size > 0
 
     arrivals, ended, dropped = np.empty(size), np.full(len(states), -np.inf), False
     bits = arrivals.view(np.int64)
@@ -115,7 +115,7 @@ def _extend(
     tries, masses = np.empty((most, 3), np.int64), np.empty(most)
     # Neighbours tend to share a state, and asking the automaton costs more than extending one.
     state, offered_in = START, np.full(len(example), DEAD)
-    row, offered, known = moves(automaton, state), offers(automaton, state), facts(automaton)
+    row, offered, known = moves(automaton, state), offers(automaton, state), state_info(automaton)
     for p in range(len(states)):
         if verdicts[p] == STUTTERED:
             continue
@@ -129,12 +129,12 @@ def _extend(
             all_logprobs[starts[p] : starts[p + 1]],
         )
         shift = follow_links(vertices, mass, links, link_probs, arrivals)  # The sums of Eqs. 5, 7.
-        owed = known[state, OWED]
-        if owed == 0 and verdicts[p] == CLEAN:
+        needed = known[state, NEEDED]
+        if needed == 0 and verdicts[p] == CLEAN:
             ended[p] = arrival(size - 1, arrivals, shift, vertices, mass, links) + end_logprob
 
         count, unseen = 0, False
-        for s in range(vertices[0] + 1, size - max(owed, 1)):
+        for s in range(vertices[0] + 1, size - max(needed, 1)):
             if bounded and not shift + _log_at_most(bits[s]) + entering[s, state] > floor:
                 dropped |= entering[s, state] > -np.inf
                 continue
@@ -163,15 +163,15 @@ def _extend(
             for i in range(count):
                 if row[tries[i, 2]] == UNSEEN:
                     advance(automaton, state, tries[i, 2])
-            known = facts(automaton)
+            known = state_info(automaton)
         if verdicts[p] == REPEATING:
             for i in range(count):
                 if starts_with_space(automaton.letters, tries[i, 1]):
                     tries[i, 2] = 0  # As a special token, it leads nowhere.
         for i in range(count):
             s, after = tries[i, 0], row[tries[i, 2]]
-            if after > DEAD and s + known[after, OWED] < size - 1:
-                b = s * lanes + known[after, LANE]
+            if after > DEAD and s + known[after, NEEDED] < size - 1:
+                b = s * banks + known[after, BANK]
                 if sizes[b] < scores.shape[1] or masses[i] > scores[b, 0]:
                     offer(beams, b, masses[i], p, tries[i, 1], after)  # Eq. 8.
     return ended, dropped
@@ -187,7 +187,7 @@ def _log_at_most(bits: int) -> float:
 def _collect(beams: Beams, size: int, parents: int) -> Prefixes:
     """Empty the beams, and gather each prefix's entries from all vertices."""
     sizes, scores, entries = beams
-    total, lanes = sizes.sum(), len(sizes) // size
+    total, banks = sizes.sum(), len(sizes) // size
     owners, found = np.empty(total, np.int64), np.empty((3, total), np.int64)
     starts = np.zeros(total + 1, np.int64)
     child, sibling = np.full(parents, -1), np.empty(total, np.int64)  # Linked lists of children.
@@ -211,7 +211,7 @@ def _collect(beams: Beams, size: int, parents: int) -> Prefixes:
     i = 0
     for b in range(len(sizes)):
         for k in range(sizes[b]):
-            vertices[places[owners[i]]], logprobs[places[owners[i]]] = b // lanes, scores[b, k]
+            vertices[places[owners[i]]], logprobs[places[owners[i]]] = b // banks, scores[b, k]
             places[owners[i]] += 1
             i += 1
         sizes[b] = 0

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore, owed_at_start
+from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore, needed_at_start
 from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
+from lexmap.search.lexmap import LexmapOptions
 from lexmap.search.lexmap.bound import NO_BOUND, Bound, best_of_classes, completions
 from lexmap.search.lexmap.kernel import Graph, search
-from lexmap.search.settings import Search
-from lexmap.search.stutter import NO_BAR, Bar
+from lexmap.search.stutter import NO_BLOCKING, Blocking
 from lexmap.text.vocabulary import Vocabulary
 
 # The bound is not worth its cost on smaller graphs, or with more states than this.
@@ -32,40 +32,40 @@ def _slack(beam: int) -> float:
     return 6.5 + 1.5 * math.log(beam)
 
 
-def questions(
-    automaton: Automaton, vocabulary: Vocabulary, settings: Search
+def words_needed(
+    automaton: Automaton, vocabulary: Vocabulary, options: LexmapOptions
 ) -> tuple[NDArray[np.bool_], int, Ints]:
     """All that the search asks about words: the arguments of `top`, and of `columns`."""
     ordinary = automaton.phrases.class_of != 0
     ids = np.append(automaton.phrases.example, [vocabulary.bos, vocabulary.eos])
-    return ordinary, min(settings.top_words, len(ordinary)), ids
+    return ordinary, min(options.top_words, len(ordinary)), ids
 
 
 def lexmap(
-    lattice: Lattice, automaton: Automaton, settings: Search, bar: Bar = NO_BAR
+    lattice: Lattice, automaton: Automaton, options: LexmapOptions, blocking: Blocking = NO_BLOCKING
 ) -> list[Hypothesis]:
-    """Up to `settings.beam` distinct outputs, best first. Raises `Infeasible` if there is none."""
-    owed, room = owed_at_start(automaton), len(lattice) - 2
-    if owed > room:
-        raise Infeasible(f"the output needs at least {owed} tokens, but the graph holds {room}")
-    ordinary, count, ids = questions(automaton, lattice.vocabulary, settings)
+    """Up to `options.beam` distinct outputs, best first. Raises `Infeasible` if there is none."""
+    needed, room = needed_at_start(automaton), len(lattice) - 2
+    if needed > room:
+        raise Infeasible(f"the output needs at least {needed} tokens, but the graph holds {room}")
+    ordinary, count, ids = words_needed(automaton, lattice.vocabulary, options)
     columns = lattice.columns(ids)
-    problem = _Problem(lattice, automaton, bar, settings, columns, *lattice.top(ordinary, count))
-    prune = settings.prune and len(lattice) >= _SMALLEST_PRUNED
+    problem = _Problem(lattice, automaton, blocking, options, columns, *lattice.top(ordinary, count))
+    prune = options.prune and len(lattice) >= _SMALLEST_PRUNED
     # A state costs the same at any beam, while the bound saves more the wider the beam is.
-    budget = min(_PRUNING_STATES, _STATES_PER_PLACE * max(settings.beam, 5))
+    budget = min(_PRUNING_STATES, _STATES_PER_PLACE * max(options.beam, 5))
     free = automaton.phrases.waits_for.tolist().count(0)  # Each subset of these takes some states.
     if prune and 2 * free * 2**free <= budget and problem.explore(budget):
         found = problem.pruned()
     else:
         found = problem.run(NO_BOUND, -np.inf)
-    if not len(found.logprobs) and bar.on:
-        return lexmap(lattice, automaton, settings)
+    if not len(found.logprobs) and blocking.on:
+        return lexmap(lattice, automaton, options)
     if not len(found.logprobs):
-        found = _last_resort(lattice, automaton, settings, columns)
+        found = _last_resort(lattice, automaton, options, columns)
     return ranked(
         [
-            hypothesis(lattice.vocabulary, ids[:length], logprob, settings.length_exponent)
+            hypothesis(lattice.vocabulary, ids[:length], logprob, options.length_exponent)
             for ids, length, logprob in zip(*(part.tolist() for part in found[:3]), strict=True)
         ]
     )
@@ -81,7 +81,7 @@ class _Found(NamedTuple):
 
 
 def _last_resort(
-    lattice: Lattice, automaton: Automaton, settings: Search, columns: Floats
+    lattice: Lattice, automaton: Automaton, options: LexmapOptions, columns: Floats
 ) -> _Found:
     """Bans or probabilities of zero can lead every prefix into a dead end.
 
@@ -91,7 +91,7 @@ def _last_resort(
     best = [lattice.top(class_of == c, 1) for c in np.unique(class_of)[1:]]
     if best:
         tokens, logprobs = (np.hstack(part) for part in zip(*best, strict=True))
-        problem = _Problem(lattice, automaton, NO_BAR, settings, columns, tokens, logprobs)
+        problem = _Problem(lattice, automaton, NO_BLOCKING, options, columns, tokens, logprobs)
         if not problem.explore(STATE_BUDGET):
             raise Infeasible(
                 "found no output that meets the constraints, and there are too many terms to "
@@ -110,20 +110,20 @@ class _Problem:
         self,
         lattice: Lattice,
         automaton: Automaton,
-        bar: Bar,
-        settings: Search,
+        blocking: Blocking,
+        options: LexmapOptions,
         columns: Floats,
         tokens: Ints,
         logprobs: Floats,
     ) -> None:
-        self.automaton, self.bar, self.settings = automaton, bar, settings
+        self.automaton, self.blocking, self.options = automaton, blocking, options
         links, start, end = lattice.link_logprobs, float(columns[0, -2]), float(columns[-1, -1])
         classes = np.ascontiguousarray(columns[:, :-2])
         self.graph = Graph(links, np.exp(links), tokens, logprobs, classes, start, end)
 
     def run(self, bound: Bound, floor: float, beam: int | None = None) -> _Found:
-        beam, exponent = beam or self.settings.beam, self.settings.length_exponent
-        return _Found(*search(self.graph, self.automaton, self.bar, beam, exponent, bound, floor))
+        beam, exponent = beam or self.options.beam, self.options.length_exponent
+        return _Found(*search(self.graph, self.automaton, self.blocking, beam, exponent, bound, floor))
 
     def explore(self, budget: int) -> bool:
         """Make the table that a bound needs, unless it has more states than `budget`."""
@@ -135,12 +135,12 @@ class _Problem:
         self.best_words, classes = best_of_classes(
             top_classes, graph.top_logprobs, phrases.offers, graph.class_logprobs
         )
-        self.table, self.owed = explore(self.automaton, classes, budget)
+        self.table, self.needed = explore(self.automaton, classes, budget)
         return len(self.table) > 0
 
     def bound(self, bonus: float) -> Bound:
         links, end = self.graph.links, self.graph.end_logprob
-        return completions(links, end, self.best_words, self.table, self.owed, bonus)
+        return completions(links, end, self.best_words, self.table, self.needed, bonus)
 
     def pruned(self) -> _Found:
         """Search three times: for a typical score, for a full list, and for all that can beat it.
@@ -151,16 +151,16 @@ class _Problem:
         first = self._fill(self.bound(0.0), 1)
         if not len(first.logprobs):
             return first
-        full = self._fill(self.bound(self._bonus(first)), self.settings.beam)
-        if not full.dropped or self.settings.rough:
+        full = self._fill(self.bound(self._bonus(first)), self.options.beam)
+        if not full.dropped or self.options.rough:
             return full
-        exponent = self.settings.length_exponent
+        exponent = self.options.length_exponent
         bound, lengths = self.bound(self._bonus(full)), np.arange(2, len(self.graph.links))
         score = full.logprobs[0] / (full.lengths[0] + 1) ** exponent
         floor = (score * lengths**exponent + bound.bonus * lengths).min()
         # In a long sentence, a sum over paths can lie further above the best path than the slack.
         margin = max(self._best_path(bound) - float(floor), -_FIRST_MARGIN)
-        return self._fill(bound, self.settings.beam, margin + _slack(self.settings.beam))
+        return self._fill(bound, self.options.beam, margin + _slack(self.options.beam))
 
     def _best_path(self, bound: Bound) -> float:
         return float(self.graph.start_logprob + bound.leaving[0, START])
@@ -176,4 +176,4 @@ class _Problem:
 
     def _bonus(self, found: _Found) -> float:
         """How much log-probability one more token may cost, for the score of the worst output."""
-        return float(-self.settings.length_exponent * found.logprobs[0] / (found.lengths[0] + 1))
+        return float(-self.options.length_exponent * found.logprobs[0] / (found.lengths[0] + 1))

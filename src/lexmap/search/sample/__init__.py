@@ -11,7 +11,7 @@ from lexmap.settings import Count, Positive
 
 if TYPE_CHECKING:
     from lexmap.records import Hypothesis
-    from lexmap.search.problems import LatticeProblem, StepProblem
+    from lexmap.search.problems import LatticeProblem, Problem
 
 
 class SampleOptions(BeamOptions):
@@ -26,11 +26,13 @@ class TruncatedOptions(SampleOptions):
 
 
 def _by_step(
-    problems: Sequence["StepProblem"], options: TruncatedOptions
+    problems: Sequence["Problem"], options: TruncatedOptions
 ) -> list[list["Hypothesis"]]:
-    from lexmap.search.sample.left_to_right import sample_steps
+    from lexmap.search.sample.left_to_right import sample_search
 
-    return sample_steps(problems, options)
+    first, automata = problems[0], [problem.automaton for problem in problems]
+    step = first.network.stepper([problem.source for problem in problems])
+    return sample_search(step, first.vocabulary, automata, [p.limit for p in problems], options)
 
 
 def _by_lattice(problem: "LatticeProblem", options: SampleOptions) -> list["Hypothesis"]:

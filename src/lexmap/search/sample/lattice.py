@@ -16,24 +16,24 @@ from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
 from lexmap.search.product import Product, cross
+from lexmap.search.sample import SampleOptions
 from lexmap.search.sample.draws import choose, descend, generator, running_sums
-from lexmap.search.settings import Search
 
 
-def sample_lattice(lattice: Lattice, automaton: Automaton, settings: Search) -> list[Hypothesis]:
-    """`settings.beam` independent draws, repeats included, best first. `logprob` is Eq. 1."""
+def sample_lattice(lattice: Lattice, automaton: Automaton, options: SampleOptions) -> list[Hypothesis]:
+    """`options.beam` independent draws, repeats included, best first. `logprob` is Eq. 1."""
     product = cross(lattice, automaton)
     if product.total == -np.inf:
         raise Infeasible("no path through the graph meets the constraints")
     words, class_of = lattice.word_logprobs, automaton.phrases.class_of
     members = np.argsort(class_of, kind="stable")
     starts = np.searchsorted(class_of[members], np.arange(product.classes.shape[1] + 1))
-    random = generator(settings.sample_seed, words.argmax(1))
-    rows = _draw(words, lattice.link_logprobs, product, members, starts, settings.beam, random)
+    random = generator(options.sample_seed, words.argmax(1))
+    rows = _draw(words, lattice.link_logprobs, product, members, starts, options.beam, random)
     outputs = [row[: row.index(-1)] for row in rows.tolist()]
     return ranked(
         [
-            hypothesis(lattice.vocabulary, ids, logprob, settings.length_exponent)
+            hypothesis(lattice.vocabulary, ids, logprob, options.length_exponent)
             for ids, logprob in zip(outputs, exact_logprobs(lattice, outputs), strict=True)
         ]
     )

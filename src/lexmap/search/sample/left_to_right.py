@@ -1,9 +1,9 @@
 """Ancestral, top-k (Fan et al. 2018) and nucleus (Holtzman et al. 2020) sampling, left to right.
 
-Each step masks the tokens that the automaton forbids or that leave no room for what is owed, cuts
+Each step masks the tokens that the automaton forbids or that leave no room for what is needed, cuts
 the rest to `top_k` and then to `top_p`, and draws from what remains. Every output meets the
 constraints. But a mask cannot see how likely a prefix is to lead to the terms, so with terms these
-are not draws from the model given the constraints, as those of lattice_sampling.py are.
+are not draws from the model given the constraints, as those of lattice.py are.
 """
 
 from collections import Counter
@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from lexmap.constraints.automaton import START, Automaton
 from lexmap.lattice.sums import Floats
+from lexmap.models.stepper import Step
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
-from lexmap.search.grid.search import Step
+from lexmap.search.sample import TruncatedOptions
 from lexmap.search.sample.draws import descend, generator, running_sums
-from lexmap.search.settings import Search
 from lexmap.search.successors import Successors
 from lexmap.text.vocabulary import Vocabulary
 
@@ -40,16 +40,16 @@ def sample_search(
     vocabulary: Vocabulary,
     automata: Sequence[Automaton],
     limits: Sequence[int],
-    settings: Search,
+    options: TruncatedOptions,
 ) -> list[list[Hypothesis]]:
-    """Each sentence's `settings.beam` draws, repeats included, best first.
+    """Each sentence's `options.beam` draws, repeats included, best first.
 
     `logprob` is the model's own, before any mask or cut. A draw that terms or bans lead into a dead
     end is left out.
     """
     successors = [Successors(automaton, vocabulary.eos) for automaton in automata]
     found: list[list[Hypothesis]] = [[] for _ in automata]
-    prefixes = [_Prefix(i, (), START, 0.0, settings.beam) for i in range(len(automata))]
+    prefixes = [_Prefix(i, (), START, 0.0, options.beam) for i in range(len(automata))]
     parents, streams = list(range(len(automata))), []
     while prefixes:
         last = [prefix.ids[-1] if prefix.ids else vocabulary.bos for prefix in prefixes]
@@ -59,14 +59,14 @@ def sample_search(
         for row, (i, ids, state, logprob, draws) in enumerate(prefixes):
             if not ids:
                 first = np.argsort(-logprobs[row], kind="stable")[:_FINGERPRINT]
-                streams.append(generator(settings.sample_seed, np.append(first, limits[i])))
+                streams.append(generator(options.sample_seed, np.append(first, limits[i])))
             allowed = successors[i].allowed(state, limits[i] - len(ids))
-            weights = _weights(logprobs[row], allowed, settings)
+            weights = _weights(logprobs[row], allowed, options)
             for token, count in _draw(weights, draws, streams[i]).items():
                 total = logprob + float(logprobs[row, token])
                 if token == vocabulary.eos:
                     found[i] += [
-                        hypothesis(vocabulary, ids, total, settings.length_exponent)
+                        hypothesis(vocabulary, ids, total, options.length_exponent)
                     ] * count
                 else:
                     after = successors[i].after(state, token)
@@ -77,14 +77,14 @@ def sample_search(
 
 
 def _weights(
-    logprobs: NDArray[np.floating], allowed: NDArray[np.bool_], settings: Search
+    logprobs: NDArray[np.floating], allowed: NDArray[np.bool_], options: TruncatedOptions
 ) -> Floats:
     """The log-probabilities of the tokens that may be drawn, and -inf for the others."""
     weights = np.where(allowed, logprobs, -np.inf).astype(float)
-    if (settings.top_k or settings.top_p < 1) and weights.max() > -np.inf:
-        best = np.sort(weights)[::-1][: settings.top_k]
+    if (options.top_k or options.top_p < 1) and weights.max() > -np.inf:
+        best = np.sort(weights)[::-1][: options.top_k]
         sums = np.cumsum(np.exp(best - best[0]))
-        last = best[np.searchsorted(sums, settings.top_p * sums[-1])]
+        last = best[np.searchsorted(sums, options.top_p * sums[-1])]
         weights[weights < last] = -np.inf  # Tokens that tie with the last one stay.
     return weights
 

@@ -1,8 +1,4 @@
-"""The DAT's usual searches, which follow one path and take no terms.
-
-All three merge adjacent equal tokens, as DA-Transformer does. The `logprob` that they report is
-that of the merged output, over all its paths (Eq. 1).
-"""
+"""Joint Viterbi, and the walks along the best links."""
 
 from itertools import groupby, pairwise
 
@@ -15,16 +11,6 @@ from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, normalized
 
 _NO_PATH = "no path through the graph writes a word"
-
-
-def greedy(lattice: Lattice, exponent: float) -> Hypothesis:
-    """Follow the best link."""
-    return _walk(lattice, exponent, look_ahead=False)
-
-
-def lookahead(lattice: Lattice, exponent: float) -> Hypothesis:
-    """Follow the link that is best together with the next vertex's best word."""
-    return _walk(lattice, exponent, look_ahead=True)
 
 
 def viterbi(lattice: Lattice, exponent: float) -> Hypothesis:
@@ -54,7 +40,8 @@ def viterbi(lattice: Lattice, exponent: float) -> Hypothesis:
     return _output(lattice, [*tokens[path[:-1]], last_tokens[vertex]], exponent)
 
 
-def _walk(lattice: Lattice, exponent: float, look_ahead: bool) -> Hypothesis:
+def walk(lattice: Lattice, exponent: float, look_ahead: bool) -> Hypothesis:
+    """Follow the best link, or the one that is best together with the next vertex's best word."""
     (tokens, words), (last_tokens, last_words) = _best_words(lattice)
     end = len(lattice) - 1
     # The vertex before the end has no other way on, so its word must be able to end the output.

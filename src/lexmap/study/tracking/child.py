@@ -6,7 +6,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lexmap.errors import LexmapError
@@ -97,9 +97,12 @@ class Child:
                 start_new_session=True,
             )
 
-    @property
-    def running(self) -> bool:
-        return self._process.poll() is None
+    def send(self, line: str) -> None:
+        """Never waits. If the child has stopped reading, the line is lost."""
+        assert self._process.stdin is not None
+        os.set_blocking(self._process.stdin.fileno(), False)
+        with suppress(OSError):
+            os.write(self._process.stdin.fileno(), f"{line}\n".encode())
 
     def finish(self, timeout: float, message: bytes = b"") -> None:
         """Send a last message and wait for the end. A child that takes too long is killed."""

@@ -2,97 +2,61 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import records
-from lexmap.io.files import StrPath
-from lexmap.records import Run
-from lexmap.study.tracking.ledger import Artifact, Row, Table
+from lexmap.analysis.tables import Tables, records
+from lexmap.analysis.tables import read_table as read_table
+from lexmap.records import read_run
+from lexmap.study.analyses.base import Curve
+from lexmap.study.tracking.runs import Row
 
 _MOST_ROWS = 200_000  # wandb refuses more.
-_IDENTIFIERS = ("test_set", "system", "beam")
-# What each of these tables adds to the curves against beam size.
-_SWEPT = {
-    "sweep": ("bleu", "chrf", "coverage"),
-    "mass": ("mass", "top1_per_token", "rest_per_token"),
-    "speed": ("seconds_per_sentence",),
-    "diversity": ("distinct_4", "self_bleu"),
-    "exact_mass": ("share", "exact_share"),
-    "rescoring": ("top1_missed",),
-    "search_errors": ("missed", "length"),
-}
 
 
-def table_of(frame: pd.DataFrame) -> Table:
+def cells_of(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
+    """The columns and the rows."""
+
     def cell(value: Any) -> Any:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    rows = [[cell(value) for value in row.values()] for row in records(frame.head(_MOST_ROWS))]
-    return Table(columns=list(frame.columns), rows=rows)
+    return [*frame.columns], [[*map(cell, row.values())] for row in records(frame.head(_MOST_ROWS))]
 
 
-def _points(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str, dict[str, Any], float]]:
-    """Each score: its section, its metric, the table's row, and its value."""
-    for name in ("main", "validation"):
-        for row in records(tables[name]) if name in tables else []:
-            yield from ((name, key, row, row[key]) for key in row if key not in _IDENTIFIERS)
-    for name, metrics in _SWEPT.items():
-        for row in records(tables[name]) if name in tables else []:
-            if row.get("selection", "top1") == "top1":
-                yield from (("sweep", metric, row, row[metric]) for metric in metrics)
-            else:
-                yield "sweep", f"bleu_{row['selection']}", row, row["bleu"]
+def data_summary(tables: Tables) -> dict[str, int]:
+    summary = {f"filters/{r['pair']}/{r['step']}": r["sentences"] for r in records(tables["filters"])}
+    for row in records(tables["sets"]):
+        summary |= {f"sets/{row['test_set']}/{key}": row[key] for key in ("sentences", "terms")}
+    return summary
 
 
-def beam_rows(tables: Mapping[str, pd.DataFrame]) -> list[Row]:
-    """One row for each beam size, with keys like `sweep/SET/METRIC/SYSTEM`.
-
-    The main table and the sweep stay apart, since the sweep may use fewer sentences and seeds.
-    """
+def beam_rows(tables: Tables, curves: Iterable[Curve]) -> list[Row]:
+    """One row for each beam size, with keys like `sweep/SET/METRIC/SYSTEM`."""
     rows: dict[int, Row] = defaultdict(dict)
-    for section, metric, row, value in _points(tables):
-        if math.isfinite(value):
-            rows[row["beam"]][f"{section}/{row['test_set']}/{metric}/{row['system']}"] = value
+    for curve in curves:
+        table = tables.get(curve.table, pd.DataFrame())
+        for row in records(table.query(curve.where) if curve.where and len(table) else table):
+            for column in filter(row.__contains__, curve.columns):
+                if math.isfinite(row[column]) and math.isfinite(row["beam"]):
+                    name = f"{row['test_set']}/{curve.name.format_map(row | {'column': column})}"
+                    rows[int(row["beam"])][f"{curve.prefix}/{name}/{row['system']}"] = row[column]
     return [{"beam": beam, **rows[beam]} for beam in sorted(rows)]
 
 
-def translation_tables(runs: Iterable[Run], sentences: int) -> dict[str, Table]:
+def translations(paths: Iterable[Path], sentences: int) -> dict[str, pd.DataFrame]:
     """For each set, its first sentences with each system's best output from its first seed."""
-    tables: dict[str, Table] = {}
-    for run in runs if sentences else []:
+    tables: dict[str, dict[str, list[Any]]] = {}
+    for run in map(read_run, paths) if sentences else []:
         lists = run.lists[:sentences]
-        key, column = f"translations/{run.key.test_set}", f"{run.key.system} output"
-        if key not in tables:
-            examples = [nbest.example for nbest in lists]
-            tables[key] = Table(
-                columns=["line", "source", "terms", "reference"],
-                rows=[
-                    [e.line, e.source, " | ".join(term.target for term in e.terms), e.reference]
-                    for e in examples
-                ],
-            )
-        if column not in tables[key].columns:
-            tables[key].columns.append(column)
-            for row, nbest in zip(tables[key].rows, lists, strict=True):
-                row.append(nbest.text)
-    return tables
-
-
-def files_artifact(name: str, kind: str, paths: Sequence[StrPath], root: StrPath) -> Artifact:
-    """An artifact whose files keep their paths below `root`."""
-    files = {Path(path).relative_to(root).as_posix(): Path(path).absolute() for path in paths}
-    return Artifact(name=name, type=kind, files=files)
-
-
-def model_artifact(name: str, folder: StrPath, weights: bool) -> Artifact:
-    paths = [
-        path
-        for path in sorted(Path(folder).rglob("[!.]*"))
-        if path.is_file() and (weights or path.suffix != ".safetensors")
-    ]
-    artifact = files_artifact(name, "model", paths, folder)
-    return artifact.model_copy(update={"metadata": {"weights": weights}})
+        given: dict[str, list[Any]] = {
+            "line": [nbest.example.line for nbest in lists],
+            "source": [nbest.example.source for nbest in lists],
+            "terms": [" | ".join(term.target for term in nbest.example.terms) for nbest in lists],
+            "reference": [nbest.example.reference for nbest in lists],
+        }
+        columns = tables.setdefault(f"translations/{run.key.test_set}", given)
+        columns.setdefault(f"{run.key.system} output", [nbest.text for nbest in lists])
+    return {key: pd.DataFrame(columns) for key, columns in tables.items()}

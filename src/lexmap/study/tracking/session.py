@@ -1,94 +1,93 @@
-"""A job's side of one run: it writes rows to a file, and never waits for wandb until the end."""
+"""A job's side of a run. Nothing here raises or waits for wandb, until the job's work is done."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lexmap.io.files import json_line
 from lexmap.study.tracking.child import Child, harmless, logger, mode_of
-from lexmap.study.tracking.ledger import Attempt, Plan, Row, State, attempts
+from lexmap.study.tracking.runs import Plan, Row, RunFolder, State, run_folders
 
-SUCCEEDED = b"succeeded"
-# A job that is being stopped has little time, and its next attempt logs whatever is lost.
+SUCCEEDED = b"succeeded\n"
+# A job that is being stopped has little time.
 _WAIT_AFTER_FAILURE = 15.0
 
 
-class Session:
-    """No method raises. A fault is a warning, given once."""
+def _folder_for(plan: Plan, directory: Path, first_update: int | None) -> RunFolder:
+    """A training that goes on keeps its run. Any other run replaces one that is not uploaded."""
+    plan = Plan.model_validate_json(plan.model_dump_json())  # A tuple now equals its stored list.
+    for run in reversed(run_folders(directory)):
+        if (run.plan.name, run.plan.config) == (plan.name, plan.config):
+            goes_on = first_update and (first_update > 1 or not run.state.complete)
+            if goes_on and run.plan.same_project(plan.settings):
+                return run
+            if not run.uploaded:
+                shutil.rmtree(run.path)
+            break
+    return RunFolder.create(directory, plan)
 
-    def __init__(self, plan: Plan, directory: Path, rows: Iterable[Row] = ()) -> None:
+
+class _Session:
+    def __init__(self, plan: Plan, directory: Path, first_update: int | None) -> None:
         self._plan = plan
-        self._attempt: Attempt | None = None
-        self._child: Child | None = None
-        self._warned: set[str] = set()
-        self._rows_lost = False
-        mode = mode_of(plan.settings)
-        if mode == "disabled":
-            return
-        with harmless(f"{plan.name} is not logged"):
-            # As it will be read back, so that a tuple in the config equals its list.
-            plan = Plan.model_validate_json(plan.model_dump_json())
-            kept: list[Row] = []
-            if earlier := [other for other in attempts(directory) if other.plan.same_run(plan)]:
-                kept = [row for row in earlier[-1].rows() if row[plan.axis] < plan.first]
-                anew = plan.first == 1 and earlier[-1].state.complete
-                plan.repeat = earlier[-1].plan.repeat + anew
-            self._attempt = Attempt.create(directory, plan, [*kept, *rows])
-            self._child = _start_recorder(self._attempt, mode)
+        self._started: tuple[RunFolder, Child] | None = None
+        if (mode := mode_of(plan.settings)) != "disabled":
+            with harmless(f"{plan.name} is not logged"):
+                run = _folder_for(plan, directory, first_update)
+                arguments = ["lexmap.study.tracking.recorder", str(run.path)]
+                self._started = run, Child(arguments, mode, run.path, run.path / "recorder.log")
 
     def log(self, row: Row) -> None:
-        if self._attempt is None or self._rows_lost:
-            return
-        with harmless(f"{self._plan.name} is no longer logged"):
-            self._rows_lost = True
-            line = json_line({key: _number(value) for key, value in row.items()})
-            with self._attempt.rows_file.open("a", encoding="utf-8") as file:
-                file.write(f"{line}\n")
-            self._rows_lost = False
-            self._pass_on_warnings()
-            if self._child and not self._child.running and not self._retry_offline():
-                self.close(succeeded=False)
+        if self._started:
+            numbers = {key: v if isinstance(v, int) else float(v) for key, v in row.items()}
+            self._started[1].send(json_line(numbers))
 
-    def close(self, succeeded: bool) -> State:
-        timeout, message = self._plan.settings.timeout, SUCCEEDED
-        if not succeeded or self._rows_lost:
-            timeout, message = min(timeout, _WAIT_AFTER_FAILURE), b""
+    def close(self, message: bytes) -> State:
+        if not self._started:
+            return State()
+        (run, child), timeout = self._started, self._plan.settings.timeout
         with harmless(f"{self._plan.name} is not fully logged"):
-            while self._child:
-                child, self._child = self._child, None
-                child.finish(timeout, message)
-                self._retry_offline()
-        return self._pass_on_warnings()
-
-    def _retry_offline(self) -> bool:
-        """Once the recorder has ended because it could not go online, start one that stays off."""
-        if not self._attempt or not (state := self._attempt.state).refused:
-            return False
-        if self._child:
-            self._child.finish(self._plan.settings.timeout)
-        self._attempt.save(State(warnings=state.warnings))
-        self._child = _start_recorder(self._attempt, "offline")
-        return True
-
-    def _pass_on_warnings(self) -> State:
-        state = self._attempt.state if self._attempt else State()
-        for warning in state.warnings:
-            if warning not in self._warned:
-                self._warned.add(warning)
-                logger.warning("wandb: %s: %s", self._plan.name, warning)
-        return state
+            child.finish(timeout if message else min(timeout, _WAIT_AFTER_FAILURE), message)
+        for warning in run.state.warnings:
+            logger.warning("wandb: %s: %s", self._plan.name, warning)
+        return run.state
 
 
-def _start_recorder(attempt: Attempt, mode: str) -> Child:
-    folder = attempt.folder
-    return Child(
-        ["lexmap.study.tracking.recorder", str(folder)], mode, folder, folder / "recorder.log"
-    )
+@contextmanager
+def training_run(plan: Plan, directory: Path, first_update: int = 1) -> Iterator[Callable[[Row], None]]:
+    """Yields a function that logs a row of numbers at its `update`.
+
+    A training that resumes at `first_update` may repeat updates. Each is still logged once.
+    """
+    session, message = _Session(plan, directory, first_update), b""
+    try:
+        yield session.log
+        message = SUCCEEDED
+    finally:
+        session.close(message)
 
 
-def _number(value: float | None) -> float | None:
-    return value if value is None or isinstance(value, int) else float(value)
-
-
-def log_run(plan: Plan, directory: Path, rows: Iterable[Row] = ()) -> State:
+def log_run(plan: Plan, directory: Path, rows: Sequence[Row] = ()) -> State:
     """Log a run that is known in full."""
-    return Session(plan, directory, rows).close(succeeded=True)
+    lines = "".join(f"{json_line(row)}\n" for row in rows)
+    return _Session(plan, directory, None).close(lines.encode() + SUCCEEDED)
+
+
+def catch_up(plan: Plan, directory: Path, rows: Sequence[Row]) -> None:
+    """Log a finished training's `rows`, unless they were all logged to this project as it ran."""
+
+    def mark(row: Row) -> tuple[float, str]:
+        """What tells one training from another. The loss is text, so that NaN equals itself."""
+        return row["update"], f"{float(row.get('loss') or 0):.4g}"
+
+    for run in reversed(run_folders(directory)):
+        state = run.state
+        if run.plan.name == plan.name and state.last and mark(state.last) in map(mark, rows):
+            whole = state.complete and state.rows in (None, len(rows))
+            if whole and run.plan.same_project(plan.settings):
+                return
+            plan = plan.model_copy(update={"config": run.plan.config})
+            break
+    if rows:
+        log_run(plan, directory, rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lexmap.constraints.spelling import whole_word_starts
+from lexmap.constraints.words import whole_word_starts
 from lexmap.errors import LexmapError
 from lexmap.lattice.graph import sequence_path, top_words
 from lexmap.models.dat import DAT

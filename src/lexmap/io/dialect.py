@@ -12,7 +12,7 @@ def config_key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Saved:
+class Dialect:
     """`option` gives the user's name for a setting, like `--encoding`, or "" if there is none."""
 
     encoding: str | None = None

@@ -1,0 +1,113 @@
+"""What a metric declares. A declaration imports no PyTorch, as a study's config reads them all."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from lexmap.settings import Positive, Settings
+
+if TYPE_CHECKING:
+    from lexmap.analysis.bootstrap import Array, FromSums
+    from lexmap.metrics.coverage import Term
+    from lexmap.metrics.neural.candidates import Model
+    from lexmap.metrics.neural.checkpoints import Contents
+    from lexmap.metrics.neural.scorer import Scorer
+
+Outputs = Sequence[Sequence[str]]  # For each system, a text for each sentence.
+# A folder, or a hub name with an optional revision: `owner/name@commit`.
+Location = Annotated[str, Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Segments:
+    """What outputs are judged against, with an item for each sentence.
+
+    Attributes:
+        language: The target's code, or empty if it is not known.
+        required: Each sentence's terms that should appear; `forbidden` are those that should not.
+    """
+
+    language: str
+    sources: Sequence[str]
+    references: Sequence[str]
+    required: Sequence[Sequence["Term"]]
+    forbidden: Sequence[Sequence["Term"]]
+
+
+class Counts(NamedTuple):
+    """A metric's statistics. They add up over sentences, so a resample needs no scoring again.
+
+    Attributes:
+        signature: All that decides the scores, as sacreBLEU would give it.
+        systems: For each system, an array [sentences, d].
+        from_sums: From summed rows [..., d] to scores [...]. `bootstrap.ratio` suits most.
+    """
+
+    signature: str
+    systems: Sequence["Array"]
+    from_sums: "FromSums"
+
+    def values(self) -> list[float]:
+        return [float(self.from_sums(rows.sum(0))) for rows in self.systems]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """An entry of `METRICS`.
+
+    Args:
+        label: Its heading in tables.
+        count: From its settings, the `Segments` and every system's outputs, to `Counts`.
+        reads: Given its settings, which of `source`, `reference` and `terms` it needs.
+        settings: Its keys under `metrics` in a config. With None it has none, and always runs.
+        digits: The decimals that are shown.
+        higher_is_better: Which way is better.
+        in_tables: Whether a study's tables have a column for it.
+    """
+
+    label: str
+    count: Callable[[Any, Segments, Outputs], Counts] | None = None
+    reads: Callable[[Any], Collection[str]] = lambda settings: ("reference",)
+    settings: type[Settings] | None = Settings
+    digits: int = 2
+    higher_is_better: bool = True
+    in_tables: bool = True
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
+
+
+class NeuralSettings(Settings):
+    """What all neural metrics share. A subclass has a `checkpoint`."""
+
+    batch_size: Positive = 16
+
+    def recipe(self, language: str) -> dict[str, Any]:
+        """The settings that can change a score on text in this language, as plain values."""
+        return self.model_dump(mode="json", exclude={"batch_size"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuralMetric(Metric):
+    """A metric that runs a model. A study tries it before training, runs it in jobs of its own,
+    and never scores a text twice. It has no `count`, and its `reads` is given its `recipe`.
+
+    Args:
+        parts: The settings that name files, and what those must hold.
+        load: Opens the model, given the `Scorer` that has those files, and a device.
+        package: What runs it, for its signature.
+        from_mean: From the weighted mean of its measures to a score.
+        in_comet_environment: It runs there, as COMET's packages cannot be installed beside ours.
+        reranks: It scores every hypothesis of a sweep, and not only the first.
+    """
+
+    parts: Mapping[str, "Contents"] = field(default_factory=dict)
+    load: Callable[["Scorer", str], AbstractContextManager["Model[Any]"]]
+    package: str = "transformers"
+    from_mean: Callable[[Any], Any] = lambda mean: mean
+    in_comet_environment: bool = False
+    reranks: bool = False

@@ -1,0 +1,37 @@
+"""How the DAT is trained."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from lexmap.models.objective import Lengths, Objective
+
+
+class DatObjective(Objective):
+    validation_search = "lookahead"
+
+    def loss(self, source: Tensor, target: Tensor, update: int | None) -> Tensor:
+        return self.network.loss(source, target, 0.0 if update is None else self.glancing(update))
+
+    def glancing(self, update: int) -> float:
+        first, last = self.recipe.glancing
+        done = min(1.0, update / (self.recipe.glancing_updates or self.recipe.updates))
+        return first + (last - first) * done
+
+    def fits(self, lengths: Lengths) -> NDArray[np.bool_]:
+        """A target needs a vertex for each token, with `<s>` and `</s>`, or it has no path."""
+        return super().fits(lengths) & (lengths[:, 1] + 2 <= self.widths(lengths))
+
+    def tokens(self, lengths: Lengths) -> NDArray[np.int64]:
+        """The source alone sets the size of the graph, and so the cost."""
+        return lengths[:, 0].astype(np.int64) + 1
+
+    def widths(self, lengths: Lengths) -> NDArray[np.int64]:
+        return self.network.graph_sizes(torch.from_numpy(lengths[:, 0].astype(np.int64))).numpy()
+
+    def weight(self, lengths: Lengths) -> int:
+        return len(lengths)
+
+    def adjust_gradients(self) -> None:
+        self.network.zero_key_bias_gradients()

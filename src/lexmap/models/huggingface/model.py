@@ -1,0 +1,91 @@
+"""Opening and saving a Hugging Face model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from lexmap.errors import LexmapError
+from lexmap.extras import install_command
+from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
+from lexmap.models.huggingface.network import HubNetwork
+from lexmap.models.huggingface.tokenizer import HubSource, HubTarget, read_tokenizer
+from lexmap.models.pretrained import Prompt
+from lexmap.models.tensors import choose_device
+
+VERSION = 1
+# Beside a saved model's own files, this keeps its prompt.
+DESCRIPTION = "lexmap.json"
+
+
+@dataclass
+class HubModel:
+    network: HubNetwork
+    source: HubSource
+    target: HubTarget
+    description: dict[str, Any]
+    family: str = "huggingface"
+    pair: str = ""
+
+    @classmethod
+    def load(cls, name: str, device: str, prompt: Prompt) -> "HubModel":
+        """`name` is a folder or a name on the hub. No code of the model's own is ever run."""
+        stored: dict[str, Any] = {}
+        if (path := Path(name, DESCRIPTION)).is_file():
+            stored = read_json(path)
+            check_version(stored.get("version"), VERSION, str(path))
+        prompt = Prompt.parse(stored.get("prompt", {}) | prompt.given(), str(path))
+        try:
+            tokenizer, module = _open(name)
+            source, target = read_tokenizer(tokenizer, module, prompt)
+        except LexmapError as error:
+            raise LexmapError(f"{name}: {error}") from None
+        description = {
+            "version": VERSION,
+            "origin": stored.get("origin", name),
+            "revision": stored.get("revision", getattr(module.config, "_commit_hash", None)),
+            "prompt": prompt.given(),
+            "parameters": module.num_parameters(),
+        }
+        module = module.to(choose_device(device)).eval()
+        return cls(
+            HubNetwork(module, target.start, target.vocabulary.eos, tokenizer.pad_token_id),
+            source,
+            target,
+            description,
+        )
+
+    def save(self, folder: StrPath) -> None:
+        """A folder that needs neither the hub nor the prompt again."""
+        with replacing(folder) as scratch:
+            self.network.module.save_pretrained(scratch)
+            self.source.tokenizer.save_pretrained(scratch)
+            write_json(scratch / DESCRIPTION, self.description)
+
+
+def _open(name: str) -> tuple[Any, Any]:
+    try:
+        import transformers
+    except ImportError:
+        raise LexmapError(
+            f"Hugging Face models need lexmap's extra: {install_command('huggingface')}"
+        ) from None
+    transformers.utils.logging.disable_progress_bar()
+    safe: dict[str, Any] = {"trust_remote_code": False}
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, **safe)
+        if not config.is_encoder_decoder:
+            raise LexmapError(f"{config.model_type} is not an encoder-decoder model")
+        module, loading = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **safe
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safe)
+    except LexmapError:
+        raise
+    except Exception as error:  # transformers lets its many dependencies' errors through.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise LexmapError(f"cannot load it as a Hugging Face model: {reason}") from None
+    if missing := sorted(loading["missing_keys"]):
+        raise LexmapError(f"its weights lack {missing[0]}")
+    return tokenizer, module

@@ -1,0 +1,55 @@
+"""All that the training loop needs to know of a family."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+Lengths = NDArray[np.int32]  # [pairs, 2]: pieces of the source and of the target.
+
+
+class Objective(ABC):
+    """Only `loss` is required. The rest suits a model that writes a token at a time.
+
+    Attributes:
+        validation_search: The search whose BLEU chooses among checkpoints.
+    """
+
+    validation_search = "greedy"
+
+    def __init__(self, network: Any, recipe: Any) -> None:
+        self.network, self.recipe = network, recipe
+
+    @abstractmethod
+    def loss(self, source: Tensor, target: Tensor, update: int | None) -> Tensor:
+        """The loss, summed over the batch.
+
+        Args:
+            source: [B, N]: pieces, `</s>`, padding.
+            target: [B, T]: `<s>`, pieces, `</s>`, padding.
+            update: Its number from 1, or None for the plain loss of validation.
+        """
+
+    def fits(self, lengths: Lengths) -> NDArray[np.bool_]:
+        """Whether the model can learn from each pair."""
+        settings = self.network.settings
+        return (lengths[:, 0] <= settings.max_source_length) & (
+            lengths[:, 1] + 2 <= settings.max_target_length
+        )
+
+    def tokens(self, lengths: Lengths) -> NDArray[np.int64]:
+        """What each pair counts for in `tokens_per_update`."""
+        return lengths.max(1).astype(np.int64) + 1
+
+    def widths(self, lengths: Lengths) -> NDArray[np.int64]:
+        """The positions that each pair takes in a batch."""
+        return self.tokens(lengths)
+
+    def weight(self, lengths: Lengths) -> int:
+        """What the summed loss of these pairs is divided by."""
+        return int(lengths[:, 1].sum()) + len(lengths)
+
+    def adjust_gradients(self) -> None:  # noqa: B027
+        """Called when an update's gradients are complete."""

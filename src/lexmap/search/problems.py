@@ -1,0 +1,42 @@
+"""What a search is given for one sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lexmap.constraints.automaton import Automaton
+from lexmap.constraints.terms import Constraints
+from lexmap.lattice.graph import Lattice
+from lexmap.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class LatticeProblem:
+    """For a search that needs `lattice`. `automaton` is `constraints`, compiled."""
+
+    lattice: Lattice
+    constraints: Constraints
+    automaton: Automaton
+
+
+@dataclass(frozen=True)
+class Problem:
+    """For a search that needs any other ability.
+
+    Args:
+        network: It has that ability. With `step`, begin with `network.stepper([source])`.
+        source: The sentence's token ids.
+        vocabulary: That of the outputs.
+        constraints: The terms, as the vocabulary spells them.
+        automaton: `constraints`, compiled.
+        limit: The most tokens that an output may have.
+        last_try: The search has found nothing so far, and will not be run again.
+    """
+
+    network: Any
+    source: Sequence[int]
+    vocabulary: Vocabulary
+    constraints: Constraints
+    automaton: Automaton
+    limit: int
+    last_try: bool = False
