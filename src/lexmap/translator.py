@@ -183,7 +183,9 @@ def search_options(
     if nbest < 1:
         raise LexmapError(f"nbest must be at least 1, not {nbest}")
     if nbest > 1 and not search.keeps_list:
-        raise LexmapError(f"{spelt('nbest')} has no effect on {search.name}, which finds one output")
+        raise LexmapError(
+            f"{spelt('nbest')} has no effect on {search.name}, which finds one output"
+        )
     if beam is not None and 0 < beam < nbest:
         raise LexmapError(f"nbest {nbest} needs a beam of at least {nbest}, not {beam}")
     if beam is None and nbest > DEFAULT_BEAM:

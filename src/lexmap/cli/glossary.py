@@ -46,9 +46,9 @@ def load_glossary(options: argparse.Namespace, pair: str | None = None) -> "Glos
                 raise LexmapError(f"{_flag(name.replace('_', '-'))} needs --glossary")
         return None
     from lexmap.glossary.glossary import Glossary
+    from lexmap.io.dialect import Dialect
     from lexmap.io.header import Sides
     from lexmap.io.languages import languages_of
-    from lexmap.io.dialect import Dialect
 
     sides = Sides(options.glossary_source, options.glossary_target, languages_of(pair))
     dialect = Dialect(

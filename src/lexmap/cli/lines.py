@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
 from lexmap.io.delimited import unquoted
-from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
 from lexmap.io.dialect import Dialect
+from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
 
 if TYPE_CHECKING:
     from lexmap.glossary.glossary import Glossary

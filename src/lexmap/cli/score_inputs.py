@@ -15,9 +15,9 @@ from lexmap.cli.lines import Asked, InputFormat, read_input
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
+from lexmap.io.dialect import Dialect
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opened, opener_of, text_lines
-from lexmap.io.dialect import Dialect
 from lexmap.metrics.base import Segments
 from lexmap.metrics.comparison import forms_of
 from lexmap.metrics.settings import Metrics

@@ -42,7 +42,9 @@ def build_report(
     for metric in signatures:
         baseline, *others = estimates(counts[metric], bootstrap)
         for system, other in zip(systems[1:], others, strict=True):
-            test = (other - baseline).columns("difference") | {"p_value": (other - baseline).p_value()}
+            test = (other - baseline).columns("difference") | {
+                "p_value": (other - baseline).p_value()
+            }
             better = (test["difference"] > 0) == METRICS[metric].higher_is_better
             significant = test["p_value"] < 1 - bootstrap.confidence
             verdict = ("better" if better else "worse") if significant else "not significant"

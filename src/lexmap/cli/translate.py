@@ -79,7 +79,11 @@ def _add_search_options(parser: argparse.ArgumentParser) -> None:
     add, searches = parser.add_argument_group("search").add_argument, list(all_searches())
     usable = {
         family.label: [family.default_search + " (default)"]
-        + [s.name for s in searches if s.needs in family.abilities and s.name != family.default_search]
+        + [
+            s.name
+            for s in searches
+            if s.needs in family.abilities and s.name != family.default_search
+        ]
         for family in FAMILIES.values()
     }
     choices = "; ".join(f"on a {label}: {', '.join(names)}" for label, names in usable.items())
@@ -129,9 +133,13 @@ def run(options: argparse.Namespace) -> int:
     from lexmap.translator import Translator, search_options
 
     tune_process()
-    prompt = {key: getattr(options, key) for key in ("prefix", "source_language", "target_language")}
+    prompt = {
+        key: getattr(options, key) for key in ("prefix", "source_language", "target_language")
+    }
     translator = Translator.load(options.model, options.device, **prompt)
-    given = {n: value for n in all_options() if (value := getattr(options, f"search_{n}")) is not None}
+    given = {
+        n: value for n in all_options() if (value := getattr(options, f"search_{n}")) is not None
+    }
     search, beam = find_search(translator.family, options.search), given.pop("beam", None)
     search_options(search, beam, options.nbest, given, _flag)
     translate = partial(

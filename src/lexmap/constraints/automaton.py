@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from lexmap.constraints import ways
 from lexmap.constraints.letters import Letters
-from lexmap.constraints.words import SPACE
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
 from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
+from lexmap.constraints.words import SPACE
 from lexmap.jit import compiled, fixed_types
 from lexmap.text.vocabulary import Vocabulary
 

@@ -6,13 +6,10 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-from lexmap.constraints.terms import Stem
-from lexmap.constraints.words import BYTE, LETTER, OTHER, SPACE, has_bytes, kind_of
+from lexmap.constraints.words import LETTER, LETTERS, OTHER, SPACE, has_bytes, kind_of
 from lexmap.jit import compiled
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 
 INVALID = -1
 
@@ -43,7 +40,7 @@ def _all_kinds() -> NDArray[np.int8]:
     everything = "".join(map(chr, range(sys.maxunicode + 1)))
     kinds = np.full(len(everything), OTHER, np.int8)
     for kind, runs in (
-        (LETTER, _LETTERS.finditer(everything)),
+        (LETTER, LETTERS.finditer(everything)),
         (SPACE, re.finditer(r"\s", everything)),
     ):
         for run in runs:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.words import is_loose, may_go_on
 from lexmap.constraints.spelling import Speller
-from lexmap.constraints.words import holds
 from lexmap.constraints.terms import Constraints, alternatives
+from lexmap.constraints.words import holds, is_loose, may_go_on
 from lexmap.errors import Infeasible
 
 Ints = NDArray[np.int64]

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
-from lexmap.constraints.words import LETTER, kind_of
-from lexmap.constraints.words import whole_word_starts
 from lexmap.constraints.terms import Constraints, Stem, alternatives
+from lexmap.constraints.words import LETTER, kind_of, whole_word_starts
 from lexmap.records import Hypothesis, TermSpan
 
 # Terms that overlap in many ways could take exponential time to be given spans of their own.
@@ -41,7 +40,7 @@ def _holds_a_ban(text: str, constraints: Constraints) -> bool:
 
 
 def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | None:
-    """A span of its own for each required term, in the order of `require`; None if there is none."""
+    """A span of its own for each required term, in the order of `require`, or else None."""
     options = [
         [
             _span(text, phrase, start)

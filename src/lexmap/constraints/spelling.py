@@ -12,8 +12,15 @@ import numpy as np
 import regex
 
 from lexmap.constraints.letters import letters_of
-from lexmap.constraints.words import find_all, may_start, may_stop, LETTER, has_bytes, is_loose, kind_of, may_go_on
 from lexmap.constraints.terms import Stem, respelt
+from lexmap.constraints.words import (
+    find_all,
+    has_bytes,
+    is_loose,
+    kind_of,
+    may_start,
+    may_stop,
+)
 from lexmap.text.normalize import WORD_CHARACTER
 from lexmap.text.vocabulary import Vocabulary
 

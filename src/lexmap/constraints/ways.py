@@ -11,9 +11,9 @@ order. The tail says whether the output may end here, or holds the bytes of half
 import numpy as np
 
 from lexmap.constraints.letters import INVALID, Letters, add_byte
-from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.constraints.phrases import BAN, END, Ints, Phrases
 from lexmap.constraints.spelling import NEVER
+from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.jit import compiled
 
 FREE = -1

@@ -12,7 +12,7 @@ from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 # Kinds of character. A LETTER may also be a digit. A BYTE is only part of a character.
 SPACE, LETTER, OTHER, BYTE = range(4)
 
-_LETTERS = regex.compile(f"{WORD_CHARACTER}+")
+LETTERS = regex.compile(f"{WORD_CHARACTER}+")
 # A byte may be part of any character, so it is given the benefit of the doubt.
 _LOOSE = regex.compile(rf"[{UNSPACED}\udc80-\udcff]")
 _BYTE = re.compile("[\udc80-\udcff]")
@@ -22,7 +22,7 @@ _BYTE = re.compile("[\udc80-\udcff]")
 def kind_of(character: str) -> int:
     if character.isspace():
         return SPACE
-    return BYTE if has_bytes(character) else LETTER if _LETTERS.match(character) else OTHER
+    return BYTE if has_bytes(character) else LETTER if LETTERS.match(character) else OTHER
 
 
 def has_bytes(text: str) -> bool:

@@ -25,7 +25,7 @@ def read_dictionary(
     languages = languages_of(pair and "-".join(pair.split("-")[::order]))
     sides = Sides(*columns or (None, None), languages)
     with open_parts(file) as parts:
-        for name, opener, saved in parts:
+        for name, opener, dialect in parts:
             found = False
             for source, target, forbidden, _ in read_entries(name, opener, sides, dialect, _refuse):
                 found = True

@@ -13,8 +13,8 @@ from lexmap.data.settings import Described, File, Member
 from lexmap.errors import LexmapError
 from lexmap.io import lines as text
 from lexmap.io.delimited import read_rows
-from lexmap.io.lines import Opener, Row
 from lexmap.io.dialect import Dialect
+from lexmap.io.lines import Opener, Row
 from lexmap.io.workbook import is_workbook, read_sheet
 
 _SHOWN_NAMES = 8

@@ -17,8 +17,8 @@ _BETWEEN = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 def numbered_rows(file: File, delimiter: str | None = None) -> Iterator[tuple[str, list[str]]]:
     """The cells of each row, after the words that locate it in a message."""
     with open_parts(file) as parts:
-        for name, opener, saved in parts:
-            dialect = replace(dialect, delimiter=dialect.delimiter or delimiter)
+        for name, opener, given in parts:
+            dialect = replace(given, delimiter=given.delimiter or delimiter)
             with open_table(Part(name, opener, dialect)) as (_, rows):
                 for number, cells in rows:
                     if not isinstance(cells, list):

@@ -73,7 +73,7 @@ def translate_each(
     batch_size: int,
     device: str = "cpu",
 ) -> list[Outcome]:
-    """For each source, its hypotheses or its error. The constraints must be all ordered, or none."""
+    """For each source, its hypotheses or its error. All constraints are ordered, or none."""
     outcomes: list[Outcome] = [[] for _ in sources]
     lines = {}
     for i, (text, asked) in enumerate(zip(sources, constraints, strict=True)):
@@ -92,7 +92,8 @@ def translate_each(
     for i, hypotheses in zip(order, found, strict=True):
         # fairseq may run a term on into a longer word. That is its result, and counts as a miss.
         final = [
-            final_hypotheses(model, [h], constraints[i]) or final_hypotheses(model, [h], Constraints())
+            final_hypotheses(model, [h], constraints[i])
+            or final_hypotheses(model, [h], Constraints())
             for h in hypotheses
         ]
         kept = [each for one in final for each in one]

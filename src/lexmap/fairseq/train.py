@@ -55,7 +55,7 @@ def _compute(compute: Compute) -> Compute:
 
 
 def _from_end_token(job: Job) -> Job:
-    values = job.plain()
+    values = job.plain() | {"recipe": job.recipe.written()}
     values["recipe"]["ar"]["architecture"]["start_token"] = "</s>"
     return Job.parse(values)
 

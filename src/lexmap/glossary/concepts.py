@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry
+from lexmap.io.dialect import Dialect
 from lexmap.io.header import Sides
 from lexmap.io.languages import folded, is_known, language
-from lexmap.io.dialect import Dialect
 
 _DEPRECATED = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 _SHOWN = 12

@@ -17,8 +17,8 @@ from lexmap.glossary.tables import table_entries
 from lexmap.glossary.tbx import tbx_concepts
 from lexmap.io import lines as text
 from lexmap.io.delimited import SAMPLE, read_rows
-from lexmap.io.header import Sides
 from lexmap.io.dialect import Dialect
+from lexmap.io.header import Sides
 from lexmap.io.workbook import is_workbook, read_sheet
 
 _XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)

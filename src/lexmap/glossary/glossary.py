@@ -11,11 +11,11 @@ from lexmap.glossary.combining import Found, combine, contradicts, with_capitals
 from lexmap.glossary.entries import Entry, Incomplete, located
 from lexmap.glossary.formats import read_entries
 from lexmap.glossary.matching import Match
+from lexmap.io.dialect import Dialect
 from lexmap.io.files import StrPath
 from lexmap.io.header import Column, Sides
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opener_of
-from lexmap.io.dialect import Dialect
 from lexmap.text.normalize import normalize
 
 MAX_SENTENCE = 20_000

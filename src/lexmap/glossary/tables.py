@@ -10,10 +10,10 @@ from lexmap.glossary.concepts import Concept, concept_entries, is_deprecated
 from lexmap.glossary.entries import Entry, Incomplete, Report, clean
 from lexmap.glossary.marks import Marks
 from lexmap.io.delimited import SAMPLE
+from lexmap.io.dialect import Dialect
 from lexmap.io.header import Header, Sides, check_width, find_header, numbered_columns
 from lexmap.io.languages import folded
 from lexmap.io.lines import Row
-from lexmap.io.dialect import Dialect
 
 _IATE = ("e_id", "l_code", "t_term")
 _COUNTER = re.compile(r"[\d.,\s#]*|[A-Za-z]{1,6}[-_]?\d+")

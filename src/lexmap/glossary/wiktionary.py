@@ -8,10 +8,10 @@ from typing import Any
 from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept
 from lexmap.glossary.entries import Entry, Report, clean
+from lexmap.io.dialect import Dialect
 from lexmap.io.header import Sides, numbered_columns
 from lexmap.io.languages import by_name, is_known, language
 from lexmap.io.lines import Line
-from lexmap.io.dialect import Dialect
 
 # Gender, labels, glosses and romanisation: {m}, [archaic], (animal), /gǒu/.
 _NOTES = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|(?<!\S)/[^/]*/(?!\w)")

@@ -6,12 +6,14 @@ from typing import Any
 import yaml
 
 from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath, read_lines
 from lexmap.io.dialect import Dialect
+from lexmap.io.files import StrPath, read_lines
 
 # Web pages and word processors put other spaces where YAML needs plain ones. A value keeps its own.
 _ODD = "\u00a0\u2007\u2009\u202f\u3000"
-_GAP = re.compile(rf"^[ {_ODD}]+|(?<=[-:,\[{{])[ \t{_ODD}]+|[ \t{_ODD}]+(?=[#\]}}]|$)", re.MULTILINE)
+_GAP = re.compile(
+    rf"^[ {_ODD}]+|(?<=[-:,\[{{])[ \t{_ODD}]+|[ \t{_ODD}]+(?=[#\]}}]|$)", re.MULTILINE
+)
 _TABS = re.compile(r"^\t+", re.MULTILINE)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from lexmap.errors import LexmapError
+from lexmap.io.dialect import Dialect
 from lexmap.io.header import has_header
 from lexmap.io.lines import Line, Row
-from lexmap.io.dialect import Dialect
 
 SAMPLE = 100
 _LINES_IN_A_ROW = 50
@@ -24,7 +24,9 @@ def read_rows(
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]
     declared = _DECLARED.fullmatch(sample[0]) if sample else None
-    delimiter = dialect.delimiter or (declared[1] if declared else _delimiter(sample, name, dialect))
+    delimiter = dialect.delimiter or (
+        declared[1] if declared else _delimiter(sample, name, dialect)
+    )
     numbered = islice(enumerate(chain(start, lines), 1), 1 if declared else 0, None)
     if delimiter == "\t" and sentences:
         return delimiter, _sentence_rows(numbered, sample)

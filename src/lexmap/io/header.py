@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexmap.errors import LexmapError
+from lexmap.io.dialect import Dialect
 from lexmap.io.languages import by_code, by_name, folded, is_known, language
 from lexmap.io.lines import Row
-from lexmap.io.dialect import Dialect
 
 Column = str | int | None  # A heading, a language, or a number from 1.
 

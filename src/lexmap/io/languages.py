@@ -5,10 +5,49 @@ import re
 import unicodedata
 
 # Only these count where a code stands alone. Most others, such as `to` or `an`, are words too.
-_COMMON = (
-    "ar bg ca cs da de el en es et fa fi fr ga he hi hr hu id is it ja ko lt lv mt nl no pl pt ro "
-    "ru sk sl sr sv th tr uk vi zh"
-).split()  # noqa: SIM905
+_COMMON = [
+    "ar",
+    "bg",
+    "ca",
+    "cs",
+    "da",
+    "de",
+    "el",
+    "en",
+    "es",
+    "et",
+    "fa",
+    "fi",
+    "fr",
+    "ga",
+    "he",
+    "hi",
+    "hr",
+    "hu",
+    "id",
+    "is",
+    "it",
+    "ja",
+    "ko",
+    "lt",
+    "lv",
+    "mt",
+    "nl",
+    "no",
+    "pl",
+    "pt",
+    "ro",
+    "ru",
+    "sk",
+    "sl",
+    "sr",
+    "sv",
+    "th",
+    "tr",
+    "uk",
+    "vi",
+    "zh",
+]
 _ALIASES = {"jp": "ja", "cn": "zh", "nb": "no", "farsi": "fa", "mandarin": "zh", "slovene": "sl"}
 _NAMED_IN = ("en", "de", "fr", "es", "it", "nl")
 

@@ -100,7 +100,9 @@ class LineDecoder:
             if not self._encoding and chunk.isascii() and chunk.strip(b"\0"):
                 return chunk.decode()
             beyond = _BEYOND_ASCII.search(chunk)
-            if not final and chunk.find(b"\n", beyond.end() if beyond else 0) < 0 < 2**16 - len(chunk):
+            if not final and chunk.find(b"\n", beyond.end() if beyond else 0) < 0 < 2**16 - len(
+                chunk
+            ):
                 self._undecided = chunk  # Until that line is whole.
                 return ""
             if chunk.startswith(_MARKS) and not (self._count or self._parts):
@@ -140,7 +142,9 @@ class LineDecoder:
                 return LexmapError(f"this line is UTF-8, but others are {name}; {self._advice}")
         if bad := _KEPT.search(line):
             byte, place = ord(bad[0]) & 0xFF, bad.start() + 1
-            return LexmapError(f"invalid {name} (0x{byte:02x} at character {place}); {self._advice}")
+            return LexmapError(
+                f"invalid {name} (0x{byte:02x} at character {place}); {self._advice}"
+            )
         return line
 
 

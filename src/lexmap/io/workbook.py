@@ -10,10 +10,10 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from lexmap.errors import LexmapError
+from lexmap.io.dialect import Dialect
 from lexmap.io.header import has_header
 from lexmap.io.languages import folded
 from lexmap.io.lines import OLD_EXCEL
-from lexmap.io.dialect import Dialect
 
 _PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -43,7 +43,9 @@ def read_sheet(data: bytes, name: str, dialect: Dialect) -> Iterator[tuple[int, 
     tables = tables or [sheet for sheet in filled if sheet.width > 1]
     if len(tables) != 1:
         titles = ", ".join(repr(sheet.name) for sheet in filled)
-        raise LexmapError(f"{name} has the sheets {titles}; name one with {dialect.option('sheet')}")
+        raise LexmapError(
+            f"{name} has the sheets {titles}; name one with {dialect.option('sheet')}"
+        )
     return _rows(tables[0])
 
 

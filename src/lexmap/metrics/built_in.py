@@ -35,13 +35,18 @@ def _comet(scorer: "Scorer", device: str) -> Any:
     from lexmap.metrics.neural.comet import open_comet
 
     folders, reference = scorer.folders, scorer.metric == "comet"
-    return open_comet(str(scorer.python), folders["checkpoint"], folders["encoder"], reference, device)
+    return open_comet(
+        str(scorer.python), folders["checkpoint"], folders["encoder"], reference, device
+    )
 
 
 def _metricx(scorer: "Scorer", device: str) -> Any:
     from lexmap.metrics.neural.metricx import MetricX
 
-    folders, how = scorer.folders, (scorer.settings["version"], scorer.settings["precision"], device)
+    folders, how = (
+        scorer.folders,
+        (scorer.settings["version"], scorer.settings["precision"], device),
+    )
     return nullcontext(MetricX(folders["checkpoint"], folders["tokenizer"], *how))
 
 

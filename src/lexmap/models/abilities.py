@@ -43,7 +43,9 @@ class Network(ABC):
         """Called once its weights will never change again, for whatever makes it faster then."""
 
     @abstractmethod
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         """log P(target | source) for each target."""
 
 
@@ -67,7 +69,9 @@ class StepNetwork(Network):
 
         return RecomputedTree(after)
 
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         lengths = np.array([len(ids) for ids in targets])
         written = np.full((len(targets), lengths.max() + 2), vocabulary.eos)
         for row, ids in zip(written, targets, strict=True):
@@ -98,7 +102,9 @@ class LatticeNetwork(Network):
         """How many link scores it holds for such a source. This limits a batch's size."""
         return self.vertices(pieces) ** 2
 
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         """Eq. 1, on the graph of the usual size. A target that does not fit it gets -inf."""
         size = min(self.vertices(len(source)), self.settings.max_target_length)
         return exact_logprobs(self.lattices(vocabulary, [source], [size])[0](), targets)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexmap.constraints.letters import Letters, letters_of
-from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.constraints.terms import Constraints, alternatives
+from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import Ints
 
@@ -34,11 +34,7 @@ NO_BLOCKING = Blocking(False, np.empty(0, np.int64))
 
 def blocking_for(constraints: Constraints) -> Blocking:
     """A term asks for a repeat if it holds one, or if it is listed twice."""
-    listed = Counter(
-        str(phrase)
-        for term in constraints.require
-        for phrase in alternatives(term)
-    )
+    listed = Counter(str(phrase) for term in constraints.require for phrase in alternatives(term))
     texts = [f"{phrase} {phrase}" if count > 1 else phrase for phrase, count in listed.items()]
     asking = [f"{text} " for text in texts if " " in text]
     if not asking:

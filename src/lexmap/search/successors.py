@@ -27,7 +27,11 @@ class Successors:
 
     def follow(self, states: Ints, tokens: Ints) -> tuple[Ints, Ints]:
         """The state after each token, and the fewest tokens that it may still need."""
-        after, needed, classes = np.empty_like(tokens), np.empty_like(tokens), self._class_of[tokens]
+        after, needed, classes = (
+            np.empty_like(tokens),
+            np.empty_like(tokens),
+            self._class_of[tokens],
+        )
         for state in np.flatnonzero(np.bincount(states)).tolist():
             own, (by_class, needed_by_class, _) = states == state, self._of(state)
             after[own], needed[own] = by_class[classes[own]], needed_by_class[classes[own]]

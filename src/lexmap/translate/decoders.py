@@ -79,7 +79,7 @@ class Decoder:
     def _together(self, requests: Sequence[Request], scale: int) -> list[Outcome]:
         problems = [self._problem(request, scale) for request in requests]
         run, options = self.search.run, self.options
-        found = run(problems, options) if self.search.batched else [run(*problems, options)]
+        found = run(problems, options) if self.search.batched else [run(problems[0], options)]
         return [each or _nothing_found(p) for each, p in zip(found, problems, strict=True)]
 
     def _problem(self, request: Request, scale: int) -> Problem:

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from lexmap.constraints.words import LETTER, is_loose, kind_of, may_go_on
 from lexmap.constraints.spans import assignments
-from lexmap.constraints.words import whole_word_starts
 from lexmap.constraints.terms import Constraints, alternatives
+from lexmap.constraints.words import LETTER, is_loose, kind_of, may_go_on, whole_word_starts
 
 
 class _Span(NamedTuple):

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from lexmap.constraints.spans import with_terms
 from lexmap.constraints.spelling import speller_of
-from lexmap.constraints.words import holds
 from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, alternatives, respelt
+from lexmap.constraints.words import holds
 from lexmap.models.abilities import Loaded
 from lexmap.records import Hypothesis
 from lexmap.text.moses import MosesSegmenter

@@ -56,7 +56,10 @@ class MetricX(NeuralSettings):
     def recipe(self, language: str) -> dict[str, Any]:
         version, reference = self._named()
         reads_reference = self.reference is not False and reference is not False
-        return super().recipe(language) | {"version": self.version or version, "reference": reads_reference}
+        return super().recipe(language) | {
+            "version": self.version or version,
+            "reference": reads_reference,
+        }
 
 
 def _one_or_many(value: Any) -> str:

@@ -70,7 +70,9 @@ class CompiledDat(_Compiled, LatticeNetwork):
         blank = np.full(size, UNK)
         blank[0], blank[-1] = BOS, EOS
         ids, copies = np.array([*source, EOS], np.int64), self.settings.copy_source
-        return passes.graph(self.encoder, self.decoder, self._links, self.output, ids, blank, copies)
+        return passes.graph(
+            self.encoder, self.decoder, self._links, self.output, ids, blank, copies
+        )
 
 
 class CompiledTransformer(_Compiled, StepNetwork):
@@ -81,7 +83,9 @@ class CompiledTransformer(_Compiled, StepNetwork):
     def prefix_tree(self, vocabulary: Vocabulary, source: Ids) -> "CompiledTree":
         return CompiledTree(self, source)
 
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         return CompiledTree(self, source).logprobs_of(targets)
 
 

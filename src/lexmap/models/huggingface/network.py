@@ -40,7 +40,9 @@ class HubNetwork(StepNetwork):
     def device(self) -> torch.device:
         return self.module.device
 
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         """One target at a time, as the vocabulary may be vast."""
         totals, inputs = [], index_tensor([source], self.device)
         memory = self.module.get_encoder()(inputs)

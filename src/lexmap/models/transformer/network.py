@@ -34,7 +34,9 @@ class Transformer(EncoderDecoder, StepNetwork):
             label_smoothing=label_smoothing,
         )
 
-    def logprobs_of(self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]) -> list[float]:
+    def logprobs_of(
+        self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
+    ) -> list[float]:
         target = target_tensor(targets, self.device)
         states, wanted = self(source_tensor([source], self.device), target), target[:, 1:]
         logprobs = self.word_logprobs(states).gather(2, wanted[..., None])[..., 0]
@@ -81,10 +83,12 @@ class CachedDecoder(Stepper):
 
         def to_self(attention: Attention, x: Tensor) -> Tensor:
             history = self._histories[attention]
-            return attention.output(history.attend(rows, attention.query(x), attention.key_value(x)))
+            return attention.output(
+                history.attend(rows, attention.query(x), attention.key_value(x))
+            )
 
         def to_source(attention: Attention, x: Tensor) -> Tensor:
-            """A sentence's prefixes attend to its source together, so the source is never copied."""
+            """A sentence's prefixes attend to its source together, so it is never copied."""
             queries = x.new_zeros(len(self._active) * widest, x.shape[1])
             queries[slots] = attention.query(x)
             grouped = queries.unflatten(0, (-1, widest))  # [B, widest, D]

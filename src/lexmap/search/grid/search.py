@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmap.constraints.automaton import (
-    DEAD,
     BANK,
+    DEAD,
     NEEDED,
     START,
     UNSEEN,
     Automaton,
     advance,
-    state_info,
     bank_count,
     moves,
     offers,
+    state_info,
 )
 from lexmap.constraints.letters import Letters
 from lexmap.jit import compiled
@@ -55,7 +55,9 @@ def grid_search(
     """
     width, exponent = 1 if greedy else options.beam, options.length_exponent
     sentences = zip(automata, limits, blockings or [NO_BLOCKING] * len(limits), strict=True)
-    grids = [_Grid(*sentence, vocabulary.eos, width, exponent, greedy, shared) for sentence in sentences]
+    grids = [
+        _Grid(*sentence, vocabulary.eos, width, exponent, greedy, shared) for sentence in sentences
+    ]
     active, parents, tokens = grids, np.arange(len(grids)), np.full(len(grids), vocabulary.bos)
     top = width + _SPARE_WORDS
     while len(active) > 1:
@@ -153,7 +155,9 @@ def _grow(
                 best = max(best, total)
                 promise = max(promise, total / (length + 2 + needed) ** exponent)
     for row, state in enumerate(states):
-        if state_info(automaton)[state, NEEDED] == 0 and totals[row, 0] > (best if greedy else -np.inf):
+        if state_info(automaton)[state, NEEDED] == 0 and totals[row, 0] > (
+            best if greedy else -np.inf
+        ):
             offer(finished, 0, totals[row, 0] / (length + 1) ** exponent, row, length, 0)
 
     if shared:

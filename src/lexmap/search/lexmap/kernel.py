@@ -11,23 +11,31 @@ from typing import NamedTuple
 import numpy as np
 
 from lexmap.constraints.automaton import (
-    DEAD,
     BANK,
+    DEAD,
     NEEDED,
     START,
     UNSEEN,
     Automaton,
     advance,
-    state_info,
     bank_count,
     moves,
     offers,
+    state_info,
 )
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import UNDERFLOW, Floats, Ints, arrival, follow_links
 from lexmap.search.beams import Beams, new_beams, offer
 from lexmap.search.lexmap.bound import Bound
-from lexmap.search.stutter import CLEAN, REPEATING, STUTTERED, TRAIL, Blocking, follow, starts_with_space
+from lexmap.search.stutter import (
+    CLEAN,
+    REPEATING,
+    STUTTERED,
+    TRAIL,
+    Blocking,
+    follow,
+    starts_with_space,
+)
 
 
 @fixed_types
@@ -56,8 +64,8 @@ class Prefixes(NamedTuple):
 
 @compiled
 def search(
-    graph: Graph, automaton: Automaton, blocking: Blocking, width: int, exponent: float, bound: Bound,
-    floor: float,
+    graph: Graph, automaton: Automaton, blocking: Blocking, width: int, exponent: float,
+    bound: Bound, floor: float,
 ) -> tuple[Ints, Ints, Floats, bool]:  # fmt: skip
     """The best outputs, the worst of them first: padded rows of tokens, lengths, log-probabilities.
 
@@ -75,7 +83,9 @@ def search(
     while len(history[-1].states):
         length = len(history) - 1
         prefixes, shifted = history[-1], floor - bound.bonus * length
-        trails, verdicts = follow(blocking, automaton.letters, trails, prefixes.parents, prefixes.tokens)
+        trails, verdicts = follow(
+            blocking, automaton.letters, trails, prefixes.parents, prefixes.tokens
+        )
         ended, pruned = _extend(graph, automaton, prefixes, verdicts, beams, bound, shifted)
         dropped |= pruned
         endings.append(ended)

@@ -50,7 +50,9 @@ def lexmap(
         raise Infeasible(f"the output needs at least {needed} tokens, but the graph holds {room}")
     ordinary, count, ids = words_needed(automaton, lattice.vocabulary, options)
     columns = lattice.columns(ids)
-    problem = _Problem(lattice, automaton, blocking, options, columns, *lattice.top(ordinary, count))
+    problem = _Problem(
+        lattice, automaton, blocking, options, columns, *lattice.top(ordinary, count)
+    )
     prune = options.prune and len(lattice) >= _SMALLEST_PRUNED
     # A state costs the same at any beam, while the bound saves more the wider the beam is.
     budget = min(_PRUNING_STATES, _STATES_PER_PLACE * max(options.beam, 5))
@@ -123,7 +125,9 @@ class _Problem:
 
     def run(self, bound: Bound, floor: float, beam: int | None = None) -> _Found:
         beam, exponent = beam or self.options.beam, self.options.length_exponent
-        return _Found(*search(self.graph, self.automaton, self.blocking, beam, exponent, bound, floor))
+        return _Found(
+            *search(self.graph, self.automaton, self.blocking, beam, exponent, bound, floor)
+        )
 
     def explore(self, budget: int) -> bool:
         """Make the table that a bound needs, unless it has more states than `budget`."""

@@ -25,9 +25,7 @@ class TruncatedOptions(SampleOptions):
     )
 
 
-def _by_step(
-    problems: Sequence["Problem"], options: TruncatedOptions
-) -> list[list["Hypothesis"]]:
+def _by_step(problems: Sequence["Problem"], options: TruncatedOptions) -> list[list["Hypothesis"]]:
     from lexmap.search.sample.left_to_right import sample_search
 
     first, automata = problems[0], [problem.automaton for problem in problems]

@@ -20,7 +20,9 @@ from lexmap.search.sample import SampleOptions
 from lexmap.search.sample.draws import choose, descend, generator, running_sums
 
 
-def sample_lattice(lattice: Lattice, automaton: Automaton, options: SampleOptions) -> list[Hypothesis]:
+def sample_lattice(
+    lattice: Lattice, automaton: Automaton, options: SampleOptions
+) -> list[Hypothesis]:
     """`options.beam` independent draws, repeats included, best first. `logprob` is Eq. 1."""
     product = cross(lattice, automaton)
     if product.total == -np.inf:

@@ -27,7 +27,9 @@ def cells_of(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
 
 
 def data_summary(tables: Tables) -> dict[str, int]:
-    summary = {f"filters/{r['pair']}/{r['step']}": r["sentences"] for r in records(tables["filters"])}
+    summary = {
+        f"filters/{r['pair']}/{r['step']}": r["sentences"] for r in records(tables["filters"])
+    }
     for row in records(tables["sets"]):
         summary |= {f"sets/{row['test_set']}/{key}": row[key] for key in ("sentences", "terms")}
     return summary

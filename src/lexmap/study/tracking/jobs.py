@@ -60,7 +60,9 @@ def log_results(
         tables={f"tables/{path.stem}": path.absolute() for path in tables},
         curves=curves,
         translations=[path.absolute() for path in lists],
-        images={f"figures/{path.stem}": path.absolute() for path in figures if path.suffix == ".png"},
+        images={
+            f"figures/{path.stem}": path.absolute() for path in figures if path.suffix == ".png"
+        },
         pages={"report": page.absolute()},
         artifacts=artifacts,
     )

@@ -80,7 +80,9 @@ class _Recorder:
         for key, path in files.tables.items():
             with self._trying(key):
                 tables[path.stem] = content.read_table(path)
-                media[key] = wandb.Table(*content.cells_of(tables[path.stem]), allow_mixed_types=True)
+                media[key] = wandb.Table(
+                    *content.cells_of(tables[path.stem]), allow_mixed_types=True
+                )
         with self._trying("translations"):
             found = content.translations(files.translations, self._plan.settings.translations)
             media |= {key: wandb.Table(*content.cells_of(table)) for key, table in found.items()}

@@ -55,7 +55,9 @@ class _Session:
 
 
 @contextmanager
-def training_run(plan: Plan, directory: Path, first_update: int = 1) -> Iterator[Callable[[Row], None]]:
+def training_run(
+    plan: Plan, directory: Path, first_update: int = 1
+) -> Iterator[Callable[[Row], None]]:
     """Yields a function that logs a row of numbers at its `update`.
 
     A training that resumes at `first_update` may repeat updates. Each is still logged once.

@@ -31,7 +31,9 @@ def _lines(plots: dict[str, list[str]], axis: str) -> list[Any]:
     ]
 
 
-def _sections(keys: list[str], tables: dict[str, list[str]]) -> Iterator[tuple[str, str, list[Any]]]:
+def _sections(
+    keys: list[str], tables: dict[str, list[str]]
+) -> Iterator[tuple[str, str, list[Any]]]:
     """Each one's title, the stage of its runs, and its panels. `keys` are those of the results."""
     for title, named in tables.items():
         yield title, "results", _tables(key for key in named if key in keys)
@@ -40,7 +42,9 @@ def _sections(keys: list[str], tables: dict[str, list[str]]) -> Iterator[tuple[s
         below[key.partition("/")[0]].append(key)
     for key in below["sweep"]:
         plots["{1}: {2}".format(*key.split("/"))].append(key)
-    figures = [wr.MediaBrowser(title=key.partition("/")[2], media_keys=[key]) for key in below["figures"]]
+    figures = [
+        wr.MediaBrowser(title=key.partition("/")[2], media_keys=[key]) for key in below["figures"]
+    ]
     yield "Against beam size", "results", _lines(plots, "beam")
     yield "Figures", "results", figures
     yield "Translations", "results", _tables(below["translations"])
