@@ -22,10 +22,18 @@ class Settings(BaseModel):
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, Mapping):
-            unknown = [str(key) for key in data if key not in cls.model_fields]
+            unknown = [str(key) for key in data if key not in cls.known_keys()]
             if unknown:
-                raise _UnknownKeys(unknown, list(cls.model_fields))
+                raise _UnknownKeys(unknown, cls.known_keys())
         return data
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return list(cls.model_fields)
+
+    def changed(self) -> list[str]:
+        """The keys that are not at their defaults."""
+        return list(self.model_dump(exclude_defaults=True))
 
     @classmethod
     def parse(cls, data: Any, where: str = "config") -> Self:

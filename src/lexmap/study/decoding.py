@@ -1,71 +1,157 @@
-"""Decoding a study's test sets."""
+"""Running a study's system on a set: its search, and then its second stage."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from lexmap.constraints.phrases import usual_length
-from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import Infeasible, LexmapError
+from lexmap.errors import LexmapError
+from lexmap.metrics.neural.scorer import read_scorer
 from lexmap.models.cpu import tune_process
-from lexmap.models.loading import AnyModel
-from lexmap.records import Example, NBest
-from lexmap.search.settings import System
-from lexmap.translate.engine import translate_each
-from lexmap.translate.surface import search_constraints
+from lexmap.records import Example, NBest, Run, RunKey, even_sample, read_examples, read_run, write_run
+from lexmap.rerank.mbr import Pairwise, chrf_matrices, comet_matrices, utilities_of_each
+from lexmap.rerank.ranking import Evidence, reranked
+from lexmap.rerank.rescore import model_scores
+from lexmap.study.config.systems import System
+from lexmap.study.tuning import candidate_rows, tuned
+from lexmap.translator import Outcome, Translator
+
+Translate = Callable[[list[str], list[Constraints]], Sequence[Outcome]]
 
 
 def constraints_for(
-    model: AnyModel, example: Example, system: System
+    translator: Translator, example: Example, system: System
 ) -> tuple[Constraints, list[str]]:
     """What the search must meet, and the terms left out because the model cannot write them.
 
     A term that is listed twice is required once.
     """
     terms = list(dict.fromkeys(term.target for term in example.terms)) if system.terms else []
-    unwritable = [term for term in terms if not _writable(model, term)]
+    unwritable = [term for term in terms if not translator.can_write(term)]
     required = [term for term in terms if term not in unwritable]
     return Constraints(required, ordered=system.ordered), unwritable
 
 
-def _writable(model: AnyModel, term: str) -> bool:
-    try:
-        usual_length(
-            search_constraints(model, Constraints([term])), speller_of(model.target.vocabulary)
-        )
-    except Infeasible:
-        return False
-    return True
-
-
 def decode_examples(
-    model: AnyModel,
+    translator: Translator,
     examples: Sequence[Example],
     system: System,
     batch_size: int,
-    ordered: Sequence[NBest] = (),
+    translate: Translate | None = None,
 ) -> list[NBest]:
     """An n-best list for each example. One that cannot be translated gets its error instead.
 
-    `ordered` are the same system's lists with ordered terms, which serve where there is only one.
+    `translate` takes the place of the translator's own search.
     """
     tune_process()
-    lists = {i: n for i, n in enumerate(ordered) if len({t.target for t in n.example.terms}) < 2}
-    asked = {}
+    lists, asked = {}, {}
     for i, example in enumerate(examples):
-        if i in lists:
-            continue
         try:
-            asked[i] = constraints_for(model, example, system)
+            asked[i] = constraints_for(translator, example, system)
         except LexmapError as error:
             lists[i] = NBest(example, [], [], str(error))
-    sources, constraints = (
-        [examples[i].source for i in asked],
-        [terms for terms, _ in asked.values()],
+    sources, terms = [examples[i].source for i in asked], [each for each, _ in asked.values()]
+    translate = translate or partial(
+        translator.translate,
+        nbest=system.beam,
+        errors="return",
+        search=system.search,
+        batch_size=batch_size,
+        **system.options,
     )
-    outcomes = translate_each(model, sources, constraints, system.search_settings, batch_size)
-    for (i, (_, unwritable)), outcome in zip(asked.items(), outcomes, strict=True):
-        if isinstance(outcome, LexmapError):
-            lists[i] = NBest(examples[i], [], unwritable, str(outcome))
+    for (i, (_, unwritable)), found in zip(asked.items(), translate(sources, terms), strict=True):
+        if isinstance(found, LexmapError):
+            lists[i] = NBest(examples[i], [], unwritable, str(found))
         else:
-            lists[i] = NBest(examples[i], outcome, unwritable)
+            lists[i] = NBest(examples[i], found, unwritable)
     return [lists[i] for i in range(len(examples))]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """The models that some systems need, by their names in a study, and perhaps COMET."""
+
+    models: Mapping[str, Translator]
+    comet: Pairwise | None = None
+
+    def search(self, system: System, examples: Sequence[Example], batch_size: int) -> list[NBest]:
+        return decode_examples(self.models[system.model], examples, system, batch_size)
+
+    def decode(self, system: System, examples: Sequence[Example], batch_size: int) -> list[NBest]:
+        """The search's lists, ranked again if the system has a second stage."""
+        lists = self.search(system, examples, batch_size)
+        if not system.stage:
+            return lists
+        return [
+            replace(nbest, hypotheses=reranked(nbest.hypotheses, evidence, system.stage))
+            for nbest, evidence in zip(lists, self.evidence(system, lists), strict=True)
+        ]
+
+    def evidence(self, system: System, lists: Sequence[NBest]) -> Sequence[Evidence]:
+        """All that the second stage needs to rank each list."""
+        sources, found = [n.example.source for n in lists], [n.hypotheses for n in lists]
+        if system.rescore:
+            return model_scores(self.models[system.rescore.model].model, sources, found)
+        if system.mbr:
+            pairwise = self.comet if system.uses_comet else chrf_matrices
+            assert pairwise is not None
+            return utilities_of_each(pairwise, sources, found)
+        return [[] for _ in lists]
+
+
+@contextmanager
+def open_runner(
+    models: Mapping[str, Path], comet: Path | None, device: str, comet_batch_size: int = 16
+) -> Iterator[Runner]:
+    with ExitStack() as stack:
+        loaded = {name: Translator.load(folder, device) for name, folder in models.items()}
+        scorer = stack.enter_context(read_scorer(comet).open(device)) if comet else None
+        yield Runner(loaded, partial(comet_matrices, scorer, comet_batch_size) if scorer else None)
+
+
+def decode_set(
+    key: RunKey,
+    system: System,
+    models: dict[str, Path],
+    comet: Path | None,
+    trials: Path | None,
+    examples: Path,
+    lists: Path,
+    device: str,
+    batch_size: int,
+    comet_batch_size: int,
+    sentences: int | None = None,
+    ordered: Path | None = None,
+) -> None:
+    """Write one system's `lists` for one set.
+
+    `ordered` are the same system's lists with ordered terms, which serve where there is only one.
+    """
+    sample = even_sample(read_examples(examples), sentences)
+    twins = enumerate(read_run(ordered).lists if ordered else [])
+    done = {i: each for i, each in twins if len({term.target for term in each.example.terms}) < 2}
+    left = [i for i in range(len(sample)) if i not in done]
+    with open_runner(models, comet, device, comet_batch_size) as runner:
+        found = runner.decode(tuned(system, trials), [sample[i] for i in left], batch_size)
+    done |= dict(zip(left, found, strict=True))
+    write_run(lists, Run(key, [done[i] for i in range(len(sample))]))
+
+
+def tuning_lists(
+    searches: list[System],
+    models: dict[str, Path],
+    comet: Path | None,
+    examples: Path,
+    device: str,
+    batch_size: int,
+    comet_batch_size: int,
+) -> Iterator[dict[str, Any]]:
+    """A validation set by each search, with what the second stage knows of each list."""
+    with open_runner(models, comet, device, comet_batch_size) as runner:
+        for system in searches:
+            lists = runner.search(system, read_examples(examples), batch_size)
+            evidence = runner.evidence(system, lists)
+            yield from candidate_rows(system.length_exponent, zip(lists, evidence, strict=True))

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, read_jsonl
 from lexmap.metrics.surface import Bleu, Chrf
 from lexmap.records import Hypothesis, NBest
-from lexmap.rerank.ranking import Evidence, stage_scores
-from lexmap.study.config.systems import StudySystem
+from lexmap.rerank.ranking import Evidence, best_rank
+from lexmap.study.config.systems import System
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,10 @@ class Candidates:
     hypotheses: list[Hypothesis]
     evidence: Evidence
 
-    def output(self, system: StudySystem) -> str:
+    def output(self, system: System) -> str:
         """The text that `reranked` would put first."""
-        stage = system.rescore or system.mbr
-        if not stage or not self.hypotheses:
-            return self.hypotheses[0].text if self.hypotheses else ""
-        scores = stage_scores(self.hypotheses, self.evidence, stage)
-        return self.hypotheses[scores.index(max(scores))].text
+        rank = best_rank(self.hypotheses, self.evidence, system.stage) if system.stage else 0
+        return self.hypotheses[rank].text if self.hypotheses else ""
 
 
 def candidate_rows(
@@ -38,7 +36,7 @@ def candidate_rows(
             "length_exponent": length_exponent,
             "line": nbest.example.line,
             "reference": nbest.example.reference,
-            "hypotheses": [vars(found) for found in nbest.hypotheses],
+            "hypotheses": [found.stored() for found in nbest.hypotheses],
             "evidence": evidence,
         }
 
@@ -57,7 +55,7 @@ def read_candidates(path: StrPath) -> dict[float, list[Candidates]]:
 
 
 def trials(
-    system: StudySystem, lists: Mapping[float, Sequence[Candidates]], language: str
+    system: System, lists: Mapping[float, Sequence[Candidates]], language: str
 ) -> list[dict[str, Any]]:
     """A row for each point of the system's grid. The best is `chosen`, or the first of equals."""
     assert system.tune is not None
@@ -78,7 +76,13 @@ def trials(
     return [row | {"chosen": row is best} for row in rows]
 
 
-def tuned(system: StudySystem, path: StrPath | None = None) -> StudySystem:
+def tune(
+    key: dict[str, Any], system: System, candidates: Path, language: str
+) -> list[dict[str, Any]]:
+    return [key | row for row in trials(system, read_candidates(candidates), language)]
+
+
+def tuned(system: System, path: StrPath | None = None) -> System:
     """The system at the values that a file of `trials` marks as chosen. Without one, as it is."""
     if path is None:
         return system

@@ -1,60 +1,53 @@
-"""Settings for the analyses and the figures."""
+"""The sections `sweep`, `analysis` and `plots`."""
 
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, create_model
 
 from lexmap.analysis.settings import Bootstrap
-from lexmap.search.settings import Beam
-from lexmap.settings import Count, Positive, Settings
-
-
-class Divergence(Settings):
-    """Figures 2 and 3."""
-
-    beam: Annotated[Beam, Field(ge=2)] = 30
-    bins: Annotated[int, Field(ge=2, le=100, strict=True)] = 10
-
-    def beam_among(self, beams: list[int]) -> int:
-        """The sweep's beam that is nearest to `beam`; the larger of two that are as near."""
-        return min(beams, key=lambda beam: (abs(beam - self.beam), -beam))
-
+from lexmap.search.base import Beam
+from lexmap.settings import Name, Positive, Settings
+from lexmap.study.analyses import ANALYSES
 
 Beams = Annotated[list[Beam], Field(min_length=1), AfterValidator(lambda beams: sorted(set(beams)))]
 
 
-class Diversity(Settings):
-    """Distinct n-grams and self-BLEU of the saved lists, on up to `sentences` of each set."""
+class Sweep(Settings):
+    """Decoding at each of `beams`.
 
-    sentences: Positive | None = 200
+    Without `sets`, it covers the test sets with terms, or all if none has terms. Without `systems`,
+    it takes each model's first system that keeps a list, and prefers one that uses the terms.
+    """
 
-
-class ExactMass(Settings):
-    """LexMAP's beam against the probability of all that meets the terms, and against Eq. 1."""
-
-    sentences: Positive = 100
-    beams: Beams = [1, 5, 10, 30, 70]
-
-
-class SearchErrors(Settings):
-    """Beams against exact search, which may score `budget` prefixes for each sentence."""
-
-    sentences: Positive = 50
-    beams: Beams = [1, 5, 10, 30]
-    budget: Positive = 20_000
-    systems: Annotated[
-        list[Literal["transformer", "gbs", "dat", "lexmap"]], Field(min_length=1)
-    ] = ["gbs", "lexmap"]
+    beams: list[Beam] = [5, 10, 20, 30, 40, 50, 60, 70]
+    sets: Annotated[list[Name], Field(min_length=1)] | None = None
+    systems: Annotated[list[Name], Field(min_length=1)] | None = None
+    sentences: Positive | None = None
+    timed_sentences: Positive = 50
 
 
-class Analysis(Settings):
+class Shared(Settings):
+    """The section `analysis` has this, and the keys of every entry of `ANALYSES`."""
+
     bootstrap: Bootstrap = Bootstrap()
-    divergence: Divergence = Divergence()
-    diversity: Diversity = Diversity()
-    # These two run the models again, so they are left out unless a config names them.
-    exact_mass: ExactMass | None = None
-    search_errors: SearchErrors | None = None
-    examples: Count = 6
+
+
+@cache
+def _all_keys() -> type[Shared]:
+    owners = {"bootstrap": "lexmap"}
+    fields: dict[str, Any] = {}
+    for name, analysis in ANALYSES.items():
+        for key, field in analysis.keys.model_fields.items():
+            if owners.setdefault(key, name) != name:
+                raise ValueError(f"{name} and {owners[key]} both have the key {key}")
+            fields[key] = (field.annotation, field)
+    return create_model("Analyses", __base__=Shared, **fields)
+
+
+AnalysisKeys = Annotated[
+    SerializeAsAny[Shared], BeforeValidator(lambda keys: _all_keys().model_validate(keys))
+]
 
 
 class Plots(Settings):

@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from lexmap.data.settings import Corpus, EvaluationSet, Filters, Terms
 from lexmap.models.pretrained import Pretrained
-from lexmap.search.settings import SEARCHES, ModelKind
 from lexmap.settings import Name, Settings
+from lexmap.study.config.models import ModelName
 
 
 class Pair(Settings):
@@ -20,13 +20,13 @@ class Pair(Settings):
     valid: Corpus | None = None
     held_out: list[Corpus] = []
     filters: Filters | None = None
-    pretrained: dict[ModelKind, Pretrained] = {}
+    pretrained: dict[ModelName, Pretrained] = {}
     validation_sets: dict[Name, EvaluationSet] = {}
     test_sets: Annotated[dict[Name, EvaluationSet], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _has_a_model(self) -> Self:
-        if bool(self.train) != (self.valid is not None) or not self.kinds:
+        if bool(self.train) != (self.valid is not None) or not (self.train or self.pretrained):
             raise ValueError("give both train and valid, or name a model in pretrained")
         for name, each in (self.validation_sets | self.test_sets).items():
             if not self.train and isinstance(each.terms, Terms) and each.terms.skip_frequent:
@@ -34,7 +34,3 @@ class Pair(Settings):
                     f"without train no word is frequent; set skip_frequent: 0 in {name}"
                 )
         return self
-
-    @property
-    def kinds(self) -> list[ModelKind]:
-        return [kind for kind in SEARCHES if self.train or kind in self.pretrained]

@@ -1,25 +1,45 @@
-"""A whole study's config, and the checks that span its sections."""
+"""A whole study's config, and what follows from it: its sets, models and systems."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from lexmap.data.settings import Bpe, Download, EvaluationSet, Filters, Synthetic, Terms, whole_file
 from lexmap.errors import LexmapError
 from lexmap.metrics.settings import Metrics
+from lexmap.models.family import Family, family_of
 from lexmap.models.pretrained import is_hub_name
-from lexmap.models.settings import Compute, Models
-from lexmap.search.settings import BEAM_SEARCHES, PAPER_SYSTEMS, Decoding, Sweep
+from lexmap.models.settings import Compute
+from lexmap.registry import FAMILIES
+from lexmap.search.base import find_search
 from lexmap.settings import Count, Name, Settings
-from lexmap.study.config.analysis import Analysis, Plots
+from lexmap.study.analyses import ANALYSES
+from lexmap.study.analyses.base import Plan
+from lexmap.study.config.analysis import AnalysisKeys, Plots, Sweep
+from lexmap.study.config.checks import faults
+from lexmap.study.config.models import Models
 from lexmap.study.config.pairs import Pair
-from lexmap.study.config.system_checks import check_system
-from lexmap.study.config.systems import StudySystem, SystemTimes
+from lexmap.study.config.systems import (
+    PAPER_SYSTEMS,
+    AnySystem,
+    Decoding,
+    Outputs,
+    System,
+    SystemTimes,
+)
 from lexmap.study.config.tracking import Tracking
+from lexmap.study.paths import Paths
 
 PairName = Annotated[str, Field(pattern=r"^[a-z]{2,3}-[a-z]{2,3}$")]
+
+
+class Trained(NamedTuple):
+    pair: str
+    model: str
+    seed: int
 
 
 class Study(Settings):
@@ -29,46 +49,38 @@ class Study(Settings):
     pairs: Annotated[dict[PairName, Pair], Field(min_length=1)]
     filters: Filters = Filters()
     bpe: Bpe = Bpe()
-    models: Models = Models()
+    models: Models = Field({}, validate_default=True)
     compute: Compute = Compute()
     decoding: Decoding = Decoding()
-    systems: dict[Name, StudySystem] = {}
+    systems: dict[Name, AnySystem] = {}
     system_times: SystemTimes | None = None
     sweep: Sweep = Sweep()
     metrics: Metrics = Metrics()
-    analysis: Analysis = Analysis()
+    analysis: AnalysisKeys = Field({}, validate_default=True)
     plots: Plots = Plots()
     wandb: Tracking = Tracking()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for key, values in (("seeds", self.seeds), ("sweep.beams", self.sweep.beams)):
-            if len(set(values)) < len(values):
-                raise ValueError(f"{key}: a value is listed twice")
-        for name in self.systems.keys() & PAPER_SYSTEMS.keys():
-            raise ValueError(f"systems.{name}: this name belongs to one of the paper's systems")
-        for kind, model in self.models:
-            if model and model.architecture.tie == "all" and not self.bpe.joint:
-                raise ValueError(f"models.{kind}.architecture.tie: all needs bpe.joint")
-        if self.models.distilled and not self.corpus_pairs:
-            raise ValueError("models.distilled: no pair has training data to translate")
-        names = [name for _, _, name, _ in self._sets()]
-        for pair, group, name, _ in self._sets():
-            if names.count(name) > 1:
-                raise ValueError(f"pairs.{pair}.{group}.{name}: another set has this name")
-        for name in self.sweep.sets or []:
-            if name not in names or self.sets[name].terms is None:
-                raise ValueError(f"sweep.sets: {name} is not a set with terms")
-            if len(self.pairs[self.pair_of(name)].kinds) < 2:
-                raise ValueError(f"sweep.sets: the sweep of {name} needs both models")
-        for name in self.timed_sets:
-            if name not in names:
-                raise ValueError(f"system_times.sets: there is no set {name}")
-        for name in self.systems:
-            check_system(self, name)
+        try:
+            if fault := next(faults(self), None):
+                raise ValueError(fault)
+        except LexmapError as error:
+            raise ValueError(str(error)) from None
         return self
 
-    def _sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
+    @property
+    def paths(self) -> Paths:
+        return Paths(self)
+
+    @cached_property
+    def plans(self) -> dict[str, Plan]:
+        """What each analysis does in this study. One that does not apply is left out."""
+        plans = {name: analysis.plan(self) for name, analysis in ANALYSES.items()}
+        return {name: plan for name, plan in plans.items() if plan}
+
+    def placed_sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
+        """Each set's pair, the key of its group, its name and its settings."""
         for pair, data in self.pairs.items():
             for group in ("validation_sets", "test_sets"):
                 for name, settings in getattr(data, group).items():
@@ -77,7 +89,7 @@ class Study(Settings):
     @property
     def sets(self) -> dict[str, EvaluationSet]:
         """Validation and test sets of all pairs, by name."""
-        return {name: settings for _, _, name, settings in self._sets()}
+        return {name: settings for _, _, name, settings in self.placed_sets()}
 
     @property
     def test_sets(self) -> list[str]:
@@ -86,15 +98,6 @@ class Study(Settings):
     @property
     def validation_sets(self) -> list[str]:
         return [name for pair in self.pairs.values() for name in pair.validation_sets]
-
-    @property
-    def sweep_sets(self) -> list[str]:
-        if not self.sweep.beams:
-            return []
-        if self.sweep.sets is not None:
-            return self.sweep.sets
-        both = [pair for pair in self.pairs.values() if len(pair.kinds) == 2]
-        return [name for pair in both for name, each in pair.test_sets.items() if each.terms]
 
     @property
     def timed_sets(self) -> list[str]:
@@ -106,52 +109,128 @@ class Study(Settings):
         """The pairs that have training data."""
         return [name for name, pair in self.pairs.items() if pair.train]
 
-    @property
-    def trained(self) -> list[dict[str, Any]]:
-        """The `pair`, `model` and `seed` of each model that the study trains."""
-        return [
-            {"pair": name, "model": kind, "seed": seed}
-            for name, pair in self.pairs.items()
-            for kind in pair.kinds
-            if kind not in pair.pretrained
-            for seed in self.seeds
-        ]
-
-    @property
-    def students(self) -> list[dict[str, Any]]:
-        """Like `trained`, for the distilled models."""
-        return [
-            {"pair": name, "model": "distilled", "seed": seed}
-            for name in (self.corpus_pairs if self.models.distilled else [])
-            for seed in self.seeds
-        ]
+    def pair_of(self, set_name: str) -> str:
+        return next(pair for pair, _, name, _ in self.placed_sets() if name == set_name)
 
     def models_of(self, pair: str) -> list[str]:
-        distils = self.models.distilled and self.pairs[pair].train
-        return [*self.pairs[pair].kinds, *(["distilled"] if distils else [])]
-
-    def pair_of(self, set_name: str) -> str:
-        return next(pair for pair, _, name, _ in self._sets() if name == set_name)
+        data = self.pairs[pair]
+        return list(dict.fromkeys([*(self.models if data.train else []), *data.pretrained]))
 
     @property
-    def all_systems(self) -> dict[str, StudySystem]:
-        """The paper's four systems and then the config's own, with `decoding` filled in."""
-        systems = {}
-        for name, system in (PAPER_SYSTEMS | self.systems).items():
-            values = self.decoding.model_dump() | system.model_dump(exclude_unset=True)
-            if system.search not in BEAM_SEARCHES:
-                values["beam"] = 1
-            systems[name] = StudySystem(**values)
-        return systems
+    def trained(self) -> list[Trained]:
+        return [
+            Trained(pair, model, seed)
+            for pair in self.corpus_pairs
+            for model in self.models
+            if model not in self.pairs[pair].pretrained
+            for seed in self.seeds
+        ]
 
-    def systems_for(self, set_name: str) -> dict[str, StudySystem]:
+    @property
+    def trained_and_used(self) -> list[Trained]:
+        """What reports show, so that asking for one trains no model that no system needs."""
+        used = {model for system in self.own_systems.values() for model in system.models}
+        return [each for each in self.trained if each.model in used]
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        """By the model's name. One named as a family has that family's abilities."""
+        found: dict[str, Family] = {}
+        for pair, data in self.pairs.items():
+            for name in self.models_of(pair):
+                key, taken = f"pairs.{pair}.pretrained.{name}", data.pretrained.get(name)
+                try:
+                    own = family_of(taken.model) if taken and name not in FAMILIES else name
+                except LexmapError as error:
+                    raise LexmapError(f"{key}.model: {error}") from None
+                family = FAMILIES[own if taken else self.models[name].family]
+                if found.setdefault(name, family).abilities != family.abilities:
+                    raise LexmapError(f"{key}: in another pair, {name} is a {found[name].label}")
+        return found
+
+    @cached_property
+    def all_systems(self) -> dict[str, System | Outputs]:
+        """The paper's systems, then some for each model that no system uses, then the config's."""
+        asked: dict[str, System | Outputs] = {
+            name: system for name, system in PAPER_SYSTEMS.items() if system.model in self.families
+        }
+        used = {s.model for s in (asked | self.systems).values() if isinstance(s, System)}
+        for model, family in self.families.items():
+            if model in used or model == "distilled":
+                continue
+            own = {model: System(model=model)}
+            if find_search(family).enforces_terms:
+                own[f"{model}-terms"] = System(model=model, terms=True)
+            for name in own.keys() & (PAPER_SYSTEMS | asked | self.systems).keys():
+                raise LexmapError(f"models.{model}: its system cannot be named {name}, as one is")
+            asked |= own
+        return {name: self._completed(name, each) for name, each in (asked | self.systems).items()}
+
+    def _completed(self, name: str, system: System | Outputs) -> System | Outputs:
+        if isinstance(system, Outputs):
+            return system
+        for key, model in zip(("model", "rescore.model"), system.models, strict=False):
+            if model not in self.families:
+                raise LexmapError(
+                    f"systems.{name}.{key}: there is no model {model}; "
+                    f"the study has {', '.join(self.families)}"
+                )
+        try:
+            return system.completed(self.families[system.model], self.decoding)
+        except LexmapError as error:
+            key = f"systems.{name}" if name in self.systems else "decoding"
+            raise LexmapError(f"{key}: {error}".replace(": search settings: ", ".")) from None
+
+    @property
+    def own_systems(self) -> dict[str, System]:
+        """Those that the study decodes itself."""
+        return {name: each for name, each in self.all_systems.items() if isinstance(each, System)}
+
+    def systems_for(self, set_name: str) -> dict[str, System | Outputs]:
         """Those whose models the pair has, less those that need terms if the set has none."""
         has_terms, models = self.sets[set_name].terms, self.models_of(self.pair_of(set_name))
         return {
             name: system
             for name, system in self.all_systems.items()
-            if set(system.models) <= set(models) and (has_terms or not system.terms)
+            if (
+                set_name in system.outputs
+                if isinstance(system, Outputs)
+                else set(system.models) <= set(models) and (has_terms or not system.terms)
+            )
         }
+
+    def runnable_on(self, set_name: str) -> dict[str, System]:
+        """Of `systems_for`, those that run in our own process, as timing and the sweep need."""
+        return {
+            name: system
+            for name, system in self.systems_for(set_name).items()
+            if isinstance(system, System) and system.decoder == "lexmap"
+        }
+
+    def keeps_list(self, system: System) -> bool:
+        return find_search(self.families[system.model], system.search).keeps_list
+
+    @cached_property
+    def swept(self) -> dict[str, list[str]]:
+        """The systems of the beam sweep, for each of its sets."""
+        with_terms = [name for name in self.test_sets if self.sets[name].terms]
+        sets = self.sweep.sets or with_terms or self.test_sets
+        found = {name: self._swept_on(name) for name in sets if self.sweep.beams}
+        return {name: systems for name, systems in found.items() if systems}
+
+    def _swept_on(self, set_name: str) -> list[str]:
+        able = {
+            name: system
+            for name, system in self.runnable_on(set_name).items()
+            if self.keeps_list(system) and not system.stage
+        }
+        if self.sweep.systems:
+            return [name for name in self.sweep.systems if name in able]
+        first: dict[str, str] = {}
+        for name, system in sorted(able.items(), key=lambda entry: not entry[1].terms):
+            if system.model != "distilled":
+                first.setdefault(system.model, name)
+        return list(first.values())
 
     def filters_for(self, pair: str) -> Filters:
         return self.pairs[pair].filters or self.filters
@@ -163,7 +242,7 @@ class Study(Settings):
             corpora |= {f"held_out.{i}": corpus for i, corpus in enumerate(data.held_out)}
             for key, corpus in (corpora | ({"valid": data.valid} if data.valid else {})).items():
                 yield from ((f"pairs.{pair}.{key}", whole_file(file)) for file in corpus.files)
-        for pair, group, name, settings in self._sets():
+        for pair, group, name, settings in self.placed_sets():
             key = f"pairs.{pair}.{group}.{name}"
             yield from ((f"{key}.corpus", whole_file(file)) for file in settings.corpus.files)
             if settings.terms:
@@ -181,10 +260,16 @@ class Study(Settings):
             if isinstance(file, str) and not Path(file).is_file()
         ]
         missing += [
-            f"config: pairs.{pair}.pretrained.{kind}.model: there is no folder {each.model}"
+            f"config: pairs.{pair}.pretrained.{name}.model: there is no folder {each.model}"
             for pair, data in self.pairs.items()
-            for kind, each in data.pretrained.items()
+            for name, each in data.pretrained.items()
             if not Path(each.model).is_dir() and not is_hub_name(each.model)
+        ]
+        missing += [
+            f"config: systems.{name}.outputs.{each}: there is no file {file}"
+            for name, system in self.systems.items()
+            for each, file in (system.outputs.items() if isinstance(system, Outputs) else ())
+            if not Path(file).is_file()
         ]
         if missing:
             raise LexmapError("\n".join(missing))

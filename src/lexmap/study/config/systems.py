@@ -1,19 +1,16 @@
-"""What a system may do beyond its search: rank the list again, and be tuned on validation data."""
+"""The systems that a study compares: a model and a search, or another tool's output files."""
 
 from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    SerializerFunctionWrapHandler,
-    model_serializer,
-    model_validator,
-)
+from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from lexmap.errors import LexmapError
+from lexmap.models.family import Family
+from lexmap.rerank.ranking import Stage
 from lexmap.rerank.settings import Bonus, Exponent, Mbr, Rescoring, Scale
-from lexmap.search.settings import BEAM_SEARCHES, System
+from lexmap.search.base import Beam, all_options, find_search
 from lexmap.settings import Name, Positive, Settings, Share
 
 Names = Annotated[
@@ -26,7 +23,7 @@ TUNABLE = (
     "mbr_scale",
 )
 _STAGES = ("rescore", "mbr")
-_IGNORE_THE_EXPONENT = ("greedy", "lookahead", "sample")
+_FAIRSEQ_OPTIONS = ("beam", "length_exponent")
 
 
 class RescoringGrid(Settings):
@@ -58,45 +55,108 @@ class Tuning(Settings):
 
     @property
     def grid(self) -> dict[str, list[float]]:
-        return {name: values for name, values in _tunable(self).items() if values}
+        return {name: values for name, values in _tunable(dict(self)).items() if values}
 
 
-class StudySystem(System):
-    rescore: Rescoring | None = None
+class Rescorer(Rescoring):
+    model: Name = "ar"
+
+
+class Decoding(Settings):
+    """What systems share unless they say otherwise: these keys, and the options of any search."""
+
+    model_config = ConfigDict(extra="allow")
+
+    beam: Beam = 5
+    ordered: bool = True
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return list(dict.fromkeys([*cls.model_fields, *all_options()]))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Keywords for `Translator.translate`."""
+        return {"beam": self.beam, **(self.model_extra or {})}
+
+    def changed(self) -> list[str]:
+        defaults = {name: field.default for name, field in all_options().items()}
+        same = [key for key, value in self.options.items() if value == defaults[key]]
+        return [key for key in super().changed() if key not in same]
+
+
+class System(Decoding):
+    """One row of a study's tables. Without a `search`, it has the default of its model's family."""
+
+    model: Name
+    search: str | None = None
+    terms: bool = False
+    decoder: Literal["lexmap", "fairseq"] = "lexmap"
+    rescore: Rescorer | None = None
     mbr: Mbr | None = None
     tune: Tuning | None = None
 
-    @model_serializer(mode="wrap")
-    def _dump(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A system that only searches is stored as a plain `System`."""
-        unused = [key for key in (*_STAGES, "tune") if getattr(self, key) is None]
-        return {key: value for key, value in dump(self).items() if key not in unused}
-
     @model_validator(mode="after")
-    def _stages_fit(self) -> Self:
+    def _keys_fit(self) -> Self:
         if self.rescore and self.mbr:
             raise ValueError("give either rescore or mbr")
         if self.decoder == "fairseq" and not self.only_searches:
             raise ValueError("fairseq's decoder takes no rescore, mbr or tune")
-        if self.rescore and self.kind != "dat":
-            raise ValueError("rescore: the Transformer rescores a DAT's list, not its own")
-        if (self.rescore or self.mbr) and self.search not in BEAM_SEARCHES:
-            raise ValueError(f"{self.search} finds one output, so there is no list to rank again")
-        for name in self.tune.grid if self.tune else []:
-            if name not in self.values:
-                stage = name.partition("_")[0]
-                raise ValueError(f"tune.{stage}: the system has no such stage; add {stage}: {{}}")
-            if name == "length_exponent" and self.search in _IGNORE_THE_EXPONENT:
-                raise ValueError(f"tune.length_exponent: {self.search} does not search by it")
+        if self.rescore and self.rescore.model == self.model:
+            raise ValueError(f"rescore.model: {self.model} made this list; name another model")
+        if not self.ordered and not self.terms:
+            raise ValueError("ordered has no effect without terms: true")
         return self
+
+    def completed(self, family: Family, shared: Decoding) -> "System":
+        """With its search's name, and a value for just the options that this search takes."""
+        search = find_search(family, self.search)
+        if self.terms and not search.enforces_terms:
+            raise LexmapError(f"{search.name} cannot enforce terms; use {family.default_search}")
+        if self.stage and not search.keeps_list:
+            raise LexmapError(f"{search.name} finds one output, so there is no list to rank again")
+        taken = list(search.options.model_fields)
+        if self.decoder == "fairseq":
+            if search.name not in ("dba", "beam") or "step" not in family.abilities:
+                raise LexmapError("fairseq's decoder has the searches dba and beam")
+            for key in self.options.keys() & set(self.changed()) - set(_FAIRSEQ_OPTIONS):
+                raise LexmapError(f"{key} has no effect on fairseq's decoder")
+            taken = list(_FAIRSEQ_OPTIONS)
+        given = {key: value for key, value in shared.options.items() if key in taken}
+        given |= {key: value for key, value in self.options.items() if key in self.model_fields_set}
+        options = search.parse(given).model_dump(include=set(taken))
+        ordered = (self if "ordered" in self.model_fields_set else shared).ordered
+        keys = {key: getattr(self, key) for key in System.model_fields}
+        keys |= {"search": search.name, "ordered": ordered or not self.terms, "beam": 1}
+        done = System(**keys | options)
+
+        fixed = [*self.changed(), *(f"{s}_{k}" for s in _STAGES for k in _changed(keys[s]))]
+        for name in self.tune.grid if self.tune else []:
+            key = name if name == "length_exponent" else name.replace("_", ".", 1)
+            if name == "length_exponent" and (search.ranks_only or name not in taken):
+                raise LexmapError(f"tune.{key}: {search.name} does not search by it")
+            if name not in done.values:
+                stage = name.partition("_")[0]
+                raise LexmapError(f"tune.{stage}: the system has no such stage; add {stage}: {{}}")
+            if name in fixed:
+                raise LexmapError(f"{key} has no effect, as tune chooses it")
+        return done
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.rescore or self.mbr
 
     @property
     def only_searches(self) -> bool:
-        return not (self.rescore or self.mbr or self.tune)
+        return not (self.stage or self.tune)
 
     @property
     def models(self) -> list[str]:
-        return [self.model, "ar"] if self.rescore else [self.model]
+        return [self.model, self.rescore.model] if self.rescore else [self.model]
+
+    @property
+    def length_exponent(self) -> float:
+        return float(self.options.get("length_exponent", 1.0))
 
     @property
     def uses_comet(self) -> bool:
@@ -105,12 +165,12 @@ class StudySystem(System):
     @property
     def values(self) -> dict[str, float]:
         """Those of `TUNABLE` that this system has."""
-        return _tunable(self)
+        return _tunable(dict(self))
 
     def at(self, values: Mapping[str, Any]) -> Self:
         """This system with some of its `values` replaced, and nothing left to tune."""
         values = self.values | dict(values)
-        update = {"tune": None, "length_exponent": values["length_exponent"]}
+        update = {"tune": None, **{key: values[key] for key in self.options if key in values}}
         for stage in _STAGES:
             if settings := getattr(self, stage):
                 own = {key: values.get(f"{stage}_{key}", value) for key, value in settings}
@@ -129,16 +189,48 @@ class StudySystem(System):
         return [self.at(defaults | {"length_exponent": exponent}) for exponent in exponents]
 
 
-def _tunable(settings: Tuning | StudySystem) -> dict[str, Any]:
-    found: dict[str, Any] = {"length_exponent": settings.length_exponent}
+def _changed(stage: Settings | None) -> list[str]:
+    return stage.changed() if stage else []
+
+
+def _tunable(keys: Mapping[str, Any]) -> dict[str, Any]:
+    found = {key: value for key, value in keys.items() if key in TUNABLE}
     for stage in _STAGES:
-        found |= _by_column(stage, getattr(settings, stage))
+        found |= _by_column(stage, keys[stage])
     return found
 
 
 def _by_column(stage: str, settings: Settings | None) -> dict[str, Any]:
     named = {f"{stage}_{key}": value for key, value in settings or ()}
     return {name: value for name, value in named.items() if name in TUNABLE}
+
+
+class Outputs(Settings):
+    """Another tool's translations: a text file for each set. `terms` says if it was given them."""
+
+    outputs: Annotated[dict[Name, str], Field(min_length=1)]
+    terms: bool = False
+
+    @property
+    def beam(self) -> int:
+        return 1
+
+
+def _kind(system: Any) -> str:
+    given = isinstance(system, Mapping) and "outputs" in system
+    return "[outputs]" if given or isinstance(system, Outputs) else "[model]"
+
+
+AnySystem = Annotated[
+    Annotated[System, Tag("[model]")] | Annotated[Outputs, Tag("[outputs]")], Discriminator(_kind)
+]
+
+PAPER_SYSTEMS = {
+    "transformer": System(model="ar", search="gbs"),
+    "gbs": System(model="ar", search="gbs", terms=True),
+    "dat": System(model="dat", search="lexmap"),
+    "lexmap": System(model="dat", search="lexmap", terms=True),
+}
 
 
 class SystemTimes(Settings):

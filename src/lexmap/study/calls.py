@@ -1,0 +1,107 @@
+"""A job as the call of a function, so that one script serves every rule.
+
+A `Path` among the arguments is an input of the job. The other arguments, and the revision of the
+function's code, are its parameters: it runs again when any of them changes.
+"""
+
+import inspect
+import json
+import os
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, validate_call
+from pydantic_core import to_json
+
+from lexmap.io.files import write_json, write_jsonl
+from lexmap.revision import revision
+
+Arguments = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Wildcards:
+    """Which of a rule's jobs this is."""
+
+    seed: int
+    set: str = ""
+    system: str = ""
+    beam: int = 0
+    metric: str = ""
+    scorer: str = ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """
+    Args:
+        function: As `"module:name"`. Pydantic converts each argument to its annotation. It is also
+            given the outputs' paths and the job's resources, such as `device`, that it names.
+        arguments: By name; or a function from the job's `Wildcards` to them.
+        first_seed: For a job whose output names no seed.
+    """
+
+    function: str
+    arguments: Arguments | Callable[[Wildcards], Arguments]
+    first_seed: int = 1
+
+    @cached_property
+    def _revision(self) -> str:
+        return revision(self.function)
+
+    def _given(self, wildcards: Any) -> Arguments:
+        if not callable(self.arguments):
+            return self.arguments
+        found = dict(wildcards.items())
+        later = found.pop("later_seed", "").removeprefix(".seed")
+        numbers = {"seed": found.get("seed") or later or self.first_seed, "beam": found.get("beam", 0)}
+        return self.arguments(Wildcards(**found | {k: int(v) for k, v in numbers.items()}))
+
+    def inputs(self, wildcards: Any) -> list[str]:
+        return list(dict.fromkeys(map(str, _paths(self._given(wildcards)))))
+
+    def params(self, wildcards: Any) -> str:
+        call = {"function": self.function, "revision": self._revision}
+        return to_json(call | {"arguments": self._given(wildcards)}).decode()
+
+
+def _paths(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _paths(each)
+
+
+def run(params: str, outputs: Mapping[str, str], resources: Mapping[str, Any]) -> None:
+    """Make the call, and write what it returns: one value, or with several outputs a dict of them.
+
+    By the output's ending, a value is a DataFrame (`.csv`), rows (`.jsonl`) or any data (`.json`).
+    """
+    os.environ["RAYON_NUM_THREADS"] = str(resources["threads"])  # fastchrf would take every core.
+    call = json.loads(params)
+    function = pkgutil.resolve_name(call["function"])
+    named = inspect.signature(function).parameters
+    offered = {**resources, **outputs, "outputs": outputs}
+    arguments = {key: value for key, value in offered.items() if key in named} | call["arguments"]
+    result = validate_call(function)(**arguments)
+    if result is None:
+        return
+    left = [name for name in outputs if name not in named or name in call["arguments"]]
+    for name in left:
+        _write(Path(outputs[name]), result[name] if len(left) > 1 else result)
+
+
+def _write(path: Path, value: Any) -> None:
+    if path.suffix == ".csv":
+        from lexmap.analysis.tables import write_table
+
+        write_table(path, value)
+    elif path.suffix == ".jsonl":
+        write_jsonl(path, value)
+    else:
+        write_json(path, value.model_dump(mode="json") if isinstance(value, BaseModel) else value)

@@ -1,0 +1,135 @@
+"""Mistakes that span the sections of a config, among them every key that would have no effect."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from lexmap.registry import METRICS
+from lexmap.study.analyses import ANALYSES
+from lexmap.study.config.models import Distillation
+from lexmap.study.config.systems import PAPER_SYSTEMS, Outputs, System
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def faults(study: "Study") -> Iterator[str]:
+    """Only the first is sure to be right, as each check relies on those before it."""
+    for check in (_names, _models, _systems, _sweep, _idle_keys):
+        yield from check(study)
+
+
+def _names(study: "Study") -> Iterator[str]:
+    lists = {"seeds": study.seeds, "sweep.beams": study.sweep.beams}
+    for key, values in (lists | {"sweep.systems": study.sweep.systems or []}).items():
+        if len(set(values)) < len(values):
+            yield f"{key}: a value is listed twice"
+    for name in study.systems.keys() & PAPER_SYSTEMS.keys():
+        yield f"systems.{name}: this name belongs to one of the paper's systems"
+    names = [name for _, _, name, _ in study.placed_sets()]
+    for pair, group, name, _ in study.placed_sets():
+        if names.count(name) > 1:
+            yield f"pairs.{pair}.{group}.{name}: another set has this name"
+    used = {"sweep.sets": study.sweep.sets or [], "system_times.sets": study.timed_sets}
+    for name, system in study.systems.items():
+        if isinstance(system, Outputs):
+            used[f"systems.{name}.outputs"] = list(system.outputs)
+    for key, sets in used.items():
+        yield from (f"{key}: there is no set {name}" for name in sets if name not in names)
+
+
+def _models(study: "Study") -> Iterator[str]:
+    for name, model in study.models.items():
+        if getattr(model.architecture, "tie", None) == "all" and not study.bpe.joint:
+            yield f"models.{name}.architecture.tie: all needs bpe.joint"
+        if getattr(model, "trainer", None) == "fairseq" and study.compute.precision == "bf16":
+            yield "compute.precision: fairseq has no bf16; use auto, fp16 or fp32"
+        if isinstance(model, Distillation):
+            if not study.corpus_pairs:
+                yield f"models.{name}: no pair has training data to translate"
+            if any("ar" not in study.models_of(pair) for pair in study.corpus_pairs):
+                yield f"models.{name}: its teacher, the model ar, is missing"
+    for pair in study.pairs:
+        if not study.models_of(pair):
+            yield f"pairs.{pair}: it has no model, as every entry of models is null"
+
+
+def _systems(study: "Study") -> Iterator[str]:
+    for name, system in study.own_systems.items():
+        key = f"systems.{name}"
+        if system.uses_comet and not study.metrics.comet:
+            yield f"{key}.mbr.metric: comet needs metrics.comet"
+        pairs = [study.pair_of(each) for each in study.sets if name in study.systems_for(each)]
+        if system.tune:
+            yield from (f"{key}.tune.set: {fault}" for fault in _tuning(study, name, system, pairs))
+        if name in study.systems and not pairs:
+            yield f"{key}: no set has all that it needs: its models, and terms if it uses them"
+
+
+def _tuning(study: "Study", name: str, system: System, pairs: list[str]) -> Iterator[str]:
+    chosen_on = system.tune.set if system.tune else []
+    for each in chosen_on:
+        if each in study.test_sets:
+            yield f"{each} is a test set; choose on one of the validation_sets"
+        if each not in study.validation_sets:
+            yield f"there is no validation set {each}"
+        for test in study.test_sets:
+            if study.sets[test].corpus == study.sets[each].corpus:
+                yield f"{each} has the corpus of the test set {test}"
+        if system.terms and not study.sets[each].terms:
+            yield f"the system uses terms, and {each} has none"
+        if name not in study.systems_for(each):
+            yield f"the pair of {each} lacks a model of this system"
+    for pair in pairs:
+        if [study.pair_of(each) for each in chosen_on].count(pair) != 1:
+            yield f"name exactly one validation set of {pair}"
+
+
+def _sweep(study: "Study") -> Iterator[str]:
+    if not study.sweep.beams:
+        return
+    needs = "a search of ours that keeps a list, with no second stage"
+    for name in study.sweep.systems or []:
+        if name not in study.all_systems:
+            yield f"sweep.systems: there is no system {name}"
+        if not any(name in systems for systems in study.swept.values()):
+            yield f"sweep.systems: {name} must run on a set of the sweep, and be {needs}"
+    for name in study.sweep.sets or []:
+        if name not in study.swept:
+            yield f"sweep.sets: {name} has no system to sweep, which takes {needs}"
+
+
+def _idle_keys(study: "Study") -> Iterator[str]:
+    def idle(section: str, keys: Iterable[str], because: str) -> Iterator[str]:
+        return (f"{section}.{key} has no effect, as {because}" for key in keys)
+
+    trained = {each.model for each in study.trained}
+    for name, model in study.models.items():
+        if name not in trained and (model.changed() or name not in ("ar", "dat")):
+            yield from idle("models", [name], "no pair trains it")
+    if not trained and len(study.seeds) > 1:
+        yield "seeds has no effect, as no model is trained"
+    if not trained:
+        yield from idle("bpe", study.bpe.changed(), "no model is trained")
+    if all(study.pairs[pair].filters for pair in study.corpus_pairs):
+        yield from idle("filters", study.filters.changed(), "no training data goes through them")
+    for pair, data in study.pairs.items():
+        unused = [key for key in ("filters", "held_out") if getattr(data, key) and not data.train]
+        yield from idle(f"pairs.{pair}", unused, "the pair has no train")
+
+    inherited = set()
+    for name, system in study.own_systems.items():
+        takes = {*system.options, *(["ordered"] if system.terms else [])}
+        takes -= set() if study.keeps_list(system) else {"beam"}
+        inherited |= takes - (study.systems[name].model_fields_set if name in study.systems else set())
+    unused = [key for key in study.decoding.changed() if key not in inherited]
+    yield from idle("decoding", unused, "no system takes it from there")
+
+    if not study.swept:
+        unused = [key for key in study.sweep.changed() if key != "beams" or study.sweep.beams]
+        yield from idle("sweep", unused, "the study has no sweep")
+        reranking = [name for name in study.metrics.enabled if not METRICS[name].in_tables]
+        yield from idle("metrics", reranking, "it only reranks the lists of a sweep")
+    for name, analysis in ANALYSES.items():
+        if name not in study.plans:
+            unused = [key for key in study.analysis.changed() if key in analysis.keys.model_fields]
+            yield from idle("analysis", unused, f"that needs {analysis.needs}")

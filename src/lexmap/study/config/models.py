@@ -1,0 +1,78 @@
+"""The models that a study trains, each under a name of its own."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, create_model
+
+from lexmap.models.settings import ModelSettings
+from lexmap.registry import FAMILIES
+from lexmap.search.base import Beam
+from lexmap.settings import Name, Settings
+
+# The names that need no `family`. A study has the first two unless it sets them to null.
+USUAL_FAMILIES = {"ar": "ar", "dat": "dat", "distilled": "dat"}
+
+
+class Model(ModelSettings):
+    """Besides `family`, it has that family's keys."""
+
+    family: str
+
+    def recipe(self) -> dict[str, Any]:
+        """All that decides its weights, under its family's name."""
+        settings, values = FAMILIES[self.family].settings, self.plain()
+        assert settings is not None
+        return {self.family: {key: values[key] for key in settings.model_fields}}
+
+
+class Distillation(Settings):
+    """The model `distilled` learns from the translations of `ar` (Kim and Rush 2016)."""
+
+    teacher_beam: Beam = 5
+    keep_original: bool = False
+    # They are joined with all their files open.
+    shards: Annotated[int, Field(gt=0, le=500, strict=True)] = 1
+
+
+@cache
+def _model_class(family: str, distilled: bool) -> type[Model]:
+    bases: Any = (FAMILIES[family].settings, Model, *([Distillation] if distilled else []))
+    made: type[Model] = create_model("Model", __base__=bases, family=(str, family))
+    return made
+
+
+def _of_its_family(entry: tuple[str, Any]) -> Model:
+    name, keys = entry
+    if not isinstance(keys, Mapping):
+        raise ValueError(f"expected keys such as family and architecture, not {keys!r}")
+    family = keys.get("family", USUAL_FAMILIES.get(name))
+    trainable = [each for each in FAMILIES if FAMILIES[each].settings]
+    if family not in trainable:
+        wrong = "give its family" if family is None else f"{family} is no family that trains"
+        raise ValueError(f"{wrong}; choose from {', '.join(trainable)}")
+    if name in FAMILIES and family != name:
+        raise ValueError(f"this name belongs to a model of the family {name}")
+    return _model_class(family, name == "distilled").model_validate(keys)
+
+
+def _named(models: Any) -> Any:
+    if not isinstance(models, Mapping):
+        return models
+    entries = {"ar": {}, "dat": {}, **models}
+    return {name: (name, keys) for name, keys in entries.items() if keys is not None}
+
+
+def _not_like_a_seed(name: str) -> str:
+    if re.search(r"-seed\d+$", name):
+        raise ValueError("such names are kept for the folders of further seeds")
+    return name
+
+
+ModelName = Annotated[Name, AfterValidator(_not_like_a_seed)]
+Models = Annotated[
+    dict[ModelName, Annotated[SerializeAsAny[Model], BeforeValidator(_of_its_family)]],
+    BeforeValidator(_named),
+]

@@ -1,0 +1,50 @@
+"""A job's log. What a job says also reaches the terminal, or Slurm's file."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, TextIO, cast
+
+from lexmap.errors import LexmapError, exit_on_error
+from lexmap.study.paths import log_of
+
+
+class _Tee:
+    def __init__(self, stream: TextIO, log: TextIO) -> None:
+        self._stream, self._log = stream, log
+
+    def write(self, text: str) -> int:
+        self._log.write(text)
+        return self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def logged(path: Path | str) -> Iterator[None]:
+    """Keep in `path` all that the block prints or logs, and how it ends."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    # Never closed, as a library may keep the stream that it found until the process ends.
+    file = Path(path).open("a", buffering=1, encoding="utf-8", errors="replace")  # noqa: SIM115
+    log, handler = logging.getLogger("lexmap"), logging.StreamHandler(file)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    out, err = (cast(TextIO, _Tee(stream, file)) for stream in (sys.stdout, sys.stderr))
+    with exit_on_error(), redirect_stdout(out), redirect_stderr(err):
+        log.info("started")
+        try:
+            yield
+        except Exception as error:
+            log.info("failed: %s", error if isinstance(error, LexmapError) else traceback.format_exc())
+            raise
+        log.info("finished")
+
+
+def logged_for(output: Path | str) -> Any:
+    """For a script whose command names no log: `logged`, at the place that its rule declares."""
+    return logged(log_of(output))

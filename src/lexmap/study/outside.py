@@ -1,0 +1,65 @@
+"""N-best lists that other programs made: fairseq's decoder, and any tool's output files."""
+
+from functools import partial
+from pathlib import Path
+
+from lexmap.data.corpus import read_normalized
+from lexmap.data.settings import Corpus
+from lexmap.errors import LexmapError
+from lexmap.io.files import Dialect, read_lines
+from lexmap.records import Hypothesis, NBest, Run, RunKey, read_examples, write_run
+from lexmap.search.base import BeamOptions
+from lexmap.study.config.systems import System
+from lexmap.text.normalize import normalize
+
+
+def import_outputs(
+    key: RunKey, file: Path, examples: Path, corpus: Corpus, files: list[Path], lists: Path
+) -> None:
+    """`file` has a line for each sentence of the set, or of the `corpus` that the set is cut from.
+
+    A file gives no probabilities, so each list has one hypothesis with a `logprob` of 0.
+    """
+    wanted, texts = read_examples(examples), [*map(normalize, read_lines(file, Dialect()))]
+    in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
+    sizes = {len(lines): lines for lines in ([each.line for each in wanted], in_corpus)}
+    while len(texts) not in sizes and texts and not texts[-1]:
+        texts.pop()
+    if len(texts) not in sizes:
+        whole = f", and its corpus {len(in_corpus)}" if len(sizes) > 1 else ""
+        raise LexmapError(
+            f"{file} has {len(texts)} lines, but the set {key.test_set} has {len(wanted)} "
+            f"sentences{whole}; give a line for each source in {examples}"
+        )
+    by_line = dict(zip(sizes[len(texts)], texts, strict=True))
+    found = [Hypothesis(by_line[each.line], by_line[each.line].split(), 0, 0) for each in wanted]
+    write_run(lists, Run(key, [NBest(e, [h], []) for e, h in zip(wanted, found, strict=True)]))
+
+
+def decode_with_fairseq(
+    key: RunKey,
+    system: System,
+    model: Path,
+    examples: Path,
+    environment: Path,
+    lists: Path,
+    device: str,
+    batch_size: int,
+) -> None:
+    """`environment` is the file that holds the path of fairseq's."""
+    from lexmap.fairseq.decode import translate_each
+    from lexmap.models.folder import Model
+    from lexmap.study.decoding import decode_examples
+    from lexmap.translator import Translator
+
+    loaded = Model.load(model)
+    translate = partial(
+        translate_each,
+        loaded,
+        options=BeamOptions(**system.options),
+        environment=Path(environment.read_text().strip()),
+        batch_size=batch_size,
+        device=device,
+    )
+    found = decode_examples(Translator(loaded), read_examples(examples), system, batch_size, translate)
+    write_run(lists, Run(key, found))

@@ -1,0 +1,118 @@
+"""Where a study's files are. Any part of a name may be a wildcard, such as `{set}`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from lexmap.data.settings import Download, Synthetic, whole_file
+from lexmap.settings import Settings
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+# In place of a seed, in an output's pattern. It matches `.seed2`, and nothing for the first seed.
+EACH_SEED = "{later_seed}"
+
+
+class Paths:
+    def __init__(self, study: "Study") -> None:
+        self.study, self.root = study, Path("results", study.study)
+
+    def __truediv__(self, name: str) -> Path:
+        return self.root / name
+
+    def local(self, file: Any) -> str:
+        """Where a file of the config is, or will be. Studies share their downloads."""
+        file = whole_file(file)
+        if isinstance(file, Download):
+            return f"results/downloads/{file.sha256}/{Path(urlsplit(file.url).path).name or 'file'}"
+        if isinstance(file, Synthetic):
+            name = f"{file.synthetic}.rows{file.rows}.seed{file.seed}.tsv"
+            return f"{self.root}/data/synthetic/{name}"
+        return str(file)
+
+    def localized(self, settings: Any) -> Any:
+        """Plain settings with the local path of each file, so that a new URL reruns nothing."""
+        if isinstance(settings, Download | Synthetic):
+            return self.local(settings)
+        if isinstance(settings, Settings):
+            return {key: self.localized(value) for key, value in settings}
+        return list(settings) if isinstance(settings, tuple) else settings
+
+    def examples(self, set_name: str) -> Path:
+        return self / f"sets/{set_name}.jsonl"
+
+    def table(self, name: str) -> Path:
+        return self / f"tables/{name}.csv"
+
+    def model(self, pair: str, name: str, seed: int) -> Path:
+        """The first seed's folder has the model's plain name, as has a pretrained model's."""
+        plain = seed == self.study.seeds[0] or name in self.study.pairs[pair].pretrained
+        return self / f"models/{pair}/{name if plain else f'{name}-seed{seed}'}"
+
+    def training_log(self, pair: str, name: str, seed: int) -> Path:
+        return self / f"training/{pair}/{self.model(pair, name, seed).name}.jsonl"
+
+    def seeded(self, name: str, seed: int | str) -> Path:
+        """A file that each seed has. The first seed's is `name`, and others are as `a.seed2.b`."""
+        path, first = self / name, seed == self.study.seeds[0]
+        mark = seed if isinstance(seed, str) else "" if first else f".seed{seed}"
+        return path.with_name(f"{path.stem}{mark}{path.suffix}")
+
+    def nbest(self, sets: Iterable[str]) -> list[Path]:
+        """The n-best files of every system and seed, in the order of a table's rows."""
+        return [
+            self / f"nbest/{name}/{system}.beam{settings.beam}.seed{seed}.jsonl"
+            for name in sets
+            for system, settings in self.study.systems_for(name).items()
+            for seed in self.study.seeds
+        ]
+
+    def sweep(
+        self, sets: Iterable[str] | None = None, beams: Iterable[int] = (), folder: str = "sweep"
+    ) -> list[Path]:
+        """The n-best files of the beam sweep; by default for all of its sets and beams."""
+        swept, beams = self.study.swept, sorted(beams or self.study.sweep.beams)
+        return [
+            self.seeded(f"{folder}/{name}/{system}.beam{beam}.jsonl", seed)
+            for name in (swept if sets is None else sets)
+            for system in swept.get(name, [])
+            for beam in beams
+            for seed in self.study.seeds
+        ]
+
+    def scores(self, metrics: Iterable[str], sets: Iterable[str]) -> list[Path]:
+        """Neural metrics' scores of each sentence."""
+        return [self / f"scores/{metric}/{name}.jsonl" for metric in metrics for name in sets]
+
+    def scorer(self, metric: str, pair: str) -> Path:
+        """Perplexity has a model for each target language. The other metrics have one for all."""
+        name = f"{metric}-{pair.split('-')[1]}" if metric == "perplexity" else metric
+        return self / f"scorers/{name}.json"
+
+    def trials(self, system: str, set_name: str, seed: int) -> Path | None:
+        """The values that a system tried for this set's pair, if it is tuned."""
+        study = self.study
+        tune, pair = study.own_systems[system].tune, study.pair_of(set_name)
+        own = [name for name in (tune.set if tune else []) if study.pair_of(name) == pair]
+        return self / f"tuning/{own[0]}/{system}.seed{seed}.trials.jsonl" if own else None
+
+    def resources(self, systems: Iterable[str], set_name: str, seed: int) -> dict[str, Any]:
+        """What these systems run on, as the arguments `models` and `comet` of a job."""
+        chosen, pair = [self.study.own_systems[each] for each in systems], self.study.pair_of(set_name)
+        return {
+            "models": {name: self.model(pair, name, seed) for s in chosen for name in s.models},
+            "comet": self.scorer("comet", pair) if any(s.uses_comet for s in chosen) else None,
+        }
+
+
+def log_of(output: Path | str, folder: str = "logs", suffix: str = ".log") -> str:
+    """The log of the job whose first output is `results/NAME/a/b`: `results/NAME/logs/a/b.log`."""
+    results, name, *rest = Path(output).parts
+    return f"{Path(results, name, folder, *rest)}{suffix}"
+
+
+def benchmark_of(output: Path | str) -> str:
+    """Where Snakemake keeps that job's time and memory."""
+    return log_of(output, "benchmarks", ".tsv")
