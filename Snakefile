@@ -2,9 +2,13 @@
 
 import sys
 
+from snakemake.settings.types import DeploymentMethod
+
+from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
 from lexmap.study.config.study import Study
-from lexmap.errors import LexmapError
+from lexmap.study.jobs import Jobs
+from lexmap.study.report.shown import Shown
 
 # Snakemake merges --configfile into this one, which would leak the demo into other studies.
 if not workflow.overwrite_configfiles:
@@ -17,8 +21,13 @@ try:
         read_config(path)  # Snakemake's own reader lets a repeated key pass.
     STUDY = Study.parse(config)
     STUDY.check_local_files()
+    JOBS = Jobs(STUDY, DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
+    SHOWN = Shown(STUDY, config)
 except LexmapError as error:
     sys.exit(str(error))
+
+# A study folder's Snakefile includes this one, so it need not be in the working directory.
+ROOT = Path(workflow.snakefile).parent
 
 
 include: "workflow/rules/common.smk"
@@ -29,8 +38,7 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/decode.smk"
 include: "workflow/rules/fairseq.smk"
-include: "workflow/rules/score.smk"
-include: "workflow/rules/quality.smk"
+include: "workflow/rules/tuning.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/tracking.smk"
@@ -39,26 +47,22 @@ include: "workflow/rules/tracking.smk"
 rule all:
     default_target: True
     input:
-        study_outputs(),
-        student_folders(),
-        tracking_outputs(),
+        SHOWN.all,
+        JOBS.models,
     localrule: True
 
 
 rule models:
     """Stop after training."""
     input:
-        training_logs(),
-        student_folders(),
-        [model_folder(pair, kind) for pair, kind in PRETRAINED],
+        JOBS.models,
     localrule: True
 
 
 onsuccess:
-    if Path(table_file("main")).exists():
+    if PATHS.table("main").exists():
         from lexmap.study.report.console import summary
 
-        print(
-            f"\n{STUDY.description or STUDY.study}\n\n{summary(Path(table_file('main')), STUDY.synthetic)}\n"
-        )
-        print(f"Report: {OUT}/report/index.html\nTables, figures and models: {OUT}/")
+        print(f"\n{STUDY.description or STUDY.study}\n")
+        print(summary(PATHS.table("main"), STUDY.synthetic))
+        print(f"\nReport: {SHOWN.page}\nTables, figures and models: {OUT}/")

@@ -1,59 +1,18 @@
 # From raw files to encoded training data and test sets.
 
-from lexmap.settings import Settings
-
-DOWNLOADS = {local_path(file): file for _, file in STUDY.files() if isinstance(file, Download)}
-
-
-def local_files(corpora):
-    return list(dict.fromkeys(local_path(file) for corpus in corpora for file in corpus.files))
-
-
-def localized(settings):
-    """Plain settings with the local path of each file, so that a new URL reruns nothing."""
-    if isinstance(settings, Download | Synthetic):
-        return local_path(settings)
-    if isinstance(settings, Settings):
-        return {key: localized(value) for key, value in settings}
-    return list(settings) if isinstance(settings, tuple) else settings
-
-
-def filter_job(wildcards):
-    pair = STUDY.pairs[wildcards.pair]
-    return json.dumps(
-        {
-            "train": [localized(corpus) for corpus in pair.train],
-            "valid": localized(pair.valid),
-            "held_out": [localized(corpus) for corpus in pair.held_out],
-            "filters": STUDY.filters_for(wildcards.pair).plain(),
-        }
-    )
-
-
-def pair_files(wildcards):
-    pair = STUDY.pairs[wildcards.pair]
-    return local_files([*pair.train, pair.valid, *pair.held_out])
-
-
-def set_files(wildcards):
-    settings = STUDY.sets[wildcards.set]
-    terms = [local_path(settings.terms.file)] if settings.terms else []
-    return local_files([settings.corpus]) + terms
-
-
-def training_text(wildcards):
-    pair = STUDY.pair_of(wildcards.set)
-    return f"{OUT}/data/{pair}/train.tsv" if pair in STUDY.corpus_pairs else []
+BUILD_SET = JOBS.call("sets:write_set", JOBS.build_set)
 
 
 rule download:
     """Local, because a cluster's compute nodes may have no internet."""
     output:
         "results/downloads/{sha256,[0-9a-f]+}/{name,[^/]+}",
+    log:
+        log_of("results/downloads/{sha256}/{name}"),
     localrule: True
     resources:
         # Not a param: the checksum is in the path, so a new URL is no reason to fetch it again.
-        file=lambda w: DOWNLOADS[f"results/downloads/{w.sha256}/{w.name}"].model_dump_json(),
+        file=lambda w: JOBS.downloads[f"results/downloads/{w.sha256}/{w.name}"].model_dump_json(),
     shell:
         "{PYTHON:q} {SCRIPTS:q}/download.py {resources.file:q} {output:q}"
 
@@ -62,6 +21,8 @@ rule synthesize:
     """The demo's synthetic corpus or dictionary."""
     output:
         f"{OUT}/data/synthetic/{{kind}}.rows{{rows}}.seed{{seed}}.tsv",
+    log:
+        log_of(f"{OUT}/data/synthetic/{{kind}}.rows{{rows}}.seed{{seed}}.tsv"),
     localrule: True
     shell:
         "{PYTHON:q} {SCRIPTS:q}/synthesize.py {wildcards.kind} {wildcards.rows} {wildcards.seed}"
@@ -71,14 +32,18 @@ rule synthesize:
 rule filter:
     """Normalise the training corpus, drop bad pairs and count them."""
     input:
-        pair_files,
+        JOBS.corpus_files,
     output:
         train=f"{OUT}/data/{{pair}}/train.tsv",
         valid=f"{OUT}/data/{{pair}}/valid.tsv",
         counts=f"{OUT}/data/{{pair}}/filter.json",
+    log:
+        log_of(f"{OUT}/data/{{pair}}/train.tsv"),
+    benchmark:
+        benchmark_of("filter", f"{OUT}/data/{{pair}}/train.tsv")
     threads: 16
     params:
-        job=filter_job,
+        job=JOBS.filtering,
     shell:
         "{PYTHON:q} {SCRIPTS:q}/filter.py {params.job:q} {threads} {output:q}"
 
@@ -89,6 +54,10 @@ rule learn_bpe:
     output:
         source=f"{OUT}/data/{{pair}}/source.bpe.json",
         target=f"{OUT}/data/{{pair}}/target.bpe.json",
+    log:
+        log_of(f"{OUT}/data/{{pair}}/source.bpe.json"),
+    benchmark:
+        benchmark_of("learn_bpe", f"{OUT}/data/{{pair}}/source.bpe.json")
     threads: 16
     params:
         settings=STUDY.bpe.model_dump_json(),
@@ -105,6 +74,10 @@ rule encode:
         target=f"{OUT}/data/{{pair}}/target.bpe.json",
     output:
         directory(f"{OUT}/data/{{pair}}/encoded"),
+    log:
+        log_of(f"{OUT}/data/{{pair}}/encoded"),
+    benchmark:
+        benchmark_of("encode", f"{OUT}/data/{{pair}}/encoded")
     threads: 16
     shell:
         "{PYTHON:q} {SCRIPTS:q}/encode.py {threads} {input:q} {output:q}"
@@ -113,14 +86,15 @@ rule encode:
 rule build_set:
     """A validation or test set, with the terms of each sentence."""
     input:
-        files=set_files,
-        train=training_text,
+        BUILD_SET.inputs,
     output:
         examples=f"{OUT}/sets/{{set}}.jsonl",
-        facts=f"{OUT}/sets/{{set}}.json",
+        description=f"{OUT}/sets/{{set}}.json",
+    log:
+        log_of(f"{OUT}/sets/{{set}}.jsonl"),
+    benchmark:
+        benchmark_of("build_set", f"{OUT}/sets/{{set}}.jsonl")
     params:
-        settings=lambda w: localized(STUDY.sets[w.set]),
-        pair=lambda w: STUDY.pair_of(w.set),
-        code=revision("lexmap.data.sets"),
+        call=BUILD_SET.params,
     script:
-        "../scripts/build_set.py"
+        "../scripts/call.py"

@@ -1,32 +1,17 @@
 # fairseq as the trainer of the Transformer, and as the decoder of a system. See docs/fairseq.md.
 
-# Studies share fairseq's environment. This file holds its path.
-FAIRSEQ = f"results/environments/fairseq-{'conda' if USES_CONDA else 'own'}/prefix.txt"
-FAIRSEQ_TRAINS = STUDY.models.ar.trainer == "fairseq"
-FAIRSEQ_SYSTEMS = [name for name, system in SYSTEMS.items() if system.decoder == "fairseq"]
-
-if FAIRSEQ_TRAINS and STUDY.compute.precision == "bf16":
-    sys.exit("config: compute.precision: fairseq has no bf16; use auto, fp16 or fp32")
-for pair, data in STUDY.pairs.items():
-    taken = data.pretrained.get("ar")
-    if FAIRSEQ_SYSTEMS and taken and not Path(taken.model, "weights.safetensors").exists():
-        sys.exit(
-            f"config: systems.{FAIRSEQ_SYSTEMS[0]}.decoder: fairseq cannot run {taken.model}, "
-            "which is no lexmap model folder"
-        )
-
-
-def fairseq_environment():
-    """Every training waits for this, so that a missing conda does not show only after days."""
-    return [FAIRSEQ] if FAIRSEQ_TRAINS or FAIRSEQ_SYSTEMS else []
+FAIRSEQ = str(JOBS.fairseq)
+DECODE_FAIRSEQ = JOBS.call("outside:decode_with_fairseq", JOBS.decode_fairseq)
 
 
 rule fairseq_environment:
     """Build fairseq's environment with micromamba, mamba or conda."""
     input:
-        "envs/fairseq.yaml",
+        environment_file("fairseq.yaml"),
     output:
         "results/environments/fairseq-own/prefix.txt",
+    log:
+        log_of("results/environments/fairseq-own/prefix.txt"),
     localrule: True
     shell:
         "{PYTHON:q} {SCRIPTS:q}/fairseq_environment.py {input:q} {output:q}"
@@ -36,26 +21,32 @@ rule fairseq_conda_environment:
     """Snakemake builds this one. Jobs run outside it, and start fairseq as a process inside it."""
     output:
         "results/environments/fairseq-conda/prefix.txt",
+    log:
+        log_of("results/environments/fairseq-conda/prefix.txt"),
     localrule: True
     conda:
-        "../../envs/fairseq.yaml"
+        str(environment_file("fairseq.yaml").absolute())
     shell:
-        'echo "$CONDA_PREFIX" >{output:q}'
+        'echo "$CONDA_PREFIX" >{output:q} 2>{log:q}'
 
 
 rule train_fairseq:
     input:
         source=f"{OUT}/data/{{pair}}/source.bpe.json",
         target=f"{OUT}/data/{{pair}}/target.bpe.json",
-        corpus=f"{OUT}/data/{{pair}}/encoded",
+        corpus=JOBS.training_corpus,
         valid=f"{OUT}/data/{{pair}}/valid.tsv",
         ready=ancient(f"{OUT}/scorers/ready"),
         environment=ancient(FAIRSEQ),
     output:
         model=directory(f"{OUT}/models/{{pair}}/{{model}}"),
         log=f"{OUT}/training/{{pair}}/{{model}}.jsonl",
+    log:
+        log_of(f"{OUT}/models/{{pair}}/{{model}}"),
+    benchmark:
+        benchmark_of("train_fairseq", f"{OUT}/models/{{pair}}/{{model}}")
     wildcard_constraints:
-        model=r"ar(-seed\d+)?" if FAIRSEQ_TRAINS else "(?!)",
+        model=model_folders(JOBS.trained_by_fairseq),
     priority: 10
     threads: lambda w: max(1, workflow.cores // 2)
     resources:
@@ -63,8 +54,8 @@ rule train_fairseq:
         processes=1,
         attempt=lambda w, attempt: attempt,
     params:
-        recipe=recipe,
-        checkpoints=checkpoint_folder,
+        recipe=JOBS.recipe,
+        checkpoints=JOBS.checkpoints,
     shell:
         "OMP_NUM_THREADS={threads} exec {PYTHON:q} {SCRIPTS:q}/train_fairseq.py"
         " --environment {input.environment:q} --processes {resources.processes}"
@@ -77,23 +68,22 @@ rule train_fairseq:
 rule decode_fairseq:
     """One system's n-best lists for one set, from fairseq-interactive."""
     input:
-        model=lambda w: model_for("ar", w.set, w.seed),
-        examples=f"{OUT}/sets/{{set}}.jsonl",
-        environment=ancient(FAIRSEQ),
+        DECODE_FAIRSEQ.inputs,
+        ancient(FAIRSEQ),
     output:
-        f"{OUT}/nbest/{{set}}/{{system}}.beam{{beam}}.seed{{seed}}.jsonl",
+        lists=NBEST,
+    log:
+        log_of(NBEST),
+    benchmark:
+        benchmark_of("decode_fairseq", NBEST)
     wildcard_constraints:
-        system="|".join(FAIRSEQ_SYSTEMS) or "(?!)",
+        system=one_of(JOBS.by_fairseq),
     resources:
-        device=STUDY.compute.device,
-        gpu_jobs=1,
-        batch_size=str(STUDY.compute.batch_size),
+        **ON_DEVICE,
     params:
-        job=decode_job,
-        code=DECODING_CODE + revision("lexmap.fairseq.decode"),
+        call=DECODE_FAIRSEQ.params,
     script:
-        "../scripts/decode_fairseq.py"
+        "../scripts/call.py"
 
 
 ruleorder: train_fairseq > train
-ruleorder: decode_fairseq > decode

@@ -1,106 +1,73 @@
 # Neural metrics: fetch and try each checkpoint before training, then score the n-best lists.
 
-from snakemake.settings.types import DeploymentMethod
-
-from lexmap.metrics.neural.scorer import COMET_METRICS, local_inputs
-
-# Studies share COMET's environment. This file holds the path of its Python.
-USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-COMET_PYTHON = f"results/environments/comet-{'conda' if USES_CONDA else 'uv'}/python.txt"
-
-
-def target_language(pair):
-    return pair.split("-")[1]
-
-
-def scorer_name(metric, pair):
-    """Perplexity has a model for each target language. The other metrics have one for all."""
-    return f"{metric}-{target_language(pair)}" if metric == "perplexity" else metric
-
-
-try:
-    SCORERS = {
-        scorer_name(metric, pair): STUDY.metrics.recipe(metric, target_language(pair))
-        for metric in STUDY.metrics.enabled
-        for pair in STUDY.pairs
-    }
-except LexmapError as error:
-    sys.exit(str(error))
-
-
-def metric_checks():
-    """Files that exist once every metric of the config has been fetched and has run."""
-    return [f"{OUT}/scorers/{name}.json" for name in SCORERS]
-
-
-def metric_scores(sets):
-    return [
-        f"{OUT}/scores/{metric}/{name}.jsonl" for metric in STUDY.metrics.enabled for name in sets
-    ]
-
-
-def environment_of(metric):
-    return [COMET_PYTHON] if metric in COMET_METRICS else []
+REQUIREMENTS = {"requirements": environment_file("comet.txt")}
+INSTALL = Call("lexmap.study.neural:comet_environment", REQUIREMENTS)
+PREPARE = JOBS.call("neural:prepare_metric", JOBS.prepare_metric)
+SCORE = JOBS.call("neural:score_lists", JOBS.score_neural)
 
 
 rule comet_environment:
     """Build COMET's environment with uv, so that users need no conda."""
     input:
-        requirements="envs/comet.txt",
+        INSTALL.inputs,
     output:
-        "results/environments/comet-uv/python.txt",
+        python="results/environments/comet-uv/python.txt",
+    log:
+        log_of("results/environments/comet-uv/python.txt"),
     localrule: True
+    params:
+        call=INSTALL.params,
     script:
-        "../scripts/comet_environment.py"
+        "../scripts/call.py"
 
 
 rule comet_conda_environment:
     """Snakemake builds this one. Jobs run outside it, and start COMET as a process inside it."""
     output:
         "results/environments/comet-conda/python.txt",
+    log:
+        log_of("results/environments/comet-conda/python.txt"),
     localrule: True
     conda:
-        "../../envs/comet.yaml"
+        str(environment_file("comet.yaml").absolute())
     shell:
-        'echo "$CONDA_PREFIX/bin/python" >{output:q}'
+        'echo "$CONDA_PREFIX/bin/python" >{output:q} 2>{log:q}'
 
 
 rule prepare_metric:
     """Local, because a cluster's compute nodes may have no internet."""
     input:
-        python=lambda w: environment_of(SCORERS[w.scorer]["metric"]),
-        files=lambda w: local_inputs(SCORERS[w.scorer]),
+        PREPARE.inputs,
     output:
-        f"{OUT}/scorers/{{scorer}}.json",
+        scorer=f"{OUT}/scorers/{{scorer}}.json",
+    log:
+        log_of(f"{OUT}/scorers/{{scorer}}.json"),
     wildcard_constraints:
-        scorer="|".join(SCORERS) or "(?!)",
+        scorer=one_of(path.stem for path in JOBS.scorers),
     localrule: True
     params:
-        recipe=lambda w: SCORERS[w.scorer],
+        call=PREPARE.params,
     script:
-        "../scripts/prepare_metric.py"
+        "../scripts/call.py"
 
 
 rule score_neural:
     input:
-        scorer=lambda w: f"{OUT}/scorers/{scorer_name(w.metric, STUDY.pair_of(w.set))}.json",
-        python=lambda w: environment_of(w.metric),
-        nbest=lambda w: nbest_lists([w.set]),
-        sweep=lambda w: sweep_lists([w.set]),
+        SCORE.inputs,
     output:
-        f"{OUT}/scores/{{metric}}/{{set}}.jsonl",
+        scores=f"{OUT}/scores/{{metric}}/{{set}}.jsonl",
     log:
-        f"{OUT}/logs/score_neural/{{metric}}.{{set}}.log",
+        log_of(f"{OUT}/scores/{{metric}}/{{set}}.jsonl"),
+    benchmark:
+        benchmark_of("score_neural", f"{OUT}/scores/{{metric}}/{{set}}.jsonl")
     wildcard_constraints:
-        metric="|".join(STUDY.metrics.enabled) or "(?!)",
+        metric=one_of(STUDY.metrics.neural),
     threads: 4
-    # Unlike params, these can change without anything being scored again.
     resources:
         device=STUDY.compute.device,
         gpu_jobs=1,
         batch_size=lambda w: getattr(STUDY.metrics, w.metric).batch_size,
     params:
-        cache=f"{OUT}/cache/metrics",
-        revision=revision("lexmap.metrics.neural.scoring"),
+        call=SCORE.params,
     script:
-        "../scripts/score_neural.py"
+        "../scripts/call.py"

@@ -1,76 +1,58 @@
 # Logging to wandb. Training logs its own curves; all else is logged here, from files.
 
-from lexmap.study.report.provenance import shown_config
-
-WANDB = f"{OUT}/wandb"
-TRACKED_MODELS = {
-    name: each | getattr(STUDY.models, each["model"]).plain()
-    for name, each in zip(SHOWN_NAMES, SHOWN_MODELS)
-}
-TRACKED_STUDY = {
-    "settings": STUDY.wandb.plain(),
-    "config": shown_config(STUDY),
-    "synthetic": STUDY.synthetic,
-    "root": OUT,
-    "directory": WANDB,
-}
-
-
-def tracking_outputs():
-    """Each says how logging a stage went. They exist even if wandb failed."""
-    return [f"{WANDB}/data.json", f"{WANDB}/results.json"] if STUDY.wandb.enabled else []
+LOG_DATA, LOG_RESULTS = SHOWN.wandb_data(), SHOWN.wandb_results()
+SYNC, WANDB_REPORT = SHOWN.wandb_sync(), SHOWN.wandb_report()
 
 
 rule wandb_data:
     """Log the config, what the filters dropped, and the test sets."""
     input:
-        filters=[f"{OUT}/data/{pair}/filter.json" for pair in STUDY.corpus_pairs],
-        sets=[f"{OUT}/sets/{name}.json" for name in STUDY.sets],
+        LOG_DATA.inputs,
     output:
-        state=f"{WANDB}/data.json",
+        state=PATHS / "wandb/data.json",
+    log:
+        log_of(PATHS / "wandb/data.json"),
     localrule: True
     params:
-        study=TRACKED_STUDY,
-        names={"pairs": STUDY.corpus_pairs, "sets": list(STUDY.sets)},
+        call=LOG_DATA.params,
     script:
-        "../scripts/wandb_data.py"
+        "../scripts/call.py"
 
 
 rule wandb_results:
     """Log scores, tables, translations, figures and artifacts, and any curve that is missing."""
     input:
-        models=[f"{OUT}/models/{name}" for name in TRACKED_MODELS],
-        logs=[f"{OUT}/training/{name}.jsonl" for name in TRACKED_MODELS],
-        lists=nbest_lists(STUDY.sets),
-        sweep=sweep_lists(STUDY.sweep_sets),
-        tables=table_files(),
-        figures=[*figure_files("png"), *figure_files("pdf")],
-        page=f"{OUT}/report/index.html",
+        LOG_RESULTS.inputs,
     output:
-        state=f"{WANDB}/results.json",
+        state=PATHS / "wandb/results.json",
+    log:
+        log_of(PATHS / "wandb/results.json"),
     localrule: True
     params:
-        study=TRACKED_STUDY,
-        models=TRACKED_MODELS,
+        call=LOG_RESULTS.params,
     script:
-        "../scripts/wandb_results.py"
+        "../scripts/call.py"
 
 
 rule wandb_sync:
     """Upload the offline runs. It has no inputs, so it never starts any other job."""
+    log:
+        log_of(PATHS / "wandb/sync"),
     localrule: True
     params:
-        study=TRACKED_STUDY,
+        call=SYNC.params,
     script:
-        "../scripts/wandb_sync.py"
+        "../scripts/call.py"
 
 
 rule wandb_report:
     """Build the W&B Report: its spec offline, the report itself online."""
     input:
-        tracking_outputs(),
+        WANDB_REPORT.inputs,
+    log:
+        log_of(PATHS / "wandb/report"),
     localrule: True
     params:
-        study=TRACKED_STUDY,
+        call=WANDB_REPORT.params,
     script:
-        "../scripts/wandb_report.py"
+        "../scripts/call.py"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lexmap.data.download import fetch
 from lexmap.data.settings import Download
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 
 settings, output = sys.argv[1:]
-with exit_on_error():
+with logged_for(output):
     fetch(Download.model_validate_json(settings), Path(output))

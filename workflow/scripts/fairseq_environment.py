@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 from lexmap.fairseq.environment import build_environment
 from lexmap.io.files import write_lines
 
 specification, output = map(Path, sys.argv[1:])
-with exit_on_error():
+with logged_for(output):
     write_lines(output, [str(build_environment(specification, output.parent / "environment"))])

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexmap.data.corpus import read_normalized, write_pairs
 from lexmap.data.filters import filter_corpus
 from lexmap.data.settings import Corpus, Filters
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 from lexmap.io.files import write_json
 
 job = json.loads(sys.argv[1])
@@ -15,7 +15,7 @@ processes, train_path, valid_path, counts_path = sys.argv[2:]
 train = [Corpus.parse(corpus) for corpus in job["train"]]
 held_out = [Corpus.parse(corpus) for corpus in [job["valid"], *job["held_out"]]]
 pair = Path(train_path).parent.name
-with exit_on_error():
+with logged_for(train_path):
     write_pairs(valid_path, (row[1:] for row in read_normalized(held_out[0], pair)))
     filters = Filters.parse(job["filters"])
     counts = filter_corpus(train, held_out, filters, train_path, int(processes), pair)

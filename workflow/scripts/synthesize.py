@@ -4,10 +4,10 @@ import sys
 
 from lexmap.data.settings import Synthetic
 from lexmap.data.synthetic.files import write_synthetic
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 
 kind, rows, seed, output = sys.argv[1:]
-with exit_on_error():
+with logged_for(output):
     write_synthetic(
         Synthetic.parse({"synthetic": kind, "rows": int(rows), "seed": int(seed)}), output
     )

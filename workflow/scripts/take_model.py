@@ -2,10 +2,10 @@
 
 import sys
 
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 from lexmap.models.loading import copy_model
 from lexmap.models.pretrained import Pretrained
 
 settings, pair, kind, output = sys.argv[1:]
-with exit_on_error():
+with logged_for(output):
     copy_model(Pretrained.model_validate_json(settings), pair, kind, output)

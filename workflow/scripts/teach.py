@@ -2,7 +2,7 @@
 
 import argparse
 
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 from lexmap.io.files import write_lines
 from lexmap.training.distilled import shard_sources
 from lexmap.training.teacher import translations
@@ -14,7 +14,7 @@ for name in ("model", "train", "device", "output"):
 for count in ("shard", "shards", "beam", "batch-size"):
     parser.add_argument(f"--{count}", type=int)
 job = parser.parse_args()
-with exit_on_error():
+with logged_for(job.output):
     model = Translator.load(job.model, job.device)
     sources = shard_sources(job.train, job.shard, job.shards)
     write_lines(job.output, translations(model, sources, job.beam, job.batch_size))

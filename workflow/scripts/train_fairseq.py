@@ -5,10 +5,9 @@ import json
 import os
 from pathlib import Path
 
-from lexmap.errors import exit_on_error
+from lexmap.study.logs import logged_for
 from lexmap.fairseq.train import train
-from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking import training_run
+from lexmap.study.tracking.session import tracker_of
 from lexmap.training.job import Job
 from lexmap.training.launch import noting_faults, refuse_futile_attempt, slurm_end_time
 
@@ -26,14 +25,13 @@ processes, attempt = options.pop("processes"), options.pop("attempt")
 environment = Path(Path(options.pop("environment")).read_text().strip())
 job = Job.parse(options | {"compute": how["compute"], "source_bpe": source, "target_bpe": target})
 
-run = (Tracking.parse(how["wandb"]), how["study"], job.name, job.tracked_config(), wandb)
 os.environ.update(slurm_end_time())
-with exit_on_error():
+with logged_for(job.model):
     refuse_futile_attempt(job.checkpoints, attempt)
     with noting_faults(job.checkpoints):
         train(
             job,
             environment,
-            lambda first: training_run(*run, first_update=first, synthetic=how["synthetic"]),
+            tracker_of(job, how, wandb),
             processes,
         )

@@ -71,12 +71,15 @@ class Estimate:
     def columns(self, name: str = "value") -> dict[str, float]:
         """The value under `name`, and its interval under `low` and `high`."""
         low, high = self.interval()
-        return {name: self.value, "low": low, "high": high}
+        return {name: self.value, "low": low, "high": high} | self._spread(name)
 
     def named(self, name: str) -> dict[str, float]:
         """The same for a table of several estimates: `name`, `name_low` and `name_high`."""
         low, high = self.interval()
-        return {name: self.value, f"{name}_low": low, f"{name}_high": high}
+        return {name: self.value, f"{name}_low": low, f"{name}_high": high} | self._spread(name)
+
+    def _spread(self, name: str) -> dict[str, float]:
+        return {f"{name}_std": self.spread} if self.seeds > 1 else {}
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,7 @@ from lexmap.io.files import StrPath, replacing
 
 Tables = Mapping[str, pd.DataFrame]
 
-# CSV has no types. These columns hold text, even a set called 2016 or the German word "null".
+# CSV has no types. These columns hold text even if all of it looks like numbers, as a set 2016 does.
 TEXT_COLUMNS = frozenset(
     {
         *("test_set", "pair", "system", "baseline", "model", "metric", "selection", "signature"),
@@ -27,8 +27,15 @@ _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 def table(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
-    """A table with the space-separated `columns`, even if it has no rows."""
-    return pd.DataFrame(list(rows), columns=columns.split())
+    """A table with the space-separated `columns`, even if it has no rows.
+
+    Where rows are means over seeds, a column's spread follows it as `<column>_std`.
+    """
+    rows = list(rows)
+    given, named = {key for row in rows for key in row}, columns.split()
+    spreads = given - set(named)
+    pairs = ([name, f"{name}_std"] if f"{name}_std" in spreads else [name] for name in named)
+    return pd.DataFrame(rows, columns=[name for pair in pairs for name in pair])
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -43,14 +50,12 @@ def by(frame: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def write_table(path: StrPath, frame: pd.DataFrame) -> None:
     guarded = frame.copy()
-    for column in frame.columns:
-        if column in TEXT_COLUMNS:
-            guarded[column] = [_FORMULA.sub("'", cell) for cell in frame[column].fillna("")]
-        elif any(isinstance(cell, str) for cell in frame[column]):
-            raise TypeError(f"the column {column} holds text, so it belongs in TEXT_COLUMNS")
+    text = [c for c in frame.columns if any(isinstance(cell, str) for cell in frame[c])]
+    for column in text:
+        guarded[column] = [_FORMULA.sub("'", str(cell)) for cell in frame[column].fillna("")]
     with replacing(path) as scratch:
         # Python's CSV writer quotes a lone CR only if CR is part of the line ending.
-        has_return = any("\r" in "".join(guarded[name]) for name in TEXT_COLUMNS & set(guarded))
+        has_return = any("\r" in "".join(guarded[column]) for column in text)
         ending = "\r\n" if has_return else "\n"
         guarded.to_csv(scratch, index=False, float_format="%.10g", lineterminator=ending)
 
@@ -70,8 +75,10 @@ def read_table(path: StrPath) -> pd.DataFrame:
         raise LexmapError(f"{path}: {error.strerror}") from None
     except ValueError as error:
         raise LexmapError(f"{path}: not a CSV table ({str(error).strip()})") from None
-    for column in text:
-        frame[column] = pd.Series([_GUARD.sub("", cell) for cell in frame[column]], dtype=str)
+    for column in frame.columns:
+        if column in text or any(isinstance(cell, str) for cell in frame[column]):
+            cells = [_GUARD.sub("", str(cell)) for cell in frame[column].fillna("")]
+            frame[column] = pd.Series(cells, dtype=str)
     return frame
 
 

@@ -8,13 +8,14 @@ import inspect
 import json
 import os
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from pydantic import BaseModel, validate_call
+from pydantic import validate_call
 from pydantic_core import to_json
 
 from lexmap.io.files import write_json, write_jsonl
@@ -23,43 +24,44 @@ from lexmap.revision import revision
 Arguments = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Wildcards:
-    """Which of a rule's jobs this is."""
+class Wildcards(SimpleNamespace):
+    """Which of a rule's jobs this is. It has the wildcards of the rule's outputs, and a seed."""
 
     seed: int
-    set: str = ""
-    system: str = ""
-    beam: int = 0
-    metric: str = ""
-    scorer: str = ""
+    set: str
+    system: str
+    beam: int
 
 
 @dataclass(frozen=True)
 class Call:
-    """
+    """A rule takes its `inputs` and its `params`, and runs workflow/scripts/call.py.
+
     Args:
         function: As `"module:name"`. Pydantic converts each argument to its annotation. It is also
             given the outputs' paths and the job's resources, such as `device`, that it names.
         arguments: By name; or a function from the job's `Wildcards` to them.
         first_seed: For a job whose output names no seed.
+        also_runs: Modules that the function imports by names that it is given.
     """
 
     function: str
     arguments: Arguments | Callable[[Wildcards], Arguments]
     first_seed: int = 1
+    also_runs: Sequence[str] = ()
 
     @cached_property
     def _revision(self) -> str:
-        return revision(self.function)
+        return revision(self.function, *self.also_runs)
 
     def _given(self, wildcards: Any) -> Arguments:
         if not callable(self.arguments):
             return self.arguments
         found = dict(wildcards.items())
         later = found.pop("later_seed", "").removeprefix(".seed")
-        numbers = {"seed": found.get("seed") or later or self.first_seed, "beam": found.get("beam", 0)}
-        return self.arguments(Wildcards(**found | {k: int(v) for k, v in numbers.items()}))
+        found.setdefault("seed", later or self.first_seed)
+        numbers = {key: int(found[key]) for key in ("seed", "beam") if key in found}
+        return self.arguments(Wildcards(**found | numbers))
 
     def inputs(self, wildcards: Any) -> list[str]:
         return list(dict.fromkeys(map(str, _paths(self._given(wildcards)))))
@@ -86,12 +88,10 @@ def run(params: str, outputs: Mapping[str, str], resources: Mapping[str, Any]) -
     call = json.loads(params)
     function = pkgutil.resolve_name(call["function"])
     named = inspect.signature(function).parameters
-    offered = {**resources, **outputs, "outputs": outputs}
+    offered = {**resources, **outputs}
     arguments = {key: value for key, value in offered.items() if key in named} | call["arguments"]
     result = validate_call(function)(**arguments)
-    if result is None:
-        return
-    left = [name for name in outputs if name not in named or name in call["arguments"]]
+    left = [] if result is None else [name for name in outputs if name not in named]
     for name in left:
         _write(Path(outputs[name]), result[name] if len(left) > 1 else result)
 
@@ -104,4 +104,4 @@ def _write(path: Path, value: Any) -> None:
     elif path.suffix == ".jsonl":
         write_jsonl(path, value)
     else:
-        write_json(path, value.model_dump(mode="json") if isinstance(value, BaseModel) else value)
+        write_json(path, value)

@@ -17,7 +17,8 @@ from lexmap.rerank.ranking import Evidence, reranked
 from lexmap.rerank.rescore import model_scores
 from lexmap.study.config.systems import System
 from lexmap.study.tuning import candidate_rows, tuned
-from lexmap.translator import Outcome, Translator
+from lexmap.translate.decoders import Outcome
+from lexmap.translator import Translator
 
 Translate = Callable[[list[str], list[Constraints]], Sequence[Outcome]]
 

@@ -4,7 +4,7 @@ import logging
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -30,11 +30,14 @@ def logged(path: Path | str) -> Iterator[None]:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     # Never closed, as a library may keep the stream that it found until the process ends.
     file = Path(path).open("a", buffering=1, encoding="utf-8", errors="replace")  # noqa: SIM115
-    log, handler = logging.getLogger("lexmap"), logging.StreamHandler(file)
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
     out, err = (cast(TextIO, _Tee(stream, file)) for stream in (sys.stdout, sys.stderr))
+    notes, warnings = logging.StreamHandler(file), logging.StreamHandler(err)
+    notes.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    notes.addFilter(lambda record: record.levelno < logging.WARNING)
+    warnings.setLevel(logging.WARNING)
+    log = logging.getLogger("lexmap")
+    log.handlers = [notes, warnings]
+    log.setLevel(logging.INFO)
     with exit_on_error(), redirect_stdout(out), redirect_stderr(err):
         log.info("started")
         try:
@@ -45,6 +48,6 @@ def logged(path: Path | str) -> Iterator[None]:
         log.info("finished")
 
 
-def logged_for(output: Path | str) -> Any:
+def logged_for(output: Path | str) -> AbstractContextManager[None]:
     """For a script whose command names no log: `logged`, at the place that its rule declares."""
     return logged(log_of(output))

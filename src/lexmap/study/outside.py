@@ -6,7 +6,8 @@ from pathlib import Path
 from lexmap.data.corpus import read_normalized
 from lexmap.data.settings import Corpus
 from lexmap.errors import LexmapError
-from lexmap.io.files import Dialect, read_lines
+from lexmap.io.dialect import Dialect
+from lexmap.io.files import read_lines
 from lexmap.records import Hypothesis, NBest, Run, RunKey, read_examples, write_run
 from lexmap.search.base import BeamOptions
 from lexmap.study.config.systems import System
@@ -20,7 +21,7 @@ def import_outputs(
 
     A file gives no probabilities, so each list has one hypothesis with a `logprob` of 0.
     """
-    wanted, texts = read_examples(examples), [*map(normalize, read_lines(file, Dialect()))]
+    wanted, texts = read_examples(examples), [*map(normalize, read_lines(file, Dialect(option=lambda _: "")))]
     in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
     sizes = {len(lines): lines for lines in ([each.line for each in wanted], in_corpus)}
     while len(texts) not in sizes and texts and not texts[-1]:

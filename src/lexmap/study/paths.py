@@ -107,12 +107,13 @@ class Paths:
         }
 
 
-def log_of(output: Path | str, folder: str = "logs", suffix: str = ".log") -> str:
+def log_of(output: Path | str) -> str:
     """The log of the job whose first output is `results/NAME/a/b`: `results/NAME/logs/a/b.log`."""
     results, name, *rest = Path(output).parts
-    return f"{Path(results, name, folder, *rest)}{suffix}"
+    return f"{Path(results, name, 'logs', *rest)}.log"
 
 
-def benchmark_of(output: Path | str) -> str:
+def benchmark_of(rule: str, output: Path | str) -> str:
     """Where Snakemake keeps that job's time and memory."""
-    return log_of(output, "benchmarks", ".tsv")
+    results, name, _, *rest = Path(output).parts
+    return f"{Path(results, name, 'benchmarks', rule, *rest)}.tsv"

@@ -2,7 +2,12 @@
 
 from lexmap.analysis.tables import read_table, records
 from lexmap.io.files import StrPath
-from lexmap.study.report.names import METRICS, NO_VALUE, SYNTHETIC, score
+from lexmap.registry import METRICS
+from lexmap.study.report.names import NO_VALUE, SYNTHETIC, score
+
+
+def _is_optional(metric: str) -> bool:
+    return bool(METRICS[metric].settings) and METRICS[metric].in_tables
 
 
 def summary(main_csv: StrPath, synthetic: bool = False) -> str:
@@ -19,6 +24,6 @@ def summary(main_csv: StrPath, synthetic: bool = False) -> str:
         "  ".join(f"{cell:{'<' if i < 2 else '>'}{widths[i]}}" for i, cell in enumerate(row))
         for row in rows
     ]
-    if left_out := [metric for metric in METRICS if metric not in metrics]:
+    if left_out := [metric for metric in METRICS if _is_optional(metric) and metric not in metrics]:
         lines.append(f"not run: {', '.join(left_out)}")
     return "\n".join([*lines, SYNTHETIC] if synthetic else lines)

@@ -1,10 +1,15 @@
 """A table as a reader sees it, and how to write it in Markdown and in LaTeX."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
+import pandas as pd
+
+from lexmap.analysis.tables import records
 from lexmap.study.report.names import SYNTHETIC, interval, number
 
 
@@ -41,10 +46,33 @@ def cells(*texts: object) -> list[Cell]:
     return [Cell(str(text)) for text in texts]
 
 
+def spread(row: Mapping[str, Any], column: str, digits: int, scale: float = 1) -> str:
+    """What follows a mean over seeds: its standard deviation, which is in `<column>_std`."""
+    deviation = row.get(f"{column}_std", math.nan)
+    return "" if math.isnan(deviation) else f" ± {number(scale * deviation, digits)}"
+
+
+def mean(row: Mapping[str, Any], column: str, digits: int, scale: float = 1, unit: str = "") -> Cell:
+    """A column's value, with its spread if there are several seeds."""
+    value = number(scale * row[column], digits) + ("" if math.isnan(row[column]) else unit)
+    return Cell(value + spread(row, column, digits, scale))
+
+
 def estimated(row: Mapping[str, Any], column: str, digits: int, scale: float = 1) -> Cell:
     """A column's value over its interval, which is in `<column>_low` and `<column>_high`."""
-    value, low, high = (scale * row[column + part] for part in ("", "_low", "_high"))
-    return Cell(number(value, digits), (interval(low, high, digits),))
+    low, high = (scale * row[column + part] for part in ("_low", "_high"))
+    return Cell(mean(row, column, digits, scale).text, (interval(low, high, digits),))
+
+
+def as_stored(title: str, frame: pd.DataFrame) -> Display:
+    """Any table, with four significant digits."""
+    rows = [
+        cells(*(f"{value:.4g}" if isinstance(value, float) else value for value in row.values()))
+        for row in records(frame)
+    ]
+    numbers = frame.select_dtypes("number").columns
+    leading = takewhile(lambda column: column not in numbers, frame.columns)
+    return Display(title, list(frame.columns), [("", rows)], text_columns=len(list(leading)))
 
 
 def _one_line(text: str) -> str:

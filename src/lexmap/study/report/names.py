@@ -2,47 +2,24 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import pandas as pd
+
+from lexmap.registry import METRICS
 
 SYNTHETIC = "Synthetic data: these numbers say nothing about real translation."
 NO_VALUE = "–"
 
 _SYSTEMS = {"transformer": "Transformer", "gbs": "GBS", "dat": "DAT", "lexmap": "LexMAP"}
-MODELS = {"ar": "Transformer", "dat": "DAT", "distilled": "Distilled DAT"}
-SELECTIONS = {
-    "top1": "Top-1",
-    "comet_qe": "COMET-QE",
-    "consensus": "chrF consensus",
-    "transformer": "Transformer score",
-    "oracle": "Oracle (upper bound)",
-}
-
-
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    digits: int
-    higher_is_better: bool = True
-
-    @property
-    def heading(self) -> str:
-        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
-
-
-METRICS = {
-    "coverage": Metric("Coverage (%)", 1),
-    "bleu": Metric("BLEU", 2),
-    "chrf": Metric("chrF", 2),
-    "comet": Metric("COMET", 4),
-    "metricx": Metric("MetricX", 3, higher_is_better=False),
-    "perplexity": Metric("PPL", 1, higher_is_better=False),
-}
+_MODELS = {"ar": "Transformer", "dat": "DAT", "distilled": "Distilled DAT"}
 
 
 def system_name(system: str) -> str:
     return _SYSTEMS.get(system, system)
+
+
+def model_name(model: str) -> str:
+    return _MODELS.get(model, model)
 
 
 def number(value: float, digits: int, signed: bool = False) -> str:

@@ -1,26 +1,22 @@
 """The report: one HTML file that holds its own figures, runs no script and fetches nothing."""
 
 import base64
+import importlib
 import struct
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
-from lexmap.analysis.tables import Tables, by, records
-from lexmap.io.files import StrPath
-from lexmap.study.analyses.diversity import report as diversity
-from lexmap.study.analyses.exact import report as exact
-from lexmap.study.analyses.examples.report import shown_examples, shown_graphs
-from lexmap.study.analyses.findings.report import PAPER_ROW, judged
-from lexmap.study.analyses.findings.table import FEWEST_SENTENCES
-from lexmap.study.analyses.overview import report as inventory
-from lexmap.study.analyses.scores.report import displays, intervals_note
-from lexmap.study.analyses.tradeoff import report as tradeoff
+from lexmap.analysis.tables import Tables, read_tables, records
+from lexmap.io.files import StrPath, write_lines
+from lexmap.study.analyses import ANALYSES
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper, provenance
-from lexmap.study.report.names import SYNTHETIC, sweep_title
+from lexmap.study.report.display import as_stored, to_latex, to_markdown
+from lexmap.study.report.names import SYNTHETIC
+from lexmap.study.report.shown import file_of, package_of
 
 # Pixels of the page for an inch of a figure, which makes its type about as large as the page's.
 _PIXELS_PER_INCH = 130
@@ -39,24 +35,35 @@ def _picture(path: StrPath, dpi: int) -> Picture:
     return Picture(f"data:image/png;base64,{base64.b64encode(png).decode()}", width, height)
 
 
-def _sentences(tables: Tables) -> dict[str, list[tuple[str, str]]]:
-    """What each table of those beyond the paper's says: a set's name and a sentence about it."""
-    writers = {
-        "tradeoff": tradeoff.sentence,
-        "exact_mass": exact.mass_sentence,
-        "rescoring": exact.rescoring_sentence,
-        "search_errors": exact.errors_sentence,
-        "diversity_contrasts": diversity.sentence,
-    }
-    return {
-        table: [(name, write(rows)) for name, rows in by(tables[table], "test_set")]
-        for table, write in writers.items()
-        if table in tables
-    }
+def variables(study: Study, tables: Tables) -> dict[str, dict[str, Any]]:
+    """For each analysis, what its section shows."""
+    found = {}
+    for name, plan in study.plans.items():
+        report = file_of(name, "report.py") and importlib.import_module(f"{package_of(name)}.report")
+        found[name] = dict(report.section(study, tables)) if report else {}
+        for table in plan.shown:
+            found[name][table] = found[name].get(table) or as_stored(table, tables[table])
+    return found
 
 
-def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
-    """`tables` and the `pngs` go by the names of their files. Those of the sweep may be missing."""
+def write_formatted(study: Study, tables: list[Path]) -> None:
+    """Write the shown tables in Markdown and in LaTeX, beside their CSV files."""
+    for name, own in variables(study, read_tables(tables)).items():
+        for table in study.plans[name].shown:
+            display, path = own[table].marked(study.synthetic), study.paths.table(table)
+            write_lines(path.with_suffix(".md"), [to_markdown(display)])
+            write_lines(path.with_suffix(".tex"), [to_latex(display, table)])
+
+
+def write_page(
+    study: Study, tables: list[Path], pngs: list[Path], templates: list[Path], page: Path
+) -> None:
+    """`templates` are named only so that the page is made again when one changes."""
+    write_lines(page, [render_page(study, read_tables(tables), pngs)])
+
+
+def render_page(study: Study, tables: Tables, pngs: list[Path]) -> str:
+    """`tables` and the `pngs` go by the names of their files."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lexmap.study.report"),
         autoescape=True,
@@ -64,31 +71,24 @@ def render_page(study: Study, tables: Tables, pngs: Iterable[StrPath]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["PAPER_ROW"] = PAPER_ROW
-    constrained = [name for name, system in study.all_systems.items() if system.terms]
-    swept = bool(study.sweep_sets)
+    environment.globals |= {"study": study, "paper": paper}
+    shown = variables(study, tables)
+    environment.globals |= {
+        "show": environment.get_template("macros.html").module,
+        "figures": {path.stem: _picture(path, study.plots.dpi) for path in pngs},
+        "languages": {row["test_set"]: row["pair"].split("-") for row in records(tables["sets"])},
+        "other": shown,
+    }
+    sections = {}
+    for name, plan in study.plans.items():
+        own = file_of(name, "section.html")
+        template = environment.from_string(own.read_text("utf-8")) if own else "section.html"
+        given = {"plan": plan, "own": shown[name]} | shown[name]
+        sections[name] = environment.get_template(template).render(given)
     return environment.get_template("index.html").render(
-        study=study,
-        swept=[sweep_title(*each) for each in by(tables["mass"], "test_set")] if swept else [],
+        sections=sections,
+        analyses=ANALYSES,
         synthetic=SYNTHETIC if study.synthetic else None,
-        paper=paper,
-        tables=displays(tables, study.plain()["systems"]),
-        figures={Path(path).stem: _picture(path, study.plots.dpi) for path in pngs},
-        findings=judged(tables["findings"]),
-        said=_sentences(tables),
-        intervals=intervals_note(tables),
-        fewest_sentences=FEWEST_SENTENCES,
-        divergence_beam=study.analysis.divergence.beam_among(study.sweep.beams) if swept else None,
-        examples=shown_examples(tables["examples"]),
-        graphs=shown_graphs(tables["graphs"]) if swept else {},
-        languages={row["test_set"]: row["pair"].split("-") for row in records(tables["sets"])},
-        sets=inventory.sets_display(tables["sets"], study.decoding.ordered),
-        filters=inventory.filters_display(tables["filters"]),
-        models=inventory.models_display(tables["models"]),
-        pretrained=inventory.pretrained_display(study),
-        signatures=inventory.signatures_display(tables["main_signatures"]),
-        missed=inventory.missed_display(tables["missed_terms"], constrained),
-        failures=inventory.failures_display(tables["failures"]),
         versions=provenance.versions(),
         commit=provenance.commit(),
         config=provenance.config_text(provenance.shown_config(study)),

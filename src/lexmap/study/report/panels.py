@@ -1,6 +1,6 @@
 """The parts that figures are built from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,11 +13,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from lexmap.study.config.analysis import Plots
 from lexmap.study.report.names import system_name
-from lexmap.study.report.style import FREE_LOOKS, GREY, LOOKS
+from lexmap.study.report.style import GREY
 
 # Lines of text that a row of panels is high, so that larger type gets a taller figure.
 ROW_LINES = 18
-SWEPT = ("gbs", "lexmap")
 DASHED: dict[str, Any] = {"linestyle": (0, (3, 2)), "linewidth": 0.9}
 
 
@@ -43,15 +42,11 @@ def one_panel_each(plots: Plots, count: int) -> tuple[Figure, list[Axes]]:
 
 
 def legend(figure: Figure, handles: Sequence[Artist]) -> None:
-    figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))
+    figure.legend(handles=handles, loc="outside upper center", ncols=min(len(handles), 4))
 
 
-def look_of(system: str) -> dict[str, Any]:
-    return FREE_LOOKS.get(system) or LOOKS[system]
-
-
-def system_keys(systems: Iterable[str] = SWEPT) -> list[Artist]:
-    return [Line2D([], [], label=system_name(system), **look_of(system)) for system in systems]
+def system_keys(looks: Mapping[str, Mapping[str, Any]]) -> list[Artist]:
+    return [Line2D([], [], label=system_name(system), **look) for system, look in looks.items()]
 
 
 def line_key(label: str, **look: Any) -> Line2D:
@@ -72,9 +67,20 @@ def log_ticks(axis: Axis) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def band(axes: Axes, system: str, rows: pd.DataFrame, column: str, scale: float = 1) -> None:
-    """A system's curve against beam size, over its interval."""
-    look, start = look_of(system), f"{column}_" if f"{column}_low" in rows else ""
-    low, high = scale * rows[f"{start}low"], scale * rows[f"{start}high"]
-    axes.fill_between(rows["beam"], low, high, color=look["color"], alpha=0.15, linewidth=0)
-    axes.plot(rows["beam"], scale * rows[column], **look)
+def band(
+    axes: Axes,
+    look: Mapping[str, Any],
+    rows: pd.DataFrame,
+    column: str,
+    scale: float = 1,
+    against: str = "beam",
+) -> None:
+    """A curve over a band: its spread if there are several seeds, or else any interval it has."""
+    values, shade = scale * rows[column], {"color": look["color"], "alpha": 0.15, "linewidth": 0}
+    if f"{column}_std" in rows:
+        spread = scale * rows[f"{column}_std"]
+        axes.fill_between(rows[against], values - spread, values + spread, **shade)
+    elif (start := f"{column}_" if f"{column}_low" in rows else "") or "low" in rows:
+        low, high = scale * rows[f"{start}low"], scale * rows[f"{start}high"]
+        axes.fill_between(rows[against], low, high, **shade)
+    axes.plot(rows[against], values, **look)

@@ -45,12 +45,12 @@ def commit(folder: Path = Path(__file__).parent) -> str:
         return "unknown (not a git checkout)"
 
 
-def _without_secrets(value: Any) -> Any:
+def without_secrets(value: Any) -> Any:
     """A report gets passed around, and a URL's user part or query may hold a password."""
     if isinstance(value, dict):
-        return {key: _without_secrets(each) for key, each in value.items()}
+        return {key: without_secrets(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [_without_secrets(each) for each in value]
+        return [without_secrets(each) for each in value]
     if isinstance(value, str) and (url := _URL.match(value)):
         return f"{url[1]}{'hidden@' if url[2] else ''}{url[3]}{'?hidden' if url[4] else ''}"
     return value
@@ -60,7 +60,7 @@ def shown_config(study: Study) -> dict[str, Any]:
     """Every setting that decides a result, with its default filled in."""
     config = study.model_dump(mode="json", exclude={"compute", "wandb"})
     config["systems"] = {name: study.all_systems[name].plain() for name in study.systems}
-    return dict(_without_secrets(config))
+    return dict(without_secrets(config))
 
 
 def config_text(config: Mapping[str, Any]) -> str:

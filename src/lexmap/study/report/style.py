@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,26 @@ from lexmap.study.config.analysis import Plots
 
 # From Okabe and Ito's palette. Markers or hatching also tell the two apart, for print in grey.
 VERMILION, BLUE, ORANGE, GREY = "#D55E00", "#0072B2", "#E69F00", "#595959"
-_TRANSFORMER: dict[str, Any] = {"color": VERMILION, "marker": "s"}
-_DAT: dict[str, Any] = {"color": BLUE, "marker": "o"}
-LOOKS = {"gbs": _TRANSFORMER, "ar": _TRANSFORMER, "lexmap": _DAT, "dat": _DAT}
-LOOKS["distilled"] = {"color": "#009E73", "marker": "^"}
-# For figures that show a model both with terms and without.
-FREE_LOOKS = {
-    "transformer": {"color": ORANGE, "marker": "D"},
-    "dat": {"color": "#56B4E9", "marker": "^"},
+_LOOKS = {
+    "gbs": (VERMILION, "s"),
+    "lexmap": (BLUE, "o"),
+    "transformer": (ORANGE, "D"),
+    "dat": ("#56B4E9", "^"),
 }
+_OTHER_LOOKS = [("#009E73", "v"), ("#CC79A7", "P"), ("#000000", "X"), *_LOOKS.values()]
 
 # Both come with matplotlib, so a figure looks the same on every machine.
 _FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
+
+
+def looks_for(systems: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """A colour and a marker for each system. The paper's four always have the same."""
+    names = list(dict.fromkeys(systems))
+    free = [look for look in _OTHER_LOOKS if look not in [_LOOKS.get(name) for name in names]]
+    # Past the last colour they come again, each with the next marker.
+    spare = ((free[i % len(free)][0], free[(i + i // len(free)) % len(free)][1]) for i in count())
+    looks = {name: _LOOKS.get(name) or next(spare) for name in names}
+    return {name: {"color": color, "marker": marker} for name, (color, marker) in looks.items()}
 
 
 @contextmanager

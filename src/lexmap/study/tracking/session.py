@@ -2,12 +2,17 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from lexmap.io.files import json_line
 from lexmap.study.tracking.child import Child, harmless, logger, mode_of
 from lexmap.study.tracking.runs import Plan, Row, RunFolder, State, run_folders
+
+if TYPE_CHECKING:
+    from lexmap.training.job import Job
 
 SUCCEEDED = b"succeeded\n"
 # A job that is being stopped has little time.
@@ -68,6 +73,19 @@ def training_run(
         message = SUCCEEDED
     finally:
         session.close(message)
+
+
+def tracker_of(
+    job: "Job", how: Mapping[str, Any], directory: str
+) -> Callable[[int], AbstractContextManager[Callable[[Row], None]]]:
+    """`training_run` for a job, given its first update. `how` is as `Jobs.how_to_train`."""
+
+    def start(first_update: int) -> AbstractContextManager[Callable[[Row], None]]:
+        named = {"name": job.name, "stage": "train", "config": job.tracked_config()}
+        plan = Plan.model_validate({**how, **named, "settings": how["wandb"]})
+        return training_run(plan, Path(directory), first_update)
+
+    return start
 
 
 def log_run(plan: Plan, directory: Path, rows: Sequence[Row] = ()) -> State:

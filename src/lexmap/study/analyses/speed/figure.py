@@ -1,0 +1,47 @@
+"""Decoding time against beam size."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from lexmap.analysis.tables import Tables, by
+from lexmap.errors import LexmapError
+from lexmap.io.files import StrPath
+from lexmap.study.config.analysis import Plots
+from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.panels import (
+    DASHED,
+    ROW_LINES,
+    band,
+    beam_axis,
+    blank,
+    legend,
+    line_key,
+    log_ticks,
+    one_panel_each,
+    panel_grid,
+    system_keys,
+)
+from lexmap.study.report.style import GREY, looks_for, save, styled
+
+
+def speed_figure(tables: Tables, plots: Plots) -> Figure:
+    """Table 3, drawn."""
+    speed = tables["speed"]
+    looks = looks_for(speed["system"])
+    sets = dict(by(speed, "test_set"))
+    figure, panels = one_panel_each(plots, len(sets))
+    for axes, (name, of_set) in zip(panels, sets.items(), strict=True):
+        for system, rows in by(of_set.sort_values("beam"), "system"):
+            band(axes, looks[system], rows, "seconds_per_sentence", 1000)
+        axes.set(title=sweep_title(name, of_set), ylabel="Milliseconds per sentence")
+        beam_axis(axes)
+        axes.set_yscale("log")
+        log_ticks(axes.yaxis)
+    legend(figure, system_keys(looks))
+    return figure

@@ -1,0 +1,63 @@
+"""BLEU against beam size."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from lexmap.analysis.tables import Tables, by
+from lexmap.errors import LexmapError
+from lexmap.io.files import StrPath
+from lexmap.study.analyses.sweep.report import selection_name
+from lexmap.study.config.analysis import Plots
+from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.panels import (
+    DASHED,
+    ROW_LINES,
+    band,
+    beam_axis,
+    blank,
+    legend,
+    line_key,
+    log_ticks,
+    one_panel_each,
+    panel_grid,
+    system_keys,
+)
+from lexmap.study.report.style import GREY, looks_for, save, styled
+
+
+def reranking_figure(tables: Tables, plots: Plots) -> Figure:
+    """Figure 1. All panels of a row share their scale, except the oracle's."""
+    sweep = tables["sweep"]
+    looks = looks_for(sweep["system"])
+    sets = dict(by(sweep.sort_values("beam", kind="stable"), "test_set"))
+    selections = list(dict.fromkeys(sweep["selection"]))
+    figure = blank(plots, len(sets) * (ROW_LINES + 2))
+    parts = figure.subfigures(len(sets), squeeze=False).flat
+    for part, (name, of_set) in zip(parts, sets.items(), strict=True):
+        part.suptitle(sweep_title(name, of_set))
+        row = part.subplots(1, len(selections), squeeze=False)[0]
+        for axes, selection in zip(row, selections, strict=True):
+            for system, rows in by(of_set, "system"):
+                top, chosen = (rows[rows["selection"] == each] for each in ("top1", selection))
+                band(axes, looks[system], chosen.filter(["beam", "bleu", "bleu_std"]), "bleu")
+                if selection != "top1":
+                    axes.plot(top["beam"], top["bleu"], color=looks[system]["color"], **DASHED)
+            axes.set_title(selection_name(selection).replace(" ", "\n", 1))
+            beam_axis(axes, 4)
+            if selection == "oracle":
+                axes.set_facecolor("#f4f4f4")
+            elif selection != "top1":
+                axes.sharey(row[0])
+                axes.tick_params(labelleft=False)
+        shared = of_set[of_set["selection"] != "oracle"]["bleu"]
+        margin = max(0.08 * (shared.max() - shared.min()), 0.25)
+        row[0].set_ylim(shared.min() - margin, shared.max() + margin)
+        row[0].set_ylabel("BLEU")
+    legend(figure, [*system_keys(looks), line_key("Top-1, for comparison", **DASHED)])
+    return figure
