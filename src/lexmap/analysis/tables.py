@@ -1,12 +1,16 @@
 """Tables as CSV files, which give back exactly the text that was put in."""
 
 import re
+from collections import defaultdict
+from numbers import Integral, Real
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lexmap.analysis.bootstrap import Estimate, average
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, replacing
 
@@ -36,6 +40,36 @@ def table(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
     spreads = given - set(named)
     pairs = ([name, f"{name}_std"] if f"{name}_std" in spreads else [name] for name in named)
     return pd.DataFrame(rows, columns=[name for pair in pairs for name in pair])
+
+
+def over_seeds(
+    rows: Iterable[Mapping[str, Any]], keys: str, main: str = ""
+) -> Iterator[dict[str, Any]]:
+    """One row for all that agree in the space-separated `keys`, which are each of one seed.
+
+    A number becomes the mean, with its standard deviation as `<column>_std`; a whole number that
+    is the same in all is kept, as is text. An `Estimate` also gives its interval: as `low` and
+    `high` for the column `main`, and else as `<column>_low` and `<column>_high`.
+    """
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[key] for key in keys.split())].append(row)
+    for group in groups.values():
+        merged = dict(group[0])
+        for column, first in group[0].items():
+            values = [row[column] for row in group]
+            if isinstance(first, Estimate):
+                mean = average(values)
+                merged |= mean.columns(column) if column == main else mean.named(column)
+            elif len(group) > 1 and column not in keys.split() and _vary(values):
+                merged |= {column: np.mean(values), f"{column}_std": np.std(values, ddof=1)}
+        yield merged
+
+
+def _vary(values: list[Any]) -> bool:
+    if all(isinstance(value, Integral) for value in values):
+        return len(set(values)) > 1
+    return all(isinstance(value, Real) for value in values)
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lexmap.analysis.bootstrap import Estimate
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import over_seeds, table
 
 COLUMNS = (
     "test_set quantity beam sentences gbs gbs_low gbs_high lexmap lexmap_low lexmap_high "
@@ -25,20 +25,16 @@ class Quantity:
 
 
 def contrast_table(estimates: Iterable[tuple[Quantity, str, Estimate]]) -> pd.DataFrame:
-    """One row for each quantity that both systems have. The difference is LexMAP minus GBS."""
-    grouped: dict[Quantity, dict[str, Estimate]] = {}
+    """One row for each quantity that both systems have, as the mean of its seeds' estimates.
+
+    The difference is LexMAP minus GBS.
+    """
+    grouped: dict[Quantity, dict[str, list[Estimate]]] = {}
     for quantity, system, estimate in estimates:
-        grouped.setdefault(quantity, {})[system] = estimate
+        grouped.setdefault(quantity, {}).setdefault(system, []).append(estimate)
     rows = (
-        vars(quantity) | _columns(systems | {"difference": systems["lexmap"] - systems["gbs"]})
-        for quantity, systems in grouped.items()
-        if "gbs" in systems and "lexmap" in systems
+        vars(quantity) | {"gbs": gbs, "lexmap": lexmap, "difference": lexmap - gbs}
+        for quantity, seeds in grouped.items()
+        for gbs, lexmap in zip(seeds.get("gbs", []), seeds.get("lexmap", []), strict=False)
     )
-    return table(rows, COLUMNS)
-
-
-def _columns(estimates: Mapping[str, Estimate]) -> dict[str, float]:
-    columns: dict[str, float] = {}
-    for name, estimate in estimates.items():
-        columns |= estimate.named(name)
-    return columns
+    return table(over_seeds(rows, "test_set quantity beam"), COLUMNS)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lexmap.errors import LexmapError
+from lexmap.metrics.base import Segments
 from lexmap.records import Example, Run, RunKey
 
 
@@ -33,3 +34,15 @@ def aligned(runs: Iterable[Run]) -> Iterator[Run]:
 
 def terms_of(example: Example) -> list[str]:
     return [term.target for term in example.terms]
+
+
+def segments_of(run: Run) -> Segments:
+    """What a run's outputs are judged against."""
+    examples = [nbest.example for nbest in run.lists]
+    return Segments(
+        target_language(run.key.pair),
+        [example.source for example in examples],
+        [example.reference for example in examples],
+        required=list(map(terms_of, examples)),
+        forbidden=[[] for _ in examples],
+    )

@@ -21,7 +21,6 @@ from lexmap.study.tuning import tuned
 
 def time_set(
     test_set: str,
-    seed: int,
     systems: list[tuple[str, System, Path | None]],
     models: dict[str, Path],
     comet: Path | None,
@@ -39,7 +38,7 @@ def time_set(
     torch.set_num_threads(1)
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "RAYON")})
     chosen = [(name, tuned(system, trials)) for name, system, trials in systems]
-    sample, key = even_sample(read_examples(examples), sentences), {"test_set": test_set, "seed": seed}
+    sample, key = even_sample(read_examples(examples), sentences), {"test_set": test_set}
     with open_runner(models, comet, device, comet_batch_size) as runner:
         times = [key | row for row in time_in_turns(runner, chosen, sample, warm_up)]
     return {"times": times, "machine": machine(choose_device(device))}

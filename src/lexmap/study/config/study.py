@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from lexmap.analysis.settings import Bootstrap
 from lexmap.data.settings import Bpe, Download, EvaluationSet, Filters, Synthetic, Terms, whole_file
 from lexmap.errors import LexmapError
 from lexmap.metrics.settings import Metrics
@@ -33,6 +34,7 @@ from lexmap.study.config.systems import (
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.paths import Paths
 
+Keys = TypeVar("Keys", bound=Settings)
 PairName = Annotated[str, Field(pattern=r"^[a-z]{2,3}-[a-z]{2,3}$")]
 
 
@@ -68,6 +70,14 @@ class Study(Settings):
         except LexmapError as error:
             raise ValueError(str(error)) from None
         return self
+
+    @property
+    def bootstrap(self) -> Bootstrap:
+        return self.analysis.bootstrap
+
+    def keys_of(self, keys: type[Keys]) -> Keys:
+        """An analysis's own part of the section `analysis`."""
+        return keys(**{key: getattr(self.analysis, key) for key in keys.model_fields})
 
     @property
     def paths(self) -> Paths:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
@@ -62,6 +62,14 @@ def estimated(row: Mapping[str, Any], column: str, digits: int, scale: float = 1
     """A column's value over its interval, which is in `<column>_low` and `<column>_high`."""
     low, high = (scale * row[column + part] for part in ("_low", "_high"))
     return Cell(mean(row, column, digits, scale).text, (interval(low, high, digits),))
+
+
+def beam_headings(frame: pd.DataFrame) -> list[str]:
+    return [f"K={beam}" for beam in sorted(set(frame["beam"]))]
+
+
+def across_beams(rows: pd.DataFrame, cell: Callable[[Mapping[str, Any]], Cell]) -> list[Cell]:
+    return list(map(cell, records(rows.sort_values("beam"))))
 
 
 def as_stored(title: str, frame: pd.DataFrame) -> Display:

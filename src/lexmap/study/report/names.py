@@ -61,6 +61,10 @@ def plural(count: float, noun: str) -> str:
     return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
 
 
+def intervals_note(confidence: float) -> str:
+    return f"Brackets hold {100 * confidence:g}% bootstrap intervals over sentences."
+
+
 def sweep_title(name: str, rows: pd.DataFrame) -> str:
     """A set's name, with the number of its sentences that the sweep decoded."""
     return f"{name} ({plural(rows['sentences'].iloc[0], 'sentence')})"

@@ -59,6 +59,7 @@ def without_secrets(value: Any) -> Any:
 def shown_config(study: Study) -> dict[str, Any]:
     """Every setting that decides a result, with its default filled in."""
     config = study.model_dump(mode="json", exclude={"compute", "wandb"})
+    config["models"] = {"ar": None, "dat": None} | config["models"]
     config["systems"] = {name: study.all_systems[name].plain() for name in study.systems}
     return dict(without_secrets(config))
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
+from pathlib import Path
 from numpy.typing import NDArray
 
 from lexmap.analysis.bootstrap import Array, estimate, ratio
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
-from lexmap.records import Run
+from lexmap.analysis.tables import Tables, over_seeds, table
+from lexmap.records import read_run, Run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned
 
@@ -45,12 +45,10 @@ def _unevenness(thirds: Array) -> Array:
     return np.abs(thirds / np.where(pairs > 0, pairs, np.nan) - 1 / 3).sum(-1) / 2
 
 
-def divergence_tables(
-    runs: Iterable[Run], bins: int, settings: Bootstrap
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def divergence_tables(lists: list[Path], bins: int, bootstrap: Bootstrap) -> Tables:
     """A histogram of positions over all pairs of all sentences, and the contrasts."""
     rows, contrasts = [], []
-    for run in aligned(runs):
+    for run in aligned(map(read_run, lists)):
         histograms, thirds, positions = [], [], []
         for nbest in run.lists:
             shared, length = shared_prefixes([hypothesis.tokens for hypothesis in nbest.hypotheses])
@@ -60,15 +58,16 @@ def divergence_tables(
         counts = np.array(histograms, dtype=float)  # (sentences, bins)
         pairs = counts.sum(1)
         for i in range(bins):
-            share = estimate(np.column_stack([counts[:, i], pairs]), ratio, settings)
+            share = estimate(np.column_stack([counts[:, i], pairs]), ratio, bootstrap)
             edges = {"start": i / bins, "end": (i + 1) / bins, "pairs": int(counts[:, i].sum())}
-            rows.append(vars(run.key) | edges | share.columns("share"))
+            rows.append(vars(run.key) | edges | {"share": share})
         summaries = {
-            "position": estimate(np.column_stack([positions, pairs]), ratio, settings),
-            "unevenness": estimate(np.array(thirds, dtype=float), _unevenness, settings),
+            "position": estimate(np.column_stack([positions, pairs]), ratio, bootstrap),
+            "unevenness": estimate(np.array(thirds, dtype=float), _unevenness, bootstrap),
         }
         for name, summary in summaries.items():
             quantity = Quantity(run.key.test_set, name, run.key.beam, len(run.lists))
             contrasts.append((quantity, run.key.system, summary))
     columns = "test_set pair system beam start end pairs share low high"
-    return table(rows, columns), contrast_table(contrasts)
+    means = over_seeds(rows, "test_set system beam start end", "share")
+    return {"table": table(means, columns), "contrasts": contrast_table(contrasts)}

@@ -1,0 +1,31 @@
+"""Figure 4: the probability that a beam holds, and its log-probabilities per token."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def plan(study: "Study") -> Plan | None:
+    if not study.swept:
+        return None
+    arguments = {"lists": study.paths.sweep(), "bootstrap": study.bootstrap}
+    tables = {"table": study.paths.table("mass"), "contrasts": study.paths.table("mass_contrasts")}
+    return Plan(
+        steps=[Step("mass", f"{__name__}.table:mass_tables", arguments, tables)],
+        shown=["mass"],
+        figures=[Drawing("mass", "Probability held by the beam", f"{__name__}.figure:mass_figure")],
+        curves=[Curve("mass", ["mass", "top1_per_token", "rest_per_token"])],
+    )
+
+
+ANALYSIS = Analysis("Probability held by the beam", plan, needs="a beam sweep")

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 
-import pandas as pd
+from pathlib import Path
 
 from lexmap.analysis.bootstrap import estimate_mean
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
-from lexmap.records import Hypothesis, Run
+from lexmap.analysis.tables import Tables, over_seeds, table
+from lexmap.records import read_run, Hypothesis, Run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned
 
@@ -25,18 +25,17 @@ def _logprob_columns(name: str, hypotheses: Sequence[Hypothesis]) -> dict[str, f
     }
 
 
-def mass_tables(runs: Iterable[Run], settings: Bootstrap) -> tuple[pd.DataFrame, pd.DataFrame]:
+def mass_tables(lists: list[Path], bootstrap: Bootstrap) -> Tables:
     """One row for each run, and the contrasts. A sentence without hypotheses has the mass 0."""
     rows, contrasts = [], []
-    for run in aligned(runs):
+    for run in aligned(map(read_run, lists)):
         beams = [nbest.hypotheses for nbest in run.lists]
-        mass = estimate_mean([sum(math.exp(h.logprob) for h in beam) for beam in beams], settings)
+        mass = estimate_mean([sum(math.exp(h.logprob) for h in beam) for beam in beams], bootstrap)
         top = [beam[0] for beam in beams if beam]
         rows.append(
             vars(run.key)
             | {"sentences": len(beams), "candidates": _mean([len(beam) for beam in beams])}
-            | mass.columns("mass")
-            | {"top1_mass": sum(math.exp(h.logprob) for h in top) / len(beams)}
+            | {"mass": mass, "top1_mass": sum(math.exp(h.logprob) for h in top) / len(beams)}
             | _logprob_columns("top1", top)
             | _logprob_columns("rest", [h for beam in beams for h in beam[1:]])
         )
@@ -46,4 +45,5 @@ def mass_tables(runs: Iterable[Run], settings: Bootstrap) -> tuple[pd.DataFrame,
         "test_set system beam sentences candidates mass low high top1_mass "
         "top1_per_token rest_per_token top1_per_sentence rest_per_sentence"
     )
-    return table(rows, columns), contrast_table(contrasts)
+    means = over_seeds(rows, "test_set system beam", "mass")
+    return {"table": table(means, columns), "contrasts": contrast_table(contrasts)}

@@ -90,16 +90,6 @@ def pretrained_display(study: Study) -> Display | None:
     )
 
 
-def signatures_display(signatures: pd.DataFrame) -> Display:
-    """Sets that share all their signatures are shown once."""
-    shared: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for name, rows in by(signatures, "test_set"):
-        lines = tuple((METRICS[row["metric"]].label, row["signature"]) for row in records(rows))
-        shared.setdefault(lines, []).append(name)
-    groups = [(", ".join(sets), [cells(*line) for line in lines]) for lines, sets in shared.items()]
-    return Display("Signatures", ["Metric", "Signature"], groups, text_columns=2)
-
-
 def _problems(title: str, found: pd.DataFrame, column: str, file: str) -> Display | None:
     if found.empty:
         return None

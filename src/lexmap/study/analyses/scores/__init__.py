@@ -1,0 +1,51 @@
+"""The paper's Tables 1 and 2: each system's scores, their intervals and paired tests."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.registry import METRICS
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def plan(study: "Study") -> Plan:
+    paths, splits = study.paths, {"main": study.test_sets, "validation": study.validation_sets}
+    neural = [name for name in study.metrics.neural if METRICS[name].in_tables]
+
+    def measured(w: Wildcards) -> dict[str, Any]:
+        sets = splits[w.split]
+        files = {"lists": paths.nbest(sets), "neural": paths.scores(neural, sets)}
+        return files | {"metrics": study.metrics}
+
+    def tables(*ends: str) -> dict[str, Path]:
+        return {end or "means": paths.table(f"{_SPLIT}{end and '_'}{end}") for end in ends}
+
+    names = ["main", "main_seeds", "main_signatures", "main_intervals", "main_significance"]
+    names += ["validation", "validation_seeds", "validation_signatures"] if splits["validation"] else []
+    made = [split for split in splits if splits[split]]
+    return Plan(
+        steps=[
+            Step("score_table", f"{__name__}.table:score_tables", measured, tables("", "seeds", "signatures")),
+            Step(
+                "significance",
+                f"{__name__}.table:tests_of",
+                lambda w: measured(w) | {"bootstrap": study.bootstrap},
+                tables("intervals", "significance"),
+            ),
+        ],
+        shown=["main", "main_significance", *made[1:]],
+        curves=[Curve(split, list(METRICS), prefix=split) for split in made],
+        also_needs=list(map(paths.table, names)),
+    )
+
+
+_SPLIT = "{split,main|validation}"
+ANALYSIS = Analysis("Coverage and quality", plan)

@@ -6,31 +6,13 @@ from typing import Any
 import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
-from lexmap.search.settings import PAPER_SYSTEMS
-from lexmap.study.analyses.diversity.report import diversity_display
-from lexmap.study.analyses.exact import report as exact
-from lexmap.study.analyses.findings.report import findings_display
-from lexmap.study.analyses.scores.table import NOT_RUN
-from lexmap.study.analyses.tradeoff.report import tradeoff_display
-from lexmap.study.analyses.tuning.report import tuning_display
-from lexmap.study.report.display import Cell, Display, Row, cells
-from lexmap.study.report.names import (
-    METRICS,
-    NO_VALUE,
-    SELECTIONS,
-    digits_for,
-    interval,
-    number,
-    p_value,
-    plural,
-    score,
-    sweep_title,
-    system_name,
-)
+from lexmap.registry import METRICS
+from lexmap.study.config.study import Study
+from lexmap.study.config.systems import PAPER_SYSTEMS, System
+from lexmap.study.report.display import Cell, Display, Row, across_beams, beam_headings, cells, mean, spread
+from lexmap.study.report.names import NO_VALUE, digits_for, interval, intervals_note, number, p_value, plural, score, sweep_title, system_name
 
 Record = Mapping[str, Any]
-# The systems that a config adds, by name: their `model`, and whether they use `terms`.
-Systems = Mapping[str, Record]
 
 # Each is a system and its baseline.
 _PAPER_TESTS = (
@@ -41,13 +23,22 @@ _PAPER_TESTS = (
 )
 
 
-def _shown_tests(further: Systems) -> Iterator[tuple[str, str]]:
-    """A further system faces the paper's system with the same kind of model and use of terms."""
+def _shown_tests(study: Study) -> Iterator[tuple[str, str]]:
+    """A further system faces those of the paper with its kind of model and its use of terms.
+
+    Where there are none, it faces the first system with its use of terms.
+    """
     yield from _PAPER_TESTS
-    for name, system in further.items():
-        for baseline, like in PAPER_SYSTEMS.items():
-            if (system["model"] == "ar", system["terms"]) == (like.model == "ar", like.terms):
-                yield name, baseline
+    systems = study.all_systems
+    for name, system in systems.items():
+        if name in PAPER_SYSTEMS:
+            continue
+        alike = [other for other in systems if systems[other].terms == system.terms]
+        papers = [other for other in alike if other in PAPER_SYSTEMS]
+        if isinstance(system, System):
+            able = study.families[system.model].abilities
+            papers = [p for p in papers if study.families[PAPER_SYSTEMS[p].model].abilities == able]
+        yield from ((name, baseline) for baseline in papers or alike[:1])
 
 
 def _keyed(frame: pd.DataFrame, *columns: str) -> dict[tuple[Any, ...], Record]:
@@ -64,46 +55,35 @@ def _confidence(tables: Tables) -> float:
     return float(tables["main_intervals"]["confidence"].iloc[0])
 
 
-def intervals_note(tables: Tables) -> str:
-    return f"Brackets hold {100 * _confidence(tables):g}% bootstrap intervals over sentences."
-
-
-def _score_cell(row: Record, metric: str, rivals: pd.DataFrame, spread: Record | None) -> Cell:
-    if metric not in row:
-        return Cell(NOT_RUN)
-    text = score(row[metric], metric)
+def _score_cell(row: Record, metric: str, rivals: pd.DataFrame, bounds: Record | None) -> Cell:
+    text, digits = score(row[metric], metric), METRICS[metric].digits
     best = rivals[metric].max() if METRICS[metric].higher_is_better else rivals[metric].min()
+    details = (interval(bounds["low"], bounds["high"], digits),) if bounds else ()
     bold = text != NO_VALUE and text == score(best, metric)
-    if spread is None:
-        return Cell(text, bold=bold)
-    digits = METRICS[metric].digits
-    if spread["seeds"] > 1:
-        text += f" ± {number(spread['spread'], digits)}"
-    return Cell(text, (interval(spread["low"], spread["high"], digits),), bold)
+    return Cell(text + spread(row, metric, digits), details, bold)
 
 
 def scores_display(tables: Tables, split: str) -> Display:
     """Tables 1 and 2. `split` is main or validation; only main has intervals."""
     known = _keyed(tables["main_intervals"], "test_set", "system", "metric")
-    groups = []
+    groups, metrics = [], [metric for metric in METRICS if metric in tables[split]]
     for name, rivals in by(tables[split], "test_set"):
         rows = [
             cells(system_name(row["system"]), row["beam"])
-            + [_score_cell(row, m, rivals, known.get((name, row["system"], m))) for m in METRICS]
+            + [_score_cell(row, m, rivals, known.get((name, row["system"], m))) for m in metrics]
             for row in records(rivals)
         ]
         groups.append((_set_title(tables, name), rows))
-    notes = [
-        "GBS and LexMAP are given the terms. Transformer and DAT are the same searches without.",
-        "The best value of each set is bold, whether or not its lead is significant.",
-    ]
+    notes = ["The best value of each set is bold, whether or not its lead is significant."]
+    if {"gbs", "lexmap"} <= set(tables[split]["system"]):
+        given = "GBS and LexMAP are given the terms."
+        notes.insert(0, f"{given} Transformer and DAT are the same searches without.")
     if (seeds := tables["main_intervals"]["seeds"].max()) > 1:
-        spread = " ± their standard deviation" if split == "main" else ""
-        notes.append(f"Values are the mean of {seeds} seeds{spread}.")
+        notes.append(f"Values are the mean of {seeds} seeds ± their standard deviation.")
     if split == "main":
-        notes.append(intervals_note(tables))
+        notes.append(intervals_note(_confidence(tables)))
     title = f"Coverage and quality on the {'test' if split == 'main' else split} sets"
-    return Display(title, ["System", "Beam", *(m.heading for m in METRICS.values())], groups, notes)
+    return Display(title, ["System", "Beam", *(METRICS[m].heading for m in metrics)], groups, notes)
 
 
 def _test_cell(test: Record | None, digits: int) -> Cell:
@@ -112,10 +92,10 @@ def _test_cell(test: Record | None, digits: int) -> Cell:
     bounds = interval(test["low"], test["high"], digits, signed=True)
     significant = test["p_value"] < 1 - test["confidence"]
     details = bounds, p_value(test["p_value"])
-    return Cell(number(test["difference"], digits, signed=True), details, significant)
+    return Cell(number(test["difference"], digits, signed=True) + spread(test, "difference", digits), details, significant)
 
 
-def significance_display(tables: Tables, further: Systems) -> Display:
+def significance_display(tables: Tables, pairs: list[tuple[str, str]]) -> Display:
     tests = _keyed(tables["main_significance"], "test_set", "system", "baseline", "metric")
     metrics = {name: metric for name, metric in METRICS.items() if name in tables["main"]}
     groups = []
@@ -126,116 +106,35 @@ def significance_display(tables: Tables, further: Systems) -> Display:
                 _test_cell(tests.get((name, system, baseline, m)), metrics[m].digits)
                 for m in metrics
             ]
-            for system, baseline in _shown_tests(further)
+            for system, baseline in pairs
             if (name, system, baseline, "bleu") in tests
         ]
         groups.append((_set_title(tables, name), rows))
     notes = [
         f"Differences with p < {1 - _confidence(tables):g} are bold. The tests are two-sided, and "
         "not corrected for their number.",
-        intervals_note(tables),
+        intervals_note(_confidence(tables)),
     ]
     header = ["Difference", *(metric.heading for metric in metrics.values())]
     return Display("Paired bootstrap tests", header, groups, notes)
 
 
-def _across_beams(rows: pd.DataFrame, cell: Callable[[Record], str]) -> list[Cell]:
-    return cells(*map(cell, records(rows.sort_values("beam"))))
+def signatures_display(signatures: pd.DataFrame) -> Display:
+    """Sets that share all their signatures are shown once."""
+    shared: dict[tuple[tuple[str, str], ...], list[str]] = {}
+    for name, rows in by(signatures, "test_set"):
+        lines = tuple((METRICS[row["metric"]].label, row["signature"]) for row in records(rows))
+        shared.setdefault(lines, []).append(name)
+    groups = [(", ".join(sets), [cells(*line) for line in lines]) for lines, sets in shared.items()]
+    return Display("Signatures", ["Metric", "Signature"], groups, text_columns=2)
 
 
-def _beams(frame: pd.DataFrame) -> list[str]:
-    return [f"K={beam}" for beam in sorted(set(frame["beam"]))]
-
-
-def sweep_display(sweep: pd.DataFrame) -> Display:
-    """The numbers of Figure 1."""
-    groups, beams = [], _beams(sweep)
-    for name, of_set in by(sweep, "test_set"):
-        rows: list[Row] = []
-        for system, of_system in by(of_set, "system"):
-            found = dict(by(of_system, "selection"))
-            for selection, label in SELECTIONS.items():
-                values = cells(NOT_RUN, *[""] * (len(beams) - 1))
-                if selection in found:
-                    values = _across_beams(found[selection], lambda row: number(row["bleu"], 2))
-                rows.append(cells(system_name(system), label) + values)
-        groups.append((sweep_title(name, of_set), rows))
-    notes = ["The oracle chooses with the reference, which no reranker sees."]
-    return Display("BLEU against beam size", ["System", "Selection", *beams], groups, notes, 2)
-
-
-def mass_display(mass: pd.DataFrame, intervals: str) -> Display:
-    """The table of Figure 4."""
-    columns = {
-        "top1_per_token": ("Top-1 per token", 3),
-        "rest_per_token": ("Rest per token", 3),
-        "top1_per_sentence": ("Top-1 total", 2),
-        "rest_per_sentence": ("Rest total", 2),
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    shown: dict[str, Any] = {
+        "main": scores_display(tables, "main"),
+        "main_significance": significance_display(tables, list(_shown_tests(study))),
+        "signatures": signatures_display(tables["main_signatures"]),
     }
-    groups = []
-    for name, of_set in by(mass, "test_set"):
-        n = digits_for(of_set["mass"], 2, fewest=3)
-        rows = [
-            [
-                *cells(system_name(row["system"]), row["beam"]),
-                Cell(f"{number(row['mass'], n)} {interval(row['low'], row['high'], n)}"),
-                *cells(*(number(row[column], digits) for column, (_, digits) in columns.items())),
-            ]
-            for row in records(of_set)
-        ]
-        groups.append((sweep_title(name, of_set), rows))
-    notes = [
-        "Mass is the beam's summed probability. The other columns are mean log-probabilities in "
-        "nats, with the end token, of the top hypothesis and of all the others.",
-        intervals,
-    ]
-    header = ["System", "Beam", "Mass", *(label for label, _ in columns.values())]
-    return Display("Probability held by the beam", header, groups, notes)
-
-
-def _milliseconds(row: Record) -> str:
-    value = 1000 * row["seconds_per_sentence"]
-    return number(value, digits_for([value], 3))
-
-
-def speed_display(speed: pd.DataFrame) -> Display:
-    """Table 3."""
-    groups, machines = [], {}
-    for name, of_set in by(speed, "test_set"):
-        rows = [
-            cells(system_name(system)) + _across_beams(of_system, _milliseconds)
-            for system, of_system in by(of_set, "system")
-        ]
-        groups.append((sweep_title(name, of_set), rows))
-        first = records(of_set)[0]
-        threads = plural(first["threads"], "thread")
-        machines[name] = f"{first['hardware']} ({first['device']}, {threads})"
-    notes = ["Mean wall-clock time at batch size 1, warm and without loading."]
-    if len(set(machines.values())) == 1:
-        notes.append(f"Timed on {next(iter(machines.values()))}.")
-    else:
-        notes += [f"The set {name} was timed on {machine}." for name, machine in machines.items()]
-    title = "Decoding time in milliseconds per sentence"
-    return Display(title, ["System", *_beams(speed)], groups, notes)
-
-
-def displays(tables: Tables, further: Systems) -> dict[str, Display]:
-    """Every table that has a Markdown and a LaTeX form, by the name of its CSV file."""
-    intervals = intervals_note(tables)
-    builders: dict[str, Callable[[], Display]] = {
-        "main": lambda: scores_display(tables, "main"),
-        "validation": lambda: scores_display(tables, "validation"),
-        "main_significance": lambda: significance_display(tables, further),
-        "findings": lambda: findings_display(tables["findings"], intervals),
-        "sweep": lambda: sweep_display(tables["sweep"]),
-        "mass": lambda: mass_display(tables["mass"], intervals),
-        "speed": lambda: speed_display(tables["speed"]),
-        "exact_mass": lambda: exact.mass_display(tables["exact_mass"], intervals),
-        "rescoring": lambda: exact.rescoring_display(tables["rescoring"], intervals),
-        "search_errors": lambda: exact.errors_display(tables["search_errors"], intervals),
-        "diversity": lambda: diversity_display(tables["diversity"], intervals),
-        "diversity_systems": lambda: diversity_display(tables["diversity_systems"], intervals),
-        "tradeoff": lambda: tradeoff_display(tables["tradeoff"], intervals),
-        "tuning": lambda: tuning_display(tables["tuning"]),
-    }
-    return {name: build() for name, build in builders.items() if name in tables}
+    if study.validation_sets:
+        shown["validation"] = scores_display(tables, "validation")
+    return shown

@@ -1,25 +1,25 @@
 """The paper's Tables 1 and 2: each system's scores, their intervals and paired tests."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from lexmap.analysis.bootstrap import Array, Estimate, FromSums, average, estimate
+from lexmap.analysis.bootstrap import Estimate, average
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
-from lexmap.metrics.coverage import Coverage
-from lexmap.metrics.neural.scores import Scores
-from lexmap.metrics.surface import Bleu, Chrf
-from lexmap.records import Run, RunKey
-from lexmap.study.runs import aligned, target_language, terms_of
+from lexmap.analysis.tables import Tables, over_seeds, records, table
+from lexmap.metrics.base import Counts
+from lexmap.metrics.comparison import count_all, estimates
+from lexmap.metrics.neural.scores import Scores, read_scores
+from lexmap.metrics.settings import Metrics
+from lexmap.records import Run, RunKey, read_run
+from lexmap.registry import METRICS
+from lexmap.study.runs import aligned, segments_of
 
-# In the order of their columns. Reference-free COMET is missing because it reranks.
-METRICS = ("coverage", "bleu", "chrf", "comet", "metricx", "perplexity")
 NOT_RUN = "not run"
 
 
@@ -29,52 +29,39 @@ class Measurement:
 
     key: RunKey
     metric: str
-    signature: str
-    statistics: Array
-    from_sums: FromSums
+    counts: Counts
 
     @property
     def value(self) -> float:
-        return float(self.from_sums(self.statistics.sum(0)))
+        return self.counts.values()[0]
 
 
-def measure(runs: Iterable[Run], neural: Sequence[Scores] = ()) -> list[Measurement]:
+def measure(
+    runs: Iterable[Run], neural: Sequence[Scores] = (), metrics: Metrics = None
+) -> list[Measurement]:
+    """`metrics` is the config's section, and `neural` has the scores of those that run apart."""
     measurements = []
-    coverage, chrf = Coverage(), Chrf()
-    bleus: dict[str, Bleu] = {}
     for run in aligned(runs):
-        key = run.key
-        if key.pair not in bleus:
-            bleus[key.pair] = Bleu(target_language(key.pair))
-        outputs = [nbest.text for nbest in run.lists]
-        examples = [nbest.example for nbest in run.lists]
-        found = coverage.statistics(outputs, [terms_of(example) for example in examples])
-        measurements.append(
-            Measurement(key, "coverage", coverage.signature, found, coverage.from_statistics)
-        )
-        for name, metric in (("bleu", bleus[key.pair]), ("chrf", chrf)):
-            counts = metric.statistics(outputs, [example.reference for example in examples])
-            measurements.append(
-                Measurement(key, name, metric.signature, counts, metric.from_statistics)
-            )
-        for scores in neural:
-            if scores.test_set == key.test_set and scores.metric in METRICS:
-                totals = scores.statistics([(n.example.line, n.text) for n in run.lists])
-                measurements.append(
-                    Measurement(
-                        key, scores.metric, neural_signature(scores), totals, scores.from_statistics
-                    )
-                )
+        outputs, lines = [[n.text for n in run.lists]], [n.example.line for n in run.lists]
+        apart = {s.metric: s.counts(lines, outputs) for s in neural if s.test_set == run.key.test_set}
+        counted = count_all(metrics, segments_of(run), outputs, apart, lacking=["forbidden"])
+        shown = (name for name in counted if METRICS[name].in_tables)
+        measurements += [Measurement(run.key, name, counted[name]) for name in shown]
     return measurements
 
 
-def neural_signature(scores: Scores) -> str:
-    """What made a neural metric's scores, in the form of a sacreBLEU signature."""
-    return "|".join(
-        f"{key}:{value if isinstance(value, str) else json.dumps(value)}"
-        for key, value in scores.info.items()
-        if value is not None
-    )
+def _measured(lists: list[Path], neural: list[Path], metrics: Metrics) -> list[Measurement]:
+    return measure(map(read_run, lists), list(map(read_scores, neural)), metrics)
+
+
+def score_tables(lists: list[Path], neural: list[Path], metrics: Metrics) -> Tables:
+    found = _measured(lists, neural, metrics)
+    return {"means": main_table(found), "seeds": seed_table(found), "signatures": signature_table(found)}
+
+
+def tests_of(lists: list[Path], neural: list[Path], metrics: Metrics, bootstrap: Bootstrap) -> Tables:
+    intervals, tests = significance_tables(_measured(lists, neural, metrics), bootstrap)
+    return {"intervals": intervals, "significance": tests}
 
 
 def seed_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
@@ -91,15 +78,16 @@ def seed_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
 def main_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
     """One row for each set and system: the mean over seeds."""
     seeds = seed_table(measurements).drop(columns="seed")
-    return seeds.groupby(["test_set", "system", "beam"], sort=False).mean().reset_index()
+    return table(over_seeds(records(seeds), "test_set system beam"), " ".join(seeds.columns))
 
 
 def signature_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
-    known = {(each.key.test_set, each.metric): each.signature for each in measurements}
+    known = {(each.key.test_set, each.metric): each.counts.signature for each in measurements}
     rows = (
         {"test_set": name, "metric": metric, "signature": known.get((name, metric), NOT_RUN)}
         for name in dict.fromkeys(name for name, _ in known)
-        for metric in METRICS
+        for metric, entry in METRICS.items()
+        if (name, metric) in known or (entry.settings and entry.in_tables)
     )
     return table(rows, "test_set metric signature")
 
@@ -115,20 +103,20 @@ def significance_tables(
     for each in measurements:
         if not np.isnan(each.value):
             seeds = by_seed[each.key.test_set, each.metric].setdefault(each.key.system, [])
-            seeds.append(estimate(each.statistics, each.from_sums, settings))
+            seeds.append(estimates(each.counts, settings)[0])
     intervals, tests = [], []
     for (name, metric), systems in by_seed.items():
         where = {"test_set": name, "metric": metric, "confidence": settings.confidence}
         means = {system: average(seeds) for system, seeds in systems.items()}
-        for system, seeds in systems.items():
-            spread = np.std([seed.value for seed in seeds], ddof=1) if len(seeds) > 1 else np.nan
-            row = {"system": system, "seeds": len(seeds), "spread": spread}
-            intervals.append(where | row | means[system].columns())
+        for system, mean in means.items():
+            row = {"system": system, "seeds": mean.seeds, "spread": mean.spread}
+            intervals.append(where | row | mean.columns())
         for baseline, system in combinations(means, 2):
             difference = means[system] - means[baseline]
             row = {"system": system, "baseline": baseline, "p_value": difference.p_value()}
             tests.append(where | row | difference.columns("difference"))
+    columns = "test_set system metric value low high confidence seeds spread"
     return (
-        table(intervals, "test_set system metric value low high confidence seeds spread"),
+        pd.DataFrame(intervals, columns=columns.split()),
         table(tests, "test_set system baseline metric difference low high confidence p_value"),
     )

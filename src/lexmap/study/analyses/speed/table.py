@@ -1,7 +1,10 @@
 """Table 3: decoding time against beam size."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +13,7 @@ import pandas as pd
 
 from lexmap.analysis.bootstrap import Estimate, estimate_mean
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, read_json, read_jsonl
 from lexmap.study.contrasts import Quantity, contrast_table
@@ -37,29 +40,32 @@ def read_timing(times: StrPath, machine: StrPath) -> Timing:
     return Timing(seconds, read_json(machine))
 
 
-def speed_tables(
-    timings: Iterable[Timing], settings: Bootstrap
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def time_rows(timing: Timing, settings: Bootstrap) -> Iterator[dict[str, Any]]:
+    for (name, system, beam), by_line in timing.seconds.items():
+        seconds = [by_line[line] for line in sorted(by_line)]
+        yield (
+            {"test_set": name, "system": system, "beam": beam, "sentences": len(seconds)}
+            | {"seconds_per_sentence": estimate_mean(seconds, settings)}
+            | {"median": np.median(seconds), "total_seconds": sum(seconds)}
+            | timing.machine
+        )
+
+
+def speed_tables(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> Tables:
     """Seconds per sentence, and how many times they grow from the smallest beam to the largest."""
-    rows = []
-    means: dict[tuple[str, str, int], dict[int, Estimate]] = defaultdict(dict)
-    for timing in timings:
-        for (name, system, beam), by_line in sorted(timing.seconds.items()):
-            seconds = [by_line[line] for line in sorted(by_line)]
-            mean = means[name, system, len(seconds)][beam] = estimate_mean(seconds, settings)
-            rows.append(
-                {"test_set": name, "system": system, "beam": beam, "sentences": len(seconds)}
-                | mean.columns("seconds_per_sentence")
-                | {"median": np.median(seconds), "total_seconds": sum(seconds)}
-                | timing.machine
-            )
-    growth = (
-        (Quantity(name, "time_growth", max(by), sentences), system, by[max(by)] / by[min(by)])
-        for (name, system, sentences), by in means.items()
-        if len(by) > 1
-    )
+    rows, growth = [], []
+    for files in timings:
+        found = sorted(time_rows(read_timing(*files), bootstrap), key=itemgetter("system", "beam"))
+        rows += found
+        for system, of_system in groupby(found, itemgetter("system")):
+            first, *others = of_system
+            for last in others[-1:]:
+                quantity = Quantity(last["test_set"], "time_growth", last["beam"], last["sentences"])
+                times = last["seconds_per_sentence"] / first["seconds_per_sentence"]
+                growth.append((quantity, system, times))
+    means = over_seeds(rows, "test_set system beam", "seconds_per_sentence")
     columns = (
         "test_set system beam sentences seconds_per_sentence low high median total_seconds "
         "device threads hardware"
     )
-    return table(rows, columns), contrast_table(growth)
+    return {"table": table(means, columns), "contrasts": contrast_table(growth)}

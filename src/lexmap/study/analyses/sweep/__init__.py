@@ -1,0 +1,53 @@
+"""Figure 1: BLEU against beam size, for the top hypothesis and after reranking."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.registry import METRICS
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def plan(study: "Study") -> Plan | None:
+    if not study.swept:
+        return None
+    paths = study.paths
+    judged = [name for name in study.swept if "ar" in study.models_of(study.pair_of(name))]
+    rerankers = [name for name in study.metrics.neural if getattr(METRICS[name], "reranks", False)]
+
+    def rescoring(w: Wildcards) -> Arguments:
+        own = study.own_systems[w.system].model == "ar"
+        lists = paths.seeded(f"sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
+        return {"lists": lists, "model": None if own else paths.model(study.pair_of(w.set), "ar", w.seed)}
+
+    rescored = dict(zip(paths.sweep(judged), paths.sweep(judged, folder="rescored"), strict=True))
+    arguments = {
+        "lists": [(path, rescored.get(path)) for path in paths.sweep()],
+        "quality": paths.scores(rerankers, study.swept),
+        "bootstrap": study.bootstrap,
+    }
+    logprobs = {"logprobs": paths.seeded("rescored/{set}/{system}.beam{beam}.jsonl", EACH_SEED)}
+    tables = {"table": paths.table("sweep"), "contrasts": paths.table("sweep_contrasts")}
+    return Plan(
+        steps=[
+            Step("rescore", f"{__name__}.rescored:score_lists", rescoring, logprobs, runs_model=True),
+            Step("sweep_quality", f"{__name__}.table:sweep_tables", arguments, tables),
+        ],
+        shown=["sweep"],
+        figures=[Drawing("reranking", "BLEU against beam size", f"{__name__}.figure:reranking_figure")],
+        curves=[
+            Curve("sweep", ["bleu", "chrf", "coverage"], where="selection == 'top1'"),
+            Curve("sweep", ["bleu"], name="bleu_{selection}", where="selection != 'top1'"),
+        ],
+    )
+
+
+ANALYSIS = Analysis("Quality against beam size", plan, needs="a beam sweep")

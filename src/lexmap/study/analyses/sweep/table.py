@@ -1,32 +1,48 @@
 """Figure 1: BLEU against beam size, for the top hypothesis and after reranking."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lexmap.analysis.bootstrap import Array, Estimate, estimate
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
-from lexmap.io.files import StrPath
+from lexmap.analysis.tables import Tables, over_seeds, table
+from lexmap.errors import LexmapError
 from lexmap.metrics.coverage import Coverage
-from lexmap.metrics.neural.scores import Scores
+from lexmap.metrics.neural.scores import Scores, neural_metric, read_scores
 from lexmap.metrics.surface import Bleu, Chrf
 from lexmap.records import Run, read_run
-from lexmap.study.analyses.sweep.selections import (
-    LogProbs,
-    Reranker,
-    by_logprob,
-    by_quality_estimate,
-    consensus,
-    read_logprobs,
-    rerank,
-)
+from lexmap.rerank.mbr import chrf_matrices, utilities_of_each
+from lexmap.rerank.ranking import Evidence, best_rank
+from lexmap.rerank.settings import Mbr, Rescoring
+from lexmap.study.analyses.sweep.rescored import read_logprobs
 from lexmap.study.contrasts import Quantity, contrast_table
-from lexmap.study.runs import aligned, target_language, terms_of
+from lexmap.study.runs import aligned, segments_of
 
-RERANKERS = ("comet_qe", "consensus", "transformer")
+
+def selections(
+    run: Run, quality: Sequence[Scores], transformer: Sequence[Evidence] | None
+) -> Iterator[tuple[str, list[int]]]:
+    """Each way to choose without the reference, with the rank that it chooses in each list."""
+    sources, beams = [n.example.source for n in run.lists], [n.hypotheses for n in run.lists]
+    yield "top1", [0] * len(beams)
+    for scores in quality:
+        metric = neural_metric(scores.metric)
+        if not metric.reranks:
+            raise LexmapError(f"{scores.metric} cannot rerank, as it is not free of the reference")
+        if scores.test_set == run.key.test_set:
+            sign = 1 if metric.higher_is_better else -1
+            values = ([scores.of(n.example.line, h.text) for h in n.hypotheses] for n in run.lists)
+            yield scores.metric, [int(np.argmax(sign * np.round(v or [0], 9))) for v in values]
+    utilities = utilities_of_each(chrf_matrices, sources, beams)
+    yield "consensus", [best_rank(*each, Mbr()) for each in zip(beams, utilities, strict=True)]
+    if transformer is not None:
+        alone = Rescoring(weight=1)
+        yield "transformer", [best_rank(*each, alone) for each in zip(beams, transformer, strict=True)]
 
 
 def oracle(counts: Sequence[Array], start: Sequence[int], bleu: Bleu) -> list[int]:
@@ -49,82 +65,65 @@ def oracle(counts: Sequence[Array], start: Sequence[int], bleu: Bleu) -> list[in
     return ranks
 
 
-class Sweep:
-    """Takes a sweep's runs one at a time, since all of them together are large."""
+def sweep_rows(
+    run: Run, chosen: Iterable[tuple[str, list[int]]], settings: Bootstrap
+) -> Iterator[dict[str, Any]]:
+    """A row for each selection, and one for the oracle."""
+    segments, ranked = segments_of(run), dict(chosen)
+    bleu, chrf, coverage = Bleu(segments.language), Chrf(), Coverage()
+    beams = [[hypothesis.text for hypothesis in n.hypotheses] or [""] for n in run.lists]
+    counts = [
+        bleu.statistics(texts, [reference] * len(texts))
+        for texts, reference in zip(beams, segments.references, strict=True)
+    ]
 
-    def __init__(self, settings: Bootstrap, quality: Sequence[Scores] = ()) -> None:
-        self._settings = settings
-        self._quality = {scores.test_set: by_quality_estimate(scores) for scores in quality}
-        self._bleus: dict[str, Bleu] = {}
-        self._chrf = Chrf()
-        self._rows: list[dict[str, object]] = []
-        # By (set, system, sentences), then beam, then selection.
-        self._estimates: dict[tuple[str, str, int], dict[int, dict[str, Estimate]]]
-        self._estimates = defaultdict(dict)
+    def counted(ranks: Sequence[int]) -> Array:
+        return np.array([options[rank] for options, rank in zip(counts, ranks, strict=True)])
 
-    def add_files(self, lists: Sequence[StrPath], rescored: Sequence[StrPath]) -> None:
-        for run, path in zip(aligned(map(read_run, lists)), rescored, strict=True):
-            self.add(run, read_logprobs(path, run))
+    # Starting from the best of the others, the oracle is below none of them.
+    best = max(ranked.values(), key=lambda r: float(bleu.from_statistics(counted(r).sum(0))))
+    ranked["oracle"] = oracle(counts, best, bleu)
+    bleus = {name: estimate(counted(r), bleu.from_statistics, settings) for name, r in ranked.items()}
+    for name, ranks in ranked.items():
+        outputs = [texts[rank] for texts, rank in zip(beams, ranks, strict=True)]
+        found = coverage.statistics(outputs, segments.required).sum(0)
+        yield vars(run.key) | {
+            "selection": name,
+            "sentences": len(beams),
+            "bleu": bleus[name],
+            "gain": bleus[name] - bleus["top1"],
+            "chrf": chrf.corpus_score(outputs, segments.references),
+            "coverage": float(coverage.from_statistics(found)),
+        }
 
-    def add(self, run: Run, transformer: LogProbs) -> None:
-        key, examples = run.key, [nbest.example for nbest in run.lists]
-        if key.pair not in self._bleus:
-            self._bleus[key.pair] = Bleu(target_language(key.pair))
-        bleu = self._bleus[key.pair]
-        references = [example.reference for example in examples]
-        beams = [[hypothesis.text for hypothesis in n.hypotheses] or [""] for n in run.lists]
-        counts = [
-            bleu.statistics(texts, [reference] * len(texts))
-            for texts, reference in zip(beams, references, strict=True)
-        ]
 
-        def chosen(ranks: Sequence[int]) -> Array:
-            return np.array([options[rank] for options, rank in zip(counts, ranks, strict=True)])
+def _contrasts(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Quantity, str, Estimate]]:
+    """Top-1 BLEU's change from the smallest beam to the largest, and the gains there."""
+    runs: dict[tuple[str, str, int], dict[int, dict[str, Any]]] = defaultdict(dict)
+    for row in rows:
+        beams = runs[row["test_set"], row["system"], row["seed"]]
+        beams.setdefault(row["beam"], {})[row["selection"]] = row
+    for (name, system, _), beams in runs.items():
+        first, last = beams[min(beams)]["top1"], beams[max(beams)]
+        found = {"bleu_change": last["top1"]["bleu"] - first["bleu"]} if len(beams) > 1 else {}
+        found |= {f"gain_{s}": row["gain"] for s, row in last.items() if s not in ("top1", "oracle")}
+        for quantity, value in found.items():
+            yield Quantity(name, quantity, max(beams), first["sentences"]), system, value
 
-        selections = {"top1": [0] * len(beams)}
-        for name, reranker in self._rerankers(key.test_set, transformer):
-            selections[name] = rerank(run, reranker)
-        # Starting from the best of the others, the oracle is below none of them.
-        best = max(selections.values(), key=lambda r: float(bleu.from_statistics(chosen(r).sum(0))))
-        selections["oracle"] = oracle(counts, best, bleu)
 
-        estimates = self._estimates[key.test_set, key.system, len(beams)][key.beam] = {}
-        for name, ranks in selections.items():
-            estimates[name] = estimate(chosen(ranks), bleu.from_statistics, self._settings)
-            gain = estimates[name] - estimates["top1"]
-            outputs = [texts[rank] for texts, rank in zip(beams, ranks, strict=True)]
-            found = Coverage().statistics(outputs, [terms_of(example) for example in examples])
-            self._rows.append(
-                vars(key)
-                | {"selection": name, "sentences": len(beams), "gain": gain.value}
-                | estimates[name].columns("bleu")
-                | dict(zip(("gain_low", "gain_high"), gain.interval(), strict=True))
-                | {"chrf": self._chrf.corpus_score(outputs, references)}
-                | {"coverage": float(Coverage().from_statistics(found.sum(0)))}
-            )
-
-    def _rerankers(self, test_set: str, transformer: LogProbs) -> Iterator[tuple[str, Reranker]]:
-        if test_set in self._quality:
-            yield "comet_qe", self._quality[test_set]
-        yield "consensus", consensus
-        yield "transformer", by_logprob(transformer)
-
-    def table(self) -> pd.DataFrame:
-        return table(
-            self._rows,
-            "test_set system beam selection sentences bleu low high gain gain_low gain_high "
-            "chrf coverage",
-        )
-
-    def contrasts(self) -> pd.DataFrame:
-        """Top-1 BLEU's change from the smallest beam to the largest, and the gains there."""
-        found = []
-        for (name, system, sentences), beams in self._estimates.items():
-            first, last = beams[min(beams)], beams[max(beams)]
-            quantities = {"bleu_change": last["top1"] - first["top1"]} if len(beams) > 1 else {}
-            for reranker in RERANKERS:
-                if reranker in last:
-                    quantities[f"gain_{reranker}"] = last[reranker] - last["top1"]
-            for quantity, value in quantities.items():
-                found.append((Quantity(name, quantity, max(beams), sentences), system, value))
-        return contrast_table(found)
+def sweep_tables(
+    lists: list[tuple[Path, Path | None]], quality: list[Path], bootstrap: Bootstrap
+) -> Tables:
+    """Each of `lists` comes with its file of rescored.py. One at a time is read, as all are large."""
+    rows: list[dict[str, Any]] = []
+    scores = list(map(read_scores, quality))
+    runs = aligned(read_run(path) for path, _ in lists)
+    for run, (_, rescored) in zip(runs, lists, strict=True):
+        transformer = read_logprobs(rescored, run) if rescored else None
+        rows += sweep_rows(run, selections(run, scores, transformer), bootstrap)
+    means = over_seeds(rows, "test_set system beam selection", "bleu")
+    columns = (
+        "test_set system beam selection sentences bleu low high gain gain_low gain_high "
+        "chrf coverage"
+    )
+    return {"table": table(means, columns), "contrasts": contrast_table(_contrasts(rows))}
