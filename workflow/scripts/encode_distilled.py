@@ -3,8 +3,8 @@
 import argparse
 
 from lexmap.data.encoded import encode_corpus
-from lexmap.study.logs import logged_for
 from lexmap.io.files import write_lines
+from lexmap.study.logs import logged_for
 from lexmap.text.segmenter import Segmenter
 from lexmap.training.distilled import distilled_pairs
 

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from lexmap.study.logs import logged_for
 from lexmap.fairseq.environment import build_environment
 from lexmap.io.files import write_lines
+from lexmap.study.logs import logged_for
 
 specification, output = map(Path, sys.argv[1:])
 with logged_for(output):

@@ -7,8 +7,8 @@ from pathlib import Path
 from lexmap.data.corpus import read_normalized, write_pairs
 from lexmap.data.filters import filter_corpus
 from lexmap.data.settings import Corpus, Filters
-from lexmap.study.logs import logged_for
 from lexmap.io.files import write_json
+from lexmap.study.logs import logged_for
 
 job = json.loads(sys.argv[1])
 processes, train_path, valid_path, counts_path = sys.argv[2:]

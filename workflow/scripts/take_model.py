@@ -2,9 +2,9 @@
 
 import sys
 
-from lexmap.study.logs import logged_for
 from lexmap.models.loading import copy_model
 from lexmap.models.pretrained import Pretrained
+from lexmap.study.logs import logged_for
 
 settings, pair, kind, output = sys.argv[1:]
 with logged_for(output):

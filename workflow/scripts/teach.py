@@ -2,8 +2,8 @@
 
 import argparse
 
-from lexmap.study.logs import logged_for
 from lexmap.io.files import write_lines
+from lexmap.study.logs import logged_for
 from lexmap.training.distilled import shard_sources
 from lexmap.training.teacher import translations
 from lexmap.translator import Translator

@@ -5,8 +5,8 @@ import json
 import os
 from pathlib import Path
 
-from lexmap.study.logs import logged_for
 from lexmap.fairseq.train import train
+from lexmap.study.logs import logged_for
 from lexmap.study.tracking.session import tracker_of
 from lexmap.training.job import Job
 from lexmap.training.launch import noting_faults, refuse_futile_attempt, slurm_end_time

@@ -33,6 +33,9 @@ class Estimate:
     def __truediv__(self, other: "Estimate") -> "Estimate":
         return self._with(np.divide, other)
 
+    def times(self, factor: float) -> "Estimate":
+        return self._with(np.multiply, Estimate(factor, np.array([factor]), self.confidence))
+
     def _with(self, operation: np.ufunc, other: "Estimate") -> "Estimate":
         """Seeds are paired in order, and a quantity of one seed meets all of the other's."""
         seeds = operation(self.by_seed or [self.value], other.by_seed or [other.value])

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from numbers import Integral, Real
 from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 

@@ -1,6 +1,6 @@
 """LexMAP against GBS on one quantity: the rows from which the findings are judged."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd

@@ -11,7 +11,16 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.scorer import read_scorer
 from lexmap.models.cpu import tune_process
-from lexmap.records import Example, NBest, Run, RunKey, even_sample, read_examples, read_run, write_run
+from lexmap.records import (
+    Example,
+    NBest,
+    Run,
+    RunKey,
+    even_sample,
+    read_examples,
+    read_run,
+    write_run,
+)
 from lexmap.rerank.mbr import Pairwise, chrf_matrices, comet_matrices, utilities_of_each
 from lexmap.rerank.ranking import Evidence, reranked
 from lexmap.rerank.rescore import model_scores

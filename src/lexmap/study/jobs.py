@@ -25,7 +25,9 @@ class Jobs:
         self.study, self.paths, self.systems = study, study.paths, study.own_systems
         # Studies share the environments. These files hold their paths.
         self.comet = Path(f"results/environments/comet-{'conda' if conda else 'uv'}/python.txt")
-        self.fairseq = Path(f"results/environments/fairseq-{'conda' if conda else 'own'}/prefix.txt")
+        self.fairseq = Path(
+            f"results/environments/fairseq-{'conda' if conda else 'own'}/prefix.txt"
+        )
         self.downloads = {
             self.paths.local(file): file for _, file in study.files() if isinstance(file, Download)
         }
@@ -55,7 +57,10 @@ class Jobs:
                 key = f"pairs.{pair}.pretrained.{name}.model"
                 raise LexmapError(f"config: {key}: move it out of {models}")
             for system in self.by_fairseq:
-                if self.systems[system].model == name and not (folder / "weights.safetensors").exists():
+                if (
+                    self.systems[system].model == name
+                    and not (folder / "weights.safetensors").exists()
+                ):
                     raise LexmapError(
                         f"config: systems.{system}.decoder: fairseq cannot run {settings.model}, "
                         "which is no lexmap model folder"
@@ -92,7 +97,9 @@ class Jobs:
 
     def recipe(self, wildcards: Any) -> str:
         name, seed = self._trained(wildcards)
-        return json.dumps({"pair": wildcards.pair, "seed": seed, **self.study.models[name].recipe()})
+        return json.dumps(
+            {"pair": wildcards.pair, "seed": seed, **self.study.models[name].recipe()}
+        )
 
     def training_corpus(self, wildcards: Any) -> str:
         inside = "distilled/" if self._trained(wildcards)[0] == "distilled" else ""
@@ -123,7 +130,10 @@ class Jobs:
     @property
     def before_training(self) -> list[Path]:
         """Each metric is tried first, and fairseq is installed, so that none fails after days."""
-        return [*self.scorers, *([self.fairseq] if self.by_fairseq or self.trained_by_fairseq else [])]
+        return [
+            *self.scorers,
+            *([self.fairseq] if self.by_fairseq or self.trained_by_fairseq else []),
+        ]
 
     @property
     def models(self) -> list[Path]:
@@ -141,7 +151,9 @@ class Jobs:
             "pair": pair,
             "settings": self.paths.localized(settings),
             "files": list(map(Path, [*self._files(settings.corpus), *terms])),
-            "train": self.paths / f"data/{pair}/train.tsv" if self.study.pairs[pair].train else None,
+            "train": self.paths / f"data/{pair}/train.tsv"
+            if self.study.pairs[pair].train
+            else None,
         }
 
     def _run(self, w: Wildcards) -> dict[str, Any]:

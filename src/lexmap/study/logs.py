@@ -43,7 +43,9 @@ def logged(path: Path | str) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            log.info("failed: %s", error if isinstance(error, LexmapError) else traceback.format_exc())
+            log.info(
+                "failed: %s", error if isinstance(error, LexmapError) else traceback.format_exc()
+            )
             raise
         log.info("finished")
 

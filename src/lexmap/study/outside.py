@@ -21,7 +21,10 @@ def import_outputs(
 
     A file gives no probabilities, so each list has one hypothesis with a `logprob` of 0.
     """
-    wanted, texts = read_examples(examples), [*map(normalize, read_lines(file, Dialect(option=lambda _: "")))]
+    wanted, texts = (
+        read_examples(examples),
+        [*map(normalize, read_lines(file, Dialect(option=lambda _: "")))],
+    )
     in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
     sizes = {len(lines): lines for lines in ([each.line for each in wanted], in_corpus)}
     while len(texts) not in sizes and texts and not texts[-1]:
@@ -62,5 +65,7 @@ def decode_with_fairseq(
         batch_size=batch_size,
         device=device,
     )
-    found = decode_examples(Translator(loaded), read_examples(examples), system, batch_size, translate)
+    found = decode_examples(
+        Translator(loaded), read_examples(examples), system, batch_size, translate
+    )
     write_run(lists, Run(key, found))

@@ -100,7 +100,10 @@ class Paths:
 
     def resources(self, systems: Iterable[str], set_name: str, seed: int) -> dict[str, Any]:
         """What these systems run on, as the arguments `models` and `comet` of a job."""
-        chosen, pair = [self.study.own_systems[each] for each in systems], self.study.pair_of(set_name)
+        chosen, pair = (
+            [self.study.own_systems[each] for each in systems],
+            self.study.pair_of(set_name),
+        )
         return {
             "models": {name: self.model(pair, name, seed) for s in chosen for name in s.models},
             "comet": self.scorer("comet", pair) if any(s.uses_comet for s in chosen) else None,

@@ -120,7 +120,9 @@ def _idle_keys(study: "Study") -> Iterator[str]:
     for name, system in study.own_systems.items():
         takes = {*system.options, *(["ordered"] if system.terms else [])}
         takes -= set() if study.keeps_list(system) else {"beam"}
-        inherited |= takes - (study.systems[name].model_fields_set if name in study.systems else set())
+        inherited |= takes - (
+            study.systems[name].model_fields_set if name in study.systems else set()
+        )
     unused = [key for key in study.decoding.changed() if key not in inherited]
     yield from idle("decoding", unused, "no system takes it from there")
 

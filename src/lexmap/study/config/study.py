@@ -229,15 +229,18 @@ class Study(Settings):
         return {name: systems for name, systems in found.items() if systems}
 
     def _swept_on(self, set_name: str) -> list[str]:
-        able = {
-            name: system
-            for name, system in self.runnable_on(set_name).items()
-            if self.keeps_list(system) and not system.stage
-        }
-        if self.sweep.systems:
-            return [name for name in self.sweep.systems if name in able]
+        wanted = self.sweep.systems or self.first_of_each_model(set_name)
+        return [name for name in wanted if name in self.listing_on(set_name)]
+
+    def listing_on(self, set_name: str) -> dict[str, System]:
+        """Of `runnable_on`, those whose lists are a beam, just as the search left it."""
+        systems = self.runnable_on(set_name).items()
+        return {name: each for name, each in systems if self.keeps_list(each) and not each.stage}
+
+    def first_of_each_model(self, set_name: str) -> list[str]:
+        """Of `listing_on`, one for each model but `distilled`. One that uses the terms goes first."""
         first: dict[str, str] = {}
-        for name, system in sorted(able.items(), key=lambda entry: not entry[1].terms):
+        for name, system in sorted(self.listing_on(set_name).items(), key=lambda s: not s[1].terms):
             if system.model != "distilled":
                 first.setdefault(system.model, name)
         return list(first.values())

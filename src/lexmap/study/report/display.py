@@ -52,7 +52,9 @@ def spread(row: Mapping[str, Any], column: str, digits: int, scale: float = 1) -
     return "" if math.isnan(deviation) else f" ± {number(scale * deviation, digits)}"
 
 
-def mean(row: Mapping[str, Any], column: str, digits: int, scale: float = 1, unit: str = "") -> Cell:
+def mean(
+    row: Mapping[str, Any], column: str, digits: int, scale: float = 1, unit: str = ""
+) -> Cell:
     """A column's value, with its spread if there are several seeds."""
     value = number(scale * row[column], digits) + ("" if math.isnan(row[column]) else unit)
     return Cell(value + spread(row, column, digits, scale))

@@ -39,7 +39,9 @@ def variables(study: Study, tables: Tables) -> dict[str, dict[str, Any]]:
     """For each analysis, what its section shows."""
     found = {}
     for name, plan in study.plans.items():
-        report = file_of(name, "report.py") and importlib.import_module(f"{package_of(name)}.report")
+        report = file_of(name, "report.py") and importlib.import_module(
+            f"{package_of(name)}.report"
+        )
         found[name] = dict(report.section(study, tables)) if report else {}
         for table in plan.shown:
             found[name][table] = found[name].get(table) or as_stored(table, tables[table])

@@ -1,6 +1,6 @@
 """The parts that figures are built from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from lexmap.analysis.tables import by
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import system_name
-from lexmap.study.report.style import GREY
+from lexmap.study.report.names import sweep_title, system_name
+from lexmap.study.report.style import GREY, looks_for
 
 # Lines of text that a row of panels is high, so that larger type gets a taller figure.
 ROW_LINES = 18
@@ -84,3 +85,29 @@ def band(
         low, high = scale * rows[f"{start}low"], scale * rows[f"{start}high"]
         axes.fill_between(rows[against], low, high, **shade)
     axes.plot(rows[against], values, **look)
+
+
+def dashed_band(
+    axes: Axes, look: Mapping[str, Any], rows: pd.DataFrame, column: str, scale: float = 1
+) -> None:
+    """A second curve of a system, which shows its spread but no interval."""
+    own = rows.filter(["beam", column, f"{column}_std"])
+    band(axes, {**look, **DASHED, "markerfacecolor": "white"}, own, column, scale)
+
+
+def paired_panels(
+    frame: pd.DataFrame, plots: Plots
+) -> tuple[Figure, Iterator[tuple[Axes, Axes, dict[str, Any], pd.DataFrame]]]:
+    """Two panels for each set, and with them the look and the rows of each of its systems."""
+    sets = dict(by(frame, "test_set"))
+    looks = looks_for(frame["system"])
+    figure, grid = panel_grid(plots, len(sets), 2)
+    for (left, right), (name, of_set) in zip(grid, sets.items(), strict=True):
+        left.set_title(sweep_title(name, of_set))
+        beam_axis(left)
+        beam_axis(right)
+    return figure, (
+        (left, right, looks[system], rows.sort_values("beam"))
+        for (left, right), of_set in zip(grid, sets.values(), strict=True)
+        for system, rows in by(of_set, "system")
+    )

@@ -5,6 +5,8 @@ They come from Transformer-base models trained on WMT. No verdict or result is c
 
 from lexmap.study.report.display import Display, cells
 
+# The heading of a row that holds the paper's figures.
+ROW = "The paper"
 TITLE = (
     "Diving into the Decoding Space of Non-Autoregressive Models via Lexically Constrained Search"
 )

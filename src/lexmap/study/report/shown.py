@@ -47,7 +47,11 @@ class Shown:
         """The keywords of Snakemake's `report()`, for a file of an analysis."""
         caption = file_of(analysis, "caption.rst")
         category = ANALYSES[analysis].title + (" (synthetic data)" if self.study.synthetic else "")
-        return {"caption": caption and str(caption), "category": category, "labels": {"Result": label}}
+        return {
+            "caption": caption and str(caption),
+            "category": category,
+            "labels": {"Result": label},
+        }
 
     def figures(self) -> Call:
         arguments = {
@@ -81,7 +85,9 @@ class Shown:
         counts = [self.paths / f"data/{pair}/filter.json" for pair in self.study.corpus_pairs]
         counts += [self.paths / f"sets/{name}.json" for name in self.study.sets]
         tables = [self.paths.table(name) for name in ("filters", "sets")]
-        return Call(f"{_TRACKING}:log_data", {"study": self._run(), "tables": tables, "counts": counts})
+        return Call(
+            f"{_TRACKING}:log_data", {"study": self._run(), "tables": tables, "counts": counts}
+        )
 
     def wandb_results(self) -> Call:
         study, paths = self.study, self.paths

@@ -39,6 +39,13 @@ def looks_for(systems: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {name: {"color": color, "marker": marker} for name, (color, marker) in looks.items()}
 
 
+def model_looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The same for models, of which `ar` and `dat` look like their systems with terms."""
+    names = {model: {"ar": "gbs", "dat": "lexmap"}.get(model, model) for model in models}
+    looks = looks_for(names.values())
+    return {model: looks[name] for model, name in names.items()}
+
+
 @contextmanager
 def styled(plots: Plots) -> Iterator[None]:
     """Our style, whatever the user's matplotlibrc says."""

@@ -1,11 +1,10 @@
 """A job's side of a run. Nothing here raises or waits for wandb, until the job's work is done."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from lexmap.io.files import json_line
 from lexmap.study.tracking.child import Child, harmless, logger, mode_of

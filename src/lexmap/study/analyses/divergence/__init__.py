@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from lexmap.search.base import Beam
-from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED

@@ -1,34 +1,20 @@
 """Where candidates first differ."""
 
-from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
-import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lexmap.analysis.tables import Tables, by
-from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.names import system_name
 from lexmap.study.report.panels import (
-    DASHED,
-    ROW_LINES,
-    band,
-    beam_axis,
-    blank,
     legend,
-    line_key,
-    log_ticks,
     one_panel_each,
-    panel_grid,
-    system_keys,
 )
-from lexmap.study.report.style import GREY, looks_for, save, styled
+from lexmap.study.report.style import looks_for
 
 
 def divergence_figure(tables: Tables, plots: Plots, pair: str) -> Figure:
@@ -49,7 +35,9 @@ def divergence_figure(tables: Tables, plots: Plots, pair: str) -> Figure:
             middles, share = rows["start"] + width * (0.08 + each * (i + 0.5)), rows["share"]
             axes.bar(middles, share.fillna(0), each * width, linewidth=0, **bars[system])
             spread = rows.get("share_std")
-            ends = (rows["low"], rows["high"]) if spread is None else (share - spread, share + spread)
+            ends = (
+                (rows["low"], rows["high"]) if spread is None else (share - spread, share + spread)
+            )
             axes.vlines(middles, *ends, color="black", linewidth=0.6)
         axes.set(title=f"{name} ({pair}, K={of_set['beam'].iloc[0]})", xlim=(0, 1), ylim=(0, None))
         axes.set(xlabel="First difference, as a share of the length", ylabel="Pairs of candidates")

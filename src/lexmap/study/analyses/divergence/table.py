@@ -1,15 +1,15 @@
 """Figures 2 and 3: where two candidates of a beam first differ, as a share of their length."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
-from pathlib import Path
 from numpy.typing import NDArray
 
 from lexmap.analysis.bootstrap import Array, estimate, ratio
 from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
-from lexmap.records import read_run, Run
+from lexmap.records import read_run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned
 

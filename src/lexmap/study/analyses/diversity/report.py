@@ -1,12 +1,21 @@
 """The diversity of the candidates as a table, and in a sentence for each set."""
 
 import math
+from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
-from lexmap.study.report.display import Display, cells, estimated
-from lexmap.study.report.names import interval, number, percent, sweep_title, system_name
+from lexmap.analysis.tables import Tables, by, records
+from lexmap.study.config.study import Study
+from lexmap.study.report.display import Display, cells, estimated, mean
+from lexmap.study.report.names import (
+    interval,
+    intervals_note,
+    number,
+    percent,
+    sweep_title,
+    system_name,
+)
 
 _SHOWN_ORDERS = (1, 2, 4)
 
@@ -16,7 +25,8 @@ def diversity_display(diversity: pd.DataFrame, intervals: str) -> Display:
     for name, of_set in by(diversity, "test_set"):
         rows = [
             [
-                *cells(system_name(row["system"]), row["beam"], number(row["texts"], 1)),
+                *cells(system_name(row["system"]), row["beam"]),
+                mean(row, "texts", 1),
                 *(estimated(row, f"distinct_{n}", 1, 100) for n in _SHOWN_ORDERS),
                 estimated(row, "self_bleu", 1),
             ]
@@ -49,3 +59,10 @@ def sentence(contrasts: pd.DataFrame) -> str:
         f"Of their 4-grams {percent(distinct['lexmap'])} are distinct, against "
         f"{percent(distinct['gbs'])}."
     )
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    note = intervals_note(study.bootstrap.confidence)
+    shown = {name: diversity_display(tables[name], note) for name in study.plans["diversity"].shown}
+    contrasts = by(tables["diversity_contrasts"], "test_set")
+    return shown | {"said": [(name, sentence(rows)) for name, rows in contrasts]}

@@ -1,6 +1,7 @@
 """How much a list's candidates differ: distinct n-grams (Li et al. 2016) and self-BLEU."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ from sacrebleu.metrics import BLEU
 
 from lexmap.analysis.bootstrap import Array, Estimate, estimate, ratio
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.metrics.surface import Bleu, bleu_tokenizer
-from lexmap.records import Run
+from lexmap.records import Run, read_run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned, target_language
 
@@ -72,7 +73,7 @@ class _Meter:
 def diversity_tables(
     runs: Iterable[Run], sentences: int | None, settings: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One row for each run, on up to `sentences` that are spread over it, and the contrasts."""
+    """A row for each system and beam, on up to `sentences` spread over the set, and the contrasts."""
     rows, contrasts, meters = [], [], {}
     for run in aligned(runs):
         key, count = run.key, min(sentences or len(run.lists), len(run.lists))
@@ -84,8 +85,16 @@ def diversity_tables(
         row["candidates"] = np.mean([len(texts) for texts in lists])
         row["texts"] = np.mean([len(set(texts)) for texts in lists])
         for name, found in meters[key.pair](lists).items():
-            row |= found.named(name)
+            row[name] = found
             contrasts.append((Quantity(key.test_set, name, key.beam, count), key.system, found))
         rows.append(row)
     columns = f"test_set system beam sentences candidates texts {_COLUMNS}"
-    return table(rows, columns), contrast_table(contrasts)
+    return table(over_seeds(rows, "test_set system beam"), columns), contrast_table(contrasts)
+
+
+def all_tables(
+    lists: list[Path], sweep: list[Path], sentences: int | None, bootstrap: Bootstrap
+) -> Tables:
+    systems, _ = diversity_tables(map(read_run, lists), sentences, bootstrap)
+    swept, contrasts = diversity_tables(map(read_run, sweep), sentences, bootstrap)
+    return {"diversity_systems": systems, "diversity": swept, "diversity_contrasts": contrasts}

@@ -1,13 +1,13 @@
 """What the exact analyses save for each sentence, so that their tables need no model."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath, read_jsonl, write_jsonl
+from lexmap.io.files import StrPath, read_jsonl
 from lexmap.records import Example, Hypothesis
 
 
@@ -21,7 +21,7 @@ class Rescored:
 
 
 @dataclass(frozen=True)
-class Held:
+class BeamMass:
     """`logprob` is that of all outputs that meet the terms. `lists` go by beam size."""
 
     logprob: float
@@ -38,7 +38,7 @@ class Searched:
     tops: dict[int, Hypothesis]
 
 
-Found = TypeVar("Found", Held, Searched)
+Found = TypeVar("Found", BeamMass, Searched)
 
 
 @dataclass(frozen=True)
@@ -53,25 +53,15 @@ class Answer(Generic[Found]):
     error: str | None = None
 
 
-def write_answers(path: StrPath, answers: Iterable[Answer[Found]]) -> None:
-    write_jsonl(path, map(asdict, answers))
-
-
-def read_answers(paths: Iterable[StrPath], kind: type[Found]) -> list[Answer[Found]]:
+def read_answers(paths: Iterable[StrPath], kind: type[Found]) -> Iterator[list[Answer[Found]]]:
+    """The answers of each system in each file, which is of one set and one seed."""
     adapter = TypeAdapter(Answer[kind])  # type: ignore[valid-type]
-    answers: list[Any] = []
     for path in paths:
+        by_system: dict[str, list[Any]] = {}
         for number, row in read_jsonl(path):
             try:
-                answers.append(adapter.validate_python(row))
+                answer = adapter.validate_python(row)
             except ValidationError:
                 raise LexmapError(f"{path}, line {number}: not an exact answer") from None
-    return answers
-
-
-def by_system(answers: Iterable[Answer[Found]]) -> dict[tuple[str, str], list[Answer[Found]]]:
-    """The answers of each (set, system)."""
-    groups: dict[tuple[str, str], list[Answer[Found]]] = {}
-    for answer in answers:
-        groups.setdefault((answer.test_set, answer.system), []).append(answer)
-    return groups
+            by_system.setdefault(answer.system, []).append(answer)
+        yield from by_system.values()

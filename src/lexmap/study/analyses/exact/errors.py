@@ -1,6 +1,7 @@
 """How often a beam misses the most probable output, and how short that output is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ import pandas as pd
 
 from lexmap.analysis.bootstrap import estimate, estimate_mean, ratio
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import over_seeds, table
 from lexmap.metrics.surface import Bleu
 from lexmap.records import Hypothesis
-from lexmap.study.analyses.exact.answers import Answer, Searched, by_system
+from lexmap.study.analyses.exact.answers import Searched, read_answers
 from lexmap.study.runs import target_language
 
 # A model's scores differ by less than this many nats from one batch to another.
@@ -24,12 +25,11 @@ COLUMNS = (
 )
 
 
-def search_error_table(
-    answers: Iterable[Answer[Searched]], beams: Sequence[int], settings: Bootstrap
-) -> pd.DataFrame:
+def error_table(answers: list[Path], beams: list[int], bootstrap: Bootstrap) -> pd.DataFrame:
     """A row for each set, system and beam. The optimum is the best output known, proved or not."""
     rows = []
-    for (name, system), group in by_system(answers).items():
+    for group in read_answers(answers, Searched):
+        name, system = group[0].test_set, group[0].system
         found = [answer.found for answer in group if answer.found]
         references = [answer.example.reference for answer in group if answer.found]
         bleu = Bleu(target_language(group[0].pair))
@@ -40,7 +40,7 @@ def search_error_table(
             continue
         proved = np.array([each.proved for each in found])
         shared |= {"proved": proved.mean(), "prefixes": np.mean([each.prefixes for each in found])}
-        optima = _quality([each.optimum for each in found], references, bleu, settings)
+        optima = _quality([each.optimum for each in found], references, bleu, bootstrap)
         shared |= {f"optimum_{column}": value for column, value in optima.items()}
         for beam in beams:
             gaps = np.array([_gap(each.optimum, each.tops[beam]) for each in found])
@@ -51,10 +51,10 @@ def search_error_table(
                     "gap": gaps.mean(),
                     "missed_at_most": ((gaps > 0) | ~proved).mean(),
                 }
-                | estimate_mean((gaps > 0).tolist(), settings).named("missed")
-                | _quality([each.tops[beam] for each in found], references, bleu, settings)
+                | {"missed": estimate_mean((gaps > 0).tolist(), bootstrap)}
+                | _quality([each.tops[beam] for each in found], references, bleu, bootstrap)
             )
-    return table(rows, COLUMNS)
+    return table(over_seeds(rows, "test_set system beam"), COLUMNS)
 
 
 def _gap(optimum: Hypothesis, top: Hypothesis) -> float:
@@ -64,8 +64,8 @@ def _gap(optimum: Hypothesis, top: Hypothesis) -> float:
 
 def _quality(
     outputs: Sequence[Hypothesis], references: Sequence[str], bleu: Bleu, settings: Bootstrap
-) -> dict[str, float]:
+) -> dict[str, Any]:
     """BLEU, and the length ratio that its brevity penalty sees."""
     counts = bleu.statistics([each.text for each in outputs], references)
     length = estimate(counts[:, :2], ratio, settings)
-    return length.named("length") | {"bleu": float(bleu.from_statistics(counts.sum(0)))}
+    return {"length": length, "bleu": float(bleu.from_statistics(counts.sum(0)))}

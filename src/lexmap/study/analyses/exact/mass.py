@@ -1,38 +1,39 @@
 """Figure 4 with a denominator, and how much of Eq. 1 LexMAP's own score misses."""
 
-from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lexmap.analysis.bootstrap import estimate_mean
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import table
-from lexmap.study.analyses.exact.answers import Answer, Held, Rescored, by_system
+from lexmap.analysis.tables import Tables, over_seeds, table
+from lexmap.study.analyses.exact.answers import BeamMass, Rescored, read_answers
 
 _WHERE = "test_set system beam sentences left_out"
 
 
-def exact_mass_tables(
-    answers: Iterable[Answer[Held]], beams: Sequence[int], settings: Bootstrap
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def mass_tables(answers: list[Path], beams: list[int], bootstrap: Bootstrap) -> Tables:
     """The shares that each beam holds, and what rescoring changes. All are means over sentences."""
     rows = []
-    for (name, system), group in by_system(answers).items():
+    for group in read_answers(answers, BeamMass):
         found = [answer.found for answer in group if answer.found]
+        where: dict[str, Any] = {"test_set": group[0].test_set, "system": group[0].system}
+        where |= {"sentences": len(found), "left_out": len(group) - len(found)}
         for beam in beams:
-            row = {"test_set": name, "system": system, "beam": beam, "sentences": len(found)}
-            row["left_out"] = len(group) - len(found)
             measures = pd.DataFrame([_measures(each.logprob, each.lists[beam]) for each in found])
-            for column in measures.columns:
-                row |= estimate_mean(measures[column].tolist(), settings).named(column)
-            rows.append(row)
+            row = {
+                name: estimate_mean(measures[name].tolist(), bootstrap) for name in measures.columns
+            }
+            rows.append(where | {"beam": beam} | row)
+    means = list(over_seeds(rows, "test_set system beam"))
     shares = "share share_low share_high exact_share exact_share_low exact_share_high"
     missed = "top1_missed top1_missed_low top1_missed_high missed missed_low missed_high"
-    return (
-        table(rows, f"{_WHERE} constraint_mass constraint_logprob {shares}"),
-        table(rows, f"{_WHERE} {missed} top1_gap top1_changes"),
-    )
+    return {
+        "exact_mass": table(means, f"{_WHERE} constraint_mass constraint_logprob {shares}"),
+        "rescoring": table(means, f"{_WHERE} {missed} top1_gap top1_changes"),
+    }
 
 
 def _measures(total: float, rescored: Rescored) -> dict[str, float]:

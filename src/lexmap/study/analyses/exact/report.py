@@ -5,9 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
-from lexmap.study.report.display import Cell, Display, Row, cells, estimated
-from lexmap.study.report.names import NO_VALUE, digits_for, number, percent, plural, system_name
+from lexmap.analysis.tables import Tables, by, records
+from lexmap.study.config.study import Study
+from lexmap.study.report.display import Cell, Display, Row, cells, estimated, mean
+from lexmap.study.report.names import (
+    NO_VALUE,
+    digits_for,
+    intervals_note,
+    number,
+    percent,
+    plural,
+    system_name,
+)
 
 Record = Mapping[str, Any]
 
@@ -68,7 +77,7 @@ def mass_sentence(rows: pd.DataFrame) -> str:
 def rescoring_display(rescoring: pd.DataFrame, intervals: str) -> Display:
     def row(each: Record) -> Row:
         missed = (estimated(each, column, 1, 100) for column in ("top1_missed", "missed"))
-        others = cells(number(each["top1_gap"], 3), number(100 * each["top1_changes"], 1))
+        others = [mean(each, "top1_gap", 3), mean(each, "top1_changes", 1, 100)]
         return [Cell(str(each["beam"])), *missed, *others]
 
     header = ["Beam", "Of top-1 (%)", "Of the list (%)", "Top-1 gap (nats)", "New top-1 (%)"]
@@ -96,15 +105,15 @@ def errors_display(errors: pd.DataFrame, intervals: str) -> Display:
                 [
                     Cell(f"Beam {row['beam']}"),
                     estimated(row, "missed", 1, 100),
-                    *cells(number(100 * row["missed_at_most"], 1), number(row["gap"], 2)),
+                    *(mean(row, "missed_at_most", 1, 100), mean(row, "gap", 2)),
                     estimated(row, "length", 2),
-                    Cell(number(row["bleu"], 2)),
+                    mean(row, "bleu", 2),
                 ]
                 for row in records(of_system)
             ]
             first = records(of_system)[0]
             exact = cells(f"Exact, {percent(first['proved'], 0)} proved", *[NO_VALUE] * 3)
-            exact += [estimated(first, "optimum_length", 2), Cell(number(first["optimum_bleu"], 2))]
+            exact += [estimated(first, "optimum_length", 2), mean(first, "optimum_bleu", 2)]
             groups.append((f"{system_name(system)} on {name} ({_counted(first)})", [*rows, exact]))
     notes = [
         "Missed counts the sentences on which a more probable output is known. At most adds all on "
@@ -139,3 +148,21 @@ def _errors_of(system: str, rows: pd.DataFrame) -> str:
         f"{number(first['optimum_bleu'], 1)} BLEU, against {number(first['bleu'], 1)} at beam "
         f"{first['beam']}."
     )
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    parts = {
+        "exact_mass": (mass_display, mass_sentence),
+        "rescoring": (rescoring_display, rescoring_sentence),
+        "search_errors": (errors_display, errors_sentence),
+    }
+    shown: dict[str, Any] = {"said": {}}
+    for name in study.plans["exact"].shown:
+        display, sentence = parts[name]
+        shown[name] = display(tables[name], intervals_note(study.bootstrap.confidence))
+        shown["said"][name] = [
+            (f"{test_set}, {system_name(system)}", sentence(rows))
+            for test_set, of_set in by(tables[name], "test_set")
+            for system, rows in by(of_set, "system")
+        ]
+    return shown

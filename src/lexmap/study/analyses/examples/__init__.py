@@ -1,0 +1,30 @@
+"""Outputs as plain text, the terms and sentences that were missed, and examples."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Name, Positive, Settings
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+class Keys(Settings):
+    examples: Count = 6
+
+
+def plan(study: "Study") -> Plan:
+    paths = study.paths
+    arguments = {"lists": paths.nbest(study.test_sets), "count": study.keys_of(Keys).examples}
+    tables = {name: paths.table(name) for name in ("missed_terms", "failures", "examples")}
+    outputs = {"texts": paths / "outputs", **tables}
+    return Plan([Step("system_outputs", f"{__name__}.table:all_outputs", arguments, outputs)])
+
+
+ANALYSIS = Analysis("Example translations", plan, keys=Keys)

@@ -1,16 +1,25 @@
 """Translations with their terms marked."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
+from lexmap.analysis.tables import Tables, by, records
 from lexmap.metrics.coverage import appears, spans
+from lexmap.study.config.study import Study
+from lexmap.study.report.display import Display, cells
 from lexmap.study.report.names import system_name
+
+_MOST_ROWS = 50
+_REASONS = {
+    "unwritable": "the model cannot write it",
+    "error": "the sentence failed",
+    "absent": "it is not in the output",
+}
 
 
 @dataclass(frozen=True)
@@ -44,12 +53,12 @@ class Shown:
     outputs: list[Marked]
 
 
-def _terms(row: Mapping[str, Any]) -> list[tuple[str | None, str]]:
+def listed_terms(row: Mapping[str, Any]) -> list[tuple[str | None, str]]:
     return [(source, target) for source, target in json.loads(row["terms_json"])]
 
 
 def _sentence(rows: list[dict[str, Any]]) -> Shown:
-    first, terms = rows[0], _terms(rows[0])
+    first, terms = rows[0], listed_terms(rows[0])
     targets = [target for _, target in terms]
     return Shown(
         first["line"],
@@ -67,9 +76,34 @@ def shown_examples(examples: pd.DataFrame) -> dict[str, list[Shown]]:
     }
 
 
-def shown_graphs(graphs: pd.DataFrame) -> dict[str, tuple[str, Marked]]:
-    """For each set, the source of its drawn graph and LexMAP's output."""
+def _problems(title: str, found: pd.DataFrame, column: str, file: str) -> Display | None:
+    if found.empty:
+        return None
+    rows = [
+        cells(
+            *(row["test_set"], system_name(row["system"]), row["seed"], row["line"], row[column]),
+            _REASONS.get(row["reason"], row["reason"]),
+        )
+        for row in records(found.head(_MOST_ROWS))
+    ]
+    header = ["Set", "System", "Seed", "Line", column.title(), "Why"]
+    note = f"{len(found):,} in all. See tables/{file}.csv."
+    return Display(title, header, [("", rows)], [note], text_columns=len(header))
+
+
+def missed_display(missed: pd.DataFrame, constrained: Collection[str]) -> Display | None:
+    found = missed[missed["system"].isin(constrained)]
+    return _problems("Terms missed by systems that were given them", found, "term", "missed_terms")
+
+
+def failures_display(failures: pd.DataFrame) -> Display | None:
+    return _problems("Sentences that failed, and count as empty", failures, "source", "failures")
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    constrained = [name for name, system in study.all_systems.items() if system.terms]
     return {
-        row["test_set"]: (row["source"], mark("LexMAP", row["text"], (t for _, t in _terms(row))))
-        for row in records(graphs)
+        "examples": shown_examples(tables["examples"]),
+        "missed": missed_display(tables["missed_terms"], constrained),
+        "failures": failures_display(tables["failures"]),
     }

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import Tables, table
 from lexmap.io.files import StrPath, json_line, write_lines
 from lexmap.metrics.coverage import appears
-from lexmap.records import NBest, Run
+from lexmap.records import NBest, Run, read_run
 from lexmap.study.runs import aligned, terms_of
 
 
@@ -87,3 +87,13 @@ def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
                 row = {"test_set": name, "system": system, "text": nbest.text, "terms_json": terms}
                 rows.append(vars(nbest.example) | row)
     return table(rows, "test_set line source reference terms_json system text")
+
+
+def all_outputs(lists: list[Path], count: int, texts: Path) -> Tables:
+    runs = list(map(read_run, lists))
+    write_texts(texts, runs)
+    return {
+        "missed_terms": missed_table(runs),
+        "failures": failure_table(runs),
+        "examples": example_table(runs, count),
+    }

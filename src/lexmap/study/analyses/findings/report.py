@@ -7,14 +7,21 @@ from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
-from lexmap.study.analyses.findings.table import overall
+from lexmap.analysis.tables import Tables, by, records
+from lexmap.study.analyses.findings.table import FEWEST_SENTENCES, overall
+from lexmap.study.config.study import Study
 from lexmap.study.report import paper
 from lexmap.study.report.display import Cell, Display, Row, cells
-from lexmap.study.report.names import NO_VALUE, digits_for, interval, number
+from lexmap.study.report.names import (
+    NO_VALUE,
+    digits_for,
+    interval,
+    intervals_note,
+    number,
+    sweep_title,
+)
 
 _HEADER = ("Beam", "GBS", "LexMAP", "LexMAP − GBS")
-PAPER_ROW = "The paper"
 
 CLAIMS = {
     "degradation": "LexMAP is less affected by MAP degradation than GBS",
@@ -79,7 +86,7 @@ def judged(findings: pd.DataFrame) -> dict[str, Judged]:
         for quantity, measured in by(found, "quantity"):
             rows = [_row(each, _QUANTITIES[quantity]) for each in records(measured)]
             if quantity in paper.QUANTITIES:
-                rows.append(cells(PAPER_ROW, *paper.QUANTITIES[quantity], ""))
+                rows.append(cells(paper.ROW, *paper.QUANTITIES[quantity], ""))
             groups.append((_QUANTITIES[quantity].meaning, rows))
         sets = {row["test_set"]: (row["verdict"], row["reason"]) for row in records(found)}
         table = Display("", ["Set", *_HEADER], groups)
@@ -95,5 +102,18 @@ def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
         for meaning, rows in finding.table.groups:
             joined = [cells(*(" ".join([c.text, *c.details]) for c in row)) for row in rows]
             groups.append((meaning, joined))
-    notes = [f"Rows called {PAPER_ROW} give the paper's figures, from other data.", intervals]
+    notes = [f"Rows called {paper.ROW} give the paper's figures, from other data.", intervals]
     return Display("The paper's findings on this study", ["Set", *_HEADER], groups, notes)
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    note = intervals_note(study.bootstrap.confidence)
+    both = [name for name, systems in study.swept.items() if {"gbs", "lexmap"} <= set(systems)]
+    sets = dict(by(tables["mass"], "test_set")) if both else {}
+    return {
+        "findings": findings_display(tables["findings"], note),
+        "judged": judged(tables["findings"]) if both else {},
+        "swept": [sweep_title(name, sets[name]) for name in both],
+        "intervals": note,
+        "fewest_sentences": FEWEST_SENTENCES,
+    }

@@ -1,5 +1,9 @@
 """Whether the paper's findings hold on this study's numbers.
 
+from pathlib import Path
+from typing import Any
+from lexmap.analysis.tables import Tables, over_seeds
+from lexmap.analysis.tables import read_table
 A finding is a few questions, each whether some quantity lies above or below a threshold. The answer
 is yes if the quantity's whole interval does, and no if none of it does. A finding holds if every
 answer is yes, and does not hold if any is no.
@@ -132,3 +136,7 @@ def overall(verdicts: Iterable[str]) -> str:
     """One verdict for several sets: theirs if those that were run agree, and otherwise unclear."""
     found = set(verdicts) - {NOT_RUN}
     return UNCLEAR if len(found) > 1 else next(iter(found), NOT_RUN)
+
+
+def verdicts(contrasts: list[Path]) -> pd.DataFrame:
+    return findings_table(map(read_table, contrasts))

@@ -1,31 +1,42 @@
 """One sentence's graph, with the path that LexMAP chose, in a form that a figure can show."""
 
+import sys
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lexmap.constraints.words import whole_word_starts
 from lexmap.errors import LexmapError
+from lexmap.io.files import write_json
 from lexmap.lattice.graph import sequence_path, top_words
-from lexmap.models.dat import DAT
-from lexmap.models.folder import Model
-from lexmap.records import Example
-from lexmap.search.settings import System
+from lexmap.models.loading import load_model
+from lexmap.records import Example, read_examples
+from lexmap.study.config.systems import System
 from lexmap.study.decoding import constraints_for, decode_examples
-from lexmap.translate.decoders import lattices
-from lexmap.translate.engine import request_for
+from lexmap.translator import Translator
 
 _WORDS, _WEAKEST_LINK = 3, 0.05
 _CANDIDATES = 40
 
 
-def example_graph(model: Model, examples: Sequence[Example], system: System) -> dict[str, Any]:
+def graph_of_set(model: Path, examples: Path, system: System, graph: Path) -> None:
+    """A set that has no graph to draw gets null, as that is no reason for a study to fail."""
+    # Not sped up, which would take longer than it saves.
+    translator = Translator(load_model(model, "cpu"))
+    try:
+        found = example_graph(translator, read_examples(examples), system)
+    except LexmapError as error:
+        print(f"lexmap: {error}", file=sys.stderr)
+        found = None
+    write_json(graph, found)
+
+
+def example_graph(model: Translator, examples: Sequence[Example], system: System) -> dict[str, Any]:
     """The graph of a short sentence, if possible one whose terms change the translation."""
-    network, vocabulary = model.network, model.target.vocabulary
-    if not isinstance(network, DAT):
-        raise TypeError("only a DAT has a graph")
+    vocabulary = model.model.target.vocabulary
     short = sorted(examples, key=lambda example: len(example.source))[:_CANDIDATES]
     free = decode_examples(model, short, system.model_copy(update={"terms": False}), _CANDIDATES)
     for chosen, _ in sorted(
@@ -35,8 +46,7 @@ def example_graph(model: Model, examples: Sequence[Example], system: System) -> 
         if not chosen.hypotheses:
             continue
         constraints, _ = constraints_for(model, chosen.example, system)
-        request = request_for(model, chosen.example.source, constraints)
-        lattice = lattices(network, vocabulary, [request])[0]()
+        lattice = model.lattice(chosen.example.source, constraints)
         ids = [vocabulary.ids[token] for token in chosen.hypotheses[0].tokens]
         if len(ids) + 2 <= len(lattice):  # Otherwise the search needed a larger graph.
             break

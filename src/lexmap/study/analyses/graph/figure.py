@@ -89,7 +89,7 @@ def _heading(sentence: Mapping[str, Any], lettering: Lettering, plots: Plots) ->
     return lines
 
 
-def graph_figure(tables: Tables, test_set: str, plots: Plots) -> Figure:
+def graph_figure(tables: Tables, plots: Plots, test_set: str) -> Figure:
     sentences, words, links = (
         tables[name][tables[name]["test_set"] == test_set]
         for name in ("graphs", "graph_words", "graph_links")

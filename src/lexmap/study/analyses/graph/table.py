@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import table
-from lexmap.io.files import json_line
+from lexmap.analysis.tables import Tables, table
+from lexmap.io.files import json_line, read_json
 
 Graph = Mapping[str, Any]
 
@@ -66,3 +67,8 @@ def graph_tables(
         table(words, "test_set vertex reach token probability on_path in_term"),
         table(links, "test_set start end probability on_path"),
     )
+
+
+def all_tables(files: dict[str, Path]) -> Tables:
+    frames = graph_tables({name: read_json(path) for name, path in files.items()})
+    return dict(zip(("graphs", "graph_words", "graph_links"), frames, strict=True))

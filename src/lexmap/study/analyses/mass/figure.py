@@ -1,33 +1,19 @@
 """The probability that a beam holds."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lexmap.analysis.tables import Tables, by
-from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.names import sweep_title
 from lexmap.study.report.panels import (
-    DASHED,
-    ROW_LINES,
     band,
     beam_axis,
-    blank,
+    dashed_band,
     legend,
-    line_key,
-    log_ticks,
-    one_panel_each,
     panel_grid,
     system_keys,
 )
-from lexmap.study.report.style import GREY, looks_for, save, styled
+from lexmap.study.report.style import looks_for
 
 
 def mass_figure(tables: Tables, plots: Plots) -> Figure:
@@ -39,10 +25,8 @@ def mass_figure(tables: Tables, plots: Plots) -> Figure:
     for (summed, per_token), (name, of_set) in zip(grid, sets.items(), strict=True):
         for system, rows in by(of_set.sort_values("beam"), "system"):
             band(summed, looks[system], rows, "mass")
-            logprobs = rows.filter(regex="beam|per_token")
-            band(per_token, looks[system], logprobs, "top1_per_token")
-            look = looks[system] | DASHED | {"markerfacecolor": "white"}
-            band(per_token, look, logprobs, "rest_per_token")
+            band(per_token, looks[system], rows.filter(regex="beam|token"), "top1_per_token")
+            dashed_band(per_token, looks[system], rows, "rest_per_token")
         summed.set(
             title=sweep_title(name, of_set), ylabel="Accumulated probability", ylim=(0, None)
         )

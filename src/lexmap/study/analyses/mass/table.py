@@ -1,14 +1,13 @@
 """Figure 4: the probability that a beam holds, and its log-probabilities per token."""
 
 import math
-from collections.abc import Iterable, Sequence
-
+from collections.abc import Sequence
 from pathlib import Path
 
 from lexmap.analysis.bootstrap import estimate_mean
 from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
-from lexmap.records import read_run, Hypothesis, Run
+from lexmap.records import Hypothesis, read_run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned
 

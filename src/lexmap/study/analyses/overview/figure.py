@@ -1,33 +1,21 @@
 """The training curves."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from lexmap.analysis.tables import Tables, by
-from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.names import model_name
 from lexmap.study.report.panels import (
     DASHED,
-    ROW_LINES,
     band,
-    beam_axis,
-    blank,
     legend,
     line_key,
-    log_ticks,
-    one_panel_each,
     panel_grid,
-    system_keys,
 )
-from lexmap.study.report.style import GREY, looks_for, save, styled
+from lexmap.study.report.style import model_looks
 
 
 def _over_seeds(rows: pd.DataFrame) -> pd.DataFrame:
@@ -38,9 +26,7 @@ def _over_seeds(rows: pd.DataFrame) -> pd.DataFrame:
 def training_figure(tables: Tables, plots: Plots) -> Figure:
     """Loss and validation BLEU."""
     training = tables["training"]
-    # A model looks like its system with terms.
-    names = {m: {"ar": "gbs", "dat": "lexmap"}.get(m, m) for m in training["model"]}
-    looks = dict(zip(names, looks_for(names.values()).values(), strict=True))
+    looks = model_looks(training["model"])
     pairs = dict(by(training, "pair"))
     figure, grid = panel_grid(plots, len(pairs), 2)
     for (loss, bleu), (pair, of_pair) in zip(grid, pairs.items(), strict=True):

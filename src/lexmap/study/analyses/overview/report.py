@@ -1,25 +1,19 @@
-"""The page's smaller tables: data, models, signatures, and what went wrong."""
+"""The page's tables of data and models."""
 
-from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
+from lexmap.analysis.tables import Tables, by, over_seeds, records
 from lexmap.study.config.study import Study
-from lexmap.study.report.display import Display, cells
-from lexmap.study.report.names import METRICS, MODELS, NO_VALUE, number, system_name
+from lexmap.study.report.display import Display, cells, mean
+from lexmap.study.report.names import NO_VALUE, model_name, number
 
-_MOST_ROWS = 50
 _ORDERS = {
     "source": "as in the source",
     "reference": "as in the reference",
     "list": "as published",
     "": NO_VALUE,
-}
-_REASONS = {
-    "unwritable": "the model cannot write it",
-    "error": "the sentence failed",
-    "absent": "it is not in the output",
 }
 
 
@@ -30,7 +24,8 @@ def sets_display(sets: pd.DataFrame, ordered: bool) -> Display:
         for row in records(sets)
     ]
     notes = [
-        "GBS and LexMAP " + ("keep terms in this order." if ordered else "may reorder the terms."),
+        "By default, systems "
+        + ("keep terms in this order." if ordered else "may reorder the terms."),
         "In training counts the sentences whose source is also in the training data.",
     ]
     header = ["Set", "Pair", "Terms are listed", "Sentences", "Terms", "In training"]
@@ -56,19 +51,24 @@ def filters_display(filters: pd.DataFrame) -> Display:
 
 def models_display(models: pd.DataFrame) -> Display:
     rows = [
-        cells(
-            row["pair"],
-            MODELS[row["model"]],
-            row["seed"],
-            f"{row['parameters']:,}",
-            f"{row['updates']:,}",
-            number(row["seconds"] / 60, 1),
-            number(row["valid_bleu"], 2),
-            f"{row['skipped_train']:,} / {row['skipped_valid']:,}",
-        )
-        for row in records(models)
+        [
+            *cells(row["pair"], model_name(row["model"]), len(seeds), f"{row['parameters']:,}"),
+            *(mean(row, "updates", 0), mean(row, "seconds", 1, 1 / 60), mean(row, "valid_bleu", 2)),
+            *cells(f"{row['skipped_train']:,} / {row['skipped_valid']:,}"),
+        ]
+        for _, seeds in models.groupby(["pair", "model"], sort=False)
+        for row in over_seeds(records(seeds), "pair model")
     ]
-    header = ["Pair", "Model", "Seed", "Parameters", "Updates", "Minutes", "Valid. BLEU", "Skipped"]
+    header = [
+        "Pair",
+        "Model",
+        "Seeds",
+        "Parameters",
+        "Updates",
+        "Minutes",
+        "Valid. BLEU",
+        "Skipped",
+    ]
     note = "Skipped counts the training / validation pairs that did not fit the model."
     return Display("Models", header, [("", rows)], [note], text_columns=2)
 
@@ -77,12 +77,12 @@ def pretrained_display(study: Study) -> Display | None:
     rows = [
         cells(
             pair,
-            MODELS[kind],
+            model_name(name),
             each.model,
             ", ".join(f"{k}: {v!r}" for k, v in each.given().items()),
         )
         for pair, data in study.pairs.items()
-        for kind, each in data.pretrained.items()
+        for name, each in data.pretrained.items()
     ]
     header = ["Pair", "Model", "Taken from", "With"]
     return (
@@ -90,25 +90,10 @@ def pretrained_display(study: Study) -> Display | None:
     )
 
 
-def _problems(title: str, found: pd.DataFrame, column: str, file: str) -> Display | None:
-    if found.empty:
-        return None
-    rows = [
-        cells(
-            *(row["test_set"], system_name(row["system"]), row["seed"], row["line"], row[column]),
-            _REASONS.get(row["reason"], row["reason"]),
-        )
-        for row in records(found.head(_MOST_ROWS))
-    ]
-    header = ["Set", "System", "Seed", "Line", column.title(), "Why"]
-    note = f"{len(found):,} in all. See tables/{file}.csv."
-    return Display(title, header, [("", rows)], [note], text_columns=len(header))
-
-
-def missed_display(missed: pd.DataFrame, constrained: Collection[str]) -> Display | None:
-    found = missed[missed["system"].isin(constrained)]
-    return _problems("Terms missed by systems that were given them", found, "term", "missed_terms")
-
-
-def failures_display(failures: pd.DataFrame) -> Display | None:
-    return _problems("Sentences that failed, and count as empty", failures, "source", "failures")
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    return {
+        "sets": sets_display(tables["sets"], study.decoding.ordered),
+        "filters": filters_display(tables["filters"]),
+        "models": models_display(tables["models"]),
+        "pretrained": pretrained_display(study),
+    }

@@ -1,14 +1,15 @@
 """What went into a study: its test sets, what the filters dropped, and how training went."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import table
+from lexmap.analysis.tables import Tables, table
 from lexmap.io.files import StrPath, read_json, read_jsonl
 
-# Which model a file belongs to: its `pair`, `model` (ar, dat or distilled) and `seed`.
+# Which model a file belongs to: its `pair`, `model` and `seed`.
 ModelKey = Mapping[str, Any]
 
 
@@ -52,3 +53,18 @@ def training_table(models: Sequence[ModelKey], logs: Sequence[StrPath]) -> pd.Da
         rows += ({**updates[update], **model} for update in sorted(updates))
     columns = "pair model seed update epoch seconds loss learning_rate valid_loss valid_bleu"
     return table(rows, columns)
+
+
+def all_tables(
+    summaries: dict[str, Path],
+    counts: dict[str, Path],
+    trained: list[dict[str, Any]],
+    folders: list[Path],
+    logs: list[Path],
+) -> Tables:
+    return {
+        "sets": set_table(summaries),
+        "filters": filter_table(counts),
+        "models": model_table(trained, [folder / "model.json" for folder in folders]),
+        "training": training_table(trained, logs),
+    }

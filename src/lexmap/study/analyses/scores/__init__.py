@@ -7,7 +7,7 @@ from pydantic import Field
 
 from lexmap.registry import METRICS
 from lexmap.search.base import Beam
-from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED
@@ -29,11 +29,18 @@ def plan(study: "Study") -> Plan:
         return {end or "means": paths.table(f"{_SPLIT}{end and '_'}{end}") for end in ends}
 
     names = ["main", "main_seeds", "main_signatures", "main_intervals", "main_significance"]
-    names += ["validation", "validation_seeds", "validation_signatures"] if splits["validation"] else []
+    names += (
+        ["validation", "validation_seeds", "validation_signatures"] if splits["validation"] else []
+    )
     made = [split for split in splits if splits[split]]
     return Plan(
         steps=[
-            Step("score_table", f"{__name__}.table:score_tables", measured, tables("", "seeds", "signatures")),
+            Step(
+                "score_table",
+                f"{__name__}.table:score_tables",
+                measured,
+                tables("", "seeds", "signatures"),
+            ),
             Step(
                 "significance",
                 f"{__name__}.table:tests_of",

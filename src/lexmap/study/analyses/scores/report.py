@@ -1,6 +1,6 @@
 """The paper's tables, laid out from the tidy ones."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,8 +9,17 @@ from lexmap.analysis.tables import Tables, by, records
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import PAPER_SYSTEMS, System
-from lexmap.study.report.display import Cell, Display, Row, across_beams, beam_headings, cells, mean, spread
-from lexmap.study.report.names import NO_VALUE, digits_for, interval, intervals_note, number, p_value, plural, score, sweep_title, system_name
+from lexmap.study.report.display import Cell, Display, cells, spread
+from lexmap.study.report.names import (
+    NO_VALUE,
+    interval,
+    intervals_note,
+    number,
+    p_value,
+    plural,
+    score,
+    system_name,
+)
 
 Record = Mapping[str, Any]
 
@@ -92,7 +101,11 @@ def _test_cell(test: Record | None, digits: int) -> Cell:
     bounds = interval(test["low"], test["high"], digits, signed=True)
     significant = test["p_value"] < 1 - test["confidence"]
     details = bounds, p_value(test["p_value"])
-    return Cell(number(test["difference"], digits, signed=True) + spread(test, "difference", digits), details, significant)
+    return Cell(
+        number(test["difference"], digits, signed=True) + spread(test, "difference", digits),
+        details,
+        significant,
+    )
 
 
 def significance_display(tables: Tables, pairs: list[tuple[str, str]]) -> Display:

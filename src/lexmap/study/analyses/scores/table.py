@@ -43,7 +43,9 @@ def measure(
     measurements = []
     for run in aligned(runs):
         outputs, lines = [[n.text for n in run.lists]], [n.example.line for n in run.lists]
-        apart = {s.metric: s.counts(lines, outputs) for s in neural if s.test_set == run.key.test_set}
+        apart = {
+            s.metric: s.counts(lines, outputs) for s in neural if s.test_set == run.key.test_set
+        }
         counted = count_all(metrics, segments_of(run), outputs, apart, lacking=["forbidden"])
         shown = (name for name in counted if METRICS[name].in_tables)
         measurements += [Measurement(run.key, name, counted[name]) for name in shown]
@@ -56,10 +58,16 @@ def _measured(lists: list[Path], neural: list[Path], metrics: Metrics) -> list[M
 
 def score_tables(lists: list[Path], neural: list[Path], metrics: Metrics) -> Tables:
     found = _measured(lists, neural, metrics)
-    return {"means": main_table(found), "seeds": seed_table(found), "signatures": signature_table(found)}
+    return {
+        "means": main_table(found),
+        "seeds": seed_table(found),
+        "signatures": signature_table(found),
+    }
 
 
-def tests_of(lists: list[Path], neural: list[Path], metrics: Metrics, bootstrap: Bootstrap) -> Tables:
+def tests_of(
+    lists: list[Path], neural: list[Path], metrics: Metrics, bootstrap: Bootstrap
+) -> Tables:
     intervals, tests = significance_tables(_measured(lists, neural, metrics), bootstrap)
     return {"intervals": intervals, "significance": tests}
 

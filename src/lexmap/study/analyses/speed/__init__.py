@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from lexmap.search.base import Beam
-from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED
@@ -53,7 +53,11 @@ def timed(study: "Study", w: Wildcards, systems: list[tuple[str, int]]) -> dict[
 
 
 def timing_step(
-    study: "Study", rule: str, folder: str, sets: Iterable[str], arguments: Callable[[Wildcards], Arguments]
+    study: "Study",
+    rule: str,
+    folder: str,
+    sets: Iterable[str],
+    arguments: Callable[[Wildcards], Arguments],
 ) -> tuple[Step, list[list[Path]]]:
     """A rule that times a set, and its two files for each of the `sets` and each seed."""
 
@@ -61,7 +65,9 @@ def timing_step(
         return [study.paths.seeded(f"{folder}/{name}.{end}", seed) for end in ("jsonl", "json")]
 
     outputs = dict(zip(("times", "machine"), files("{set}", EACH_SEED), strict=True))
-    step = Step(rule, "lexmap.study.timing:time_set", arguments, outputs, runs_model=True, alone=True)
+    step = Step(
+        rule, "lexmap.study.timing:time_set", arguments, outputs, runs_model=True, alone=True
+    )
     return step, [files(name, seed) for name in sets for seed in study.seeds]
 
 

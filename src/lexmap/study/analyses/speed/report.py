@@ -1,15 +1,14 @@
 """Table 3."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
-from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
-from lexmap.study.report.display import Cell, Display, Row, across_beams, beam_headings, cells, mean, spread
-from lexmap.study.report.names import NO_VALUE, digits_for, interval, intervals_note, number, p_value, plural, score, sweep_title, system_name
+from lexmap.study.report.display import Cell, Display, across_beams, beam_headings, cells, mean
+from lexmap.study.report.names import digits_for, plural, sweep_title, system_name
 
 
 def _milliseconds(row: Mapping[str, Any]) -> Cell:

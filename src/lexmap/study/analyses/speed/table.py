@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lexmap.analysis.bootstrap import Estimate, estimate_mean
+from lexmap.analysis.bootstrap import estimate_mean
 from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.errors import LexmapError
@@ -60,7 +59,9 @@ def speed_tables(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> Tabl
         for system, of_system in groupby(found, itemgetter("system")):
             first, *others = of_system
             for last in others[-1:]:
-                quantity = Quantity(last["test_set"], "time_growth", last["beam"], last["sentences"])
+                quantity = Quantity(
+                    last["test_set"], "time_growth", last["beam"], last["sentences"]
+                )
                 times = last["seconds_per_sentence"] / first["seconds_per_sentence"]
                 growth.append((quantity, system, times))
     means = over_seeds(rows, "test_set system beam", "seconds_per_sentence")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from lexmap.registry import METRICS
 from lexmap.search.base import Beam
-from lexmap.settings import Count, Positive, Settings, Name
+from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED
@@ -26,7 +26,10 @@ def plan(study: "Study") -> Plan | None:
     def rescoring(w: Wildcards) -> Arguments:
         own = study.own_systems[w.system].model == "ar"
         lists = paths.seeded(f"sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
-        return {"lists": lists, "model": None if own else paths.model(study.pair_of(w.set), "ar", w.seed)}
+        return {
+            "lists": lists,
+            "model": None if own else paths.model(study.pair_of(w.set), "ar", w.seed),
+        }
 
     rescored = dict(zip(paths.sweep(judged), paths.sweep(judged, folder="rescored"), strict=True))
     arguments = {
@@ -38,11 +41,15 @@ def plan(study: "Study") -> Plan | None:
     tables = {"table": paths.table("sweep"), "contrasts": paths.table("sweep_contrasts")}
     return Plan(
         steps=[
-            Step("rescore", f"{__name__}.rescored:score_lists", rescoring, logprobs, runs_model=True),
+            Step(
+                "rescore", f"{__name__}.rescored:score_lists", rescoring, logprobs, runs_model=True
+            ),
             Step("sweep_quality", f"{__name__}.table:sweep_tables", arguments, tables),
         ],
         shown=["sweep"],
-        figures=[Drawing("reranking", "BLEU against beam size", f"{__name__}.figure:reranking_figure")],
+        figures=[
+            Drawing("reranking", "BLEU against beam size", f"{__name__}.figure:reranking_figure")
+        ],
         curves=[
             Curve("sweep", ["bleu", "chrf", "coverage"], where="selection == 'top1'"),
             Curve("sweep", ["bleu"], name="bleu_{selection}", where="selection != 'top1'"),

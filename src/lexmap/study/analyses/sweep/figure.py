@@ -1,20 +1,11 @@
 """BLEU against beam size."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lexmap.analysis.tables import Tables, by
-from lexmap.errors import LexmapError
-from lexmap.io.files import StrPath
 from lexmap.study.analyses.sweep.report import selection_name
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import model_name, SYNTHETIC, sweep_title, system_name
+from lexmap.study.report.names import sweep_title
 from lexmap.study.report.panels import (
     DASHED,
     ROW_LINES,
@@ -23,12 +14,9 @@ from lexmap.study.report.panels import (
     blank,
     legend,
     line_key,
-    log_ticks,
-    one_panel_each,
-    panel_grid,
     system_keys,
 )
-from lexmap.study.report.style import GREY, looks_for, save, styled
+from lexmap.study.report.style import looks_for
 
 
 def reranking_figure(tables: Tables, plots: Plots) -> Figure:

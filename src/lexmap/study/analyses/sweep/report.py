@@ -1,15 +1,12 @@
 """The numbers of Figure 1."""
 
-from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-import pandas as pd
-
-from lexmap.analysis.tables import Tables, by, records
+from lexmap.analysis.tables import Tables, by
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
-from lexmap.study.report.display import Cell, Display, Row, across_beams, beam_headings, cells, mean, spread
-from lexmap.study.report.names import NO_VALUE, digits_for, interval, intervals_note, number, p_value, plural, score, sweep_title, system_name
+from lexmap.study.report.display import Display, across_beams, beam_headings, cells, mean
+from lexmap.study.report.names import sweep_title, system_name
 
 _SELECTIONS = {
     "top1": "Top-1",

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lexmap.analysis.bootstrap import Array, Estimate, estimate
 from lexmap.analysis.settings import Bootstrap
@@ -42,7 +41,10 @@ def selections(
     yield "consensus", [best_rank(*each, Mbr()) for each in zip(beams, utilities, strict=True)]
     if transformer is not None:
         alone = Rescoring(weight=1)
-        yield "transformer", [best_rank(*each, alone) for each in zip(beams, transformer, strict=True)]
+        yield (
+            "transformer",
+            [best_rank(*each, alone) for each in zip(beams, transformer, strict=True)],
+        )
 
 
 def oracle(counts: Sequence[Array], start: Sequence[int], bleu: Bleu) -> list[int]:
@@ -83,7 +85,9 @@ def sweep_rows(
     # Starting from the best of the others, the oracle is below none of them.
     best = max(ranked.values(), key=lambda r: float(bleu.from_statistics(counted(r).sum(0))))
     ranked["oracle"] = oracle(counts, best, bleu)
-    bleus = {name: estimate(counted(r), bleu.from_statistics, settings) for name, r in ranked.items()}
+    bleus = {
+        name: estimate(counted(r), bleu.from_statistics, settings) for name, r in ranked.items()
+    }
     for name, ranks in ranked.items():
         outputs = [texts[rank] for texts, rank in zip(beams, ranks, strict=True)]
         found = coverage.statistics(outputs, segments.required).sum(0)
@@ -106,7 +110,9 @@ def _contrasts(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Quantity, str, 
     for (name, system, _), beams in runs.items():
         first, last = beams[min(beams)]["top1"], beams[max(beams)]
         found = {"bleu_change": last["top1"]["bleu"] - first["bleu"]} if len(beams) > 1 else {}
-        found |= {f"gain_{s}": row["gain"] for s, row in last.items() if s not in ("top1", "oracle")}
+        found |= {
+            f"gain_{s}": row["gain"] for s, row in last.items() if s not in ("top1", "oracle")
+        }
         for quantity, value in found.items():
             yield Quantity(name, quantity, max(beams), first["sentences"]), system, value
 

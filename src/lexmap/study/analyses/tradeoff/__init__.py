@@ -1,0 +1,53 @@
+"""Each system's time per sentence, and its quality beside that."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.registry import FAMILIES
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Name, Positive, Settings
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.analyses.speed import timed, timing_step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def plan(study: "Study") -> Plan | None:
+    if not (asked := study.system_times):
+        return None
+    paths = study.paths
+
+    def timing(w: Wildcards) -> Arguments:
+        systems = [(name, system.beam) for name, system in study.runnable_on(w.set).items()]
+        return timed(study, w, systems) | {"sentences": asked.sentences}
+
+    step, files = timing_step(study, "time_systems", "timing/systems", study.timed_sets, timing)
+    times, arguments = paths.table("system_times"), {"timings": files, "bootstrap": study.bootstrap}
+    steps = [
+        step,
+        Step("system_times", f"{__name__}.table:times_table", arguments, {"table": times}),
+    ]
+    if not (tested := [name for name in study.timed_sets if name in study.test_sets]):
+        return Plan(steps, shown=["system_times"])
+
+    names = {id(family): name for name, family in FAMILIES.items()}
+    joined = {
+        "tables": [times, paths.table("main_intervals"), paths.table("main_significance")],
+        "families": {n: names[id(study.families[s.model])] for n, s in study.own_systems.items()},
+    }
+    table, figure = {"table": paths.table("tradeoff")}, f"{__name__}.figure:tradeoff_figure"
+    return Plan(
+        steps=[*steps, Step("tradeoff", f"{__name__}.table:joined_table", joined, table)],
+        shown=["tradeoff"],
+        figures=[
+            Drawing(f"tradeoff_{n}", f"Quality against time, {n}", figure, [n]) for n in tested
+        ],
+    )
+
+
+ANALYSIS = Analysis("Quality against time", plan, needs="system_times in the config")

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import Bbox
 
-from lexmap.analysis.tables import records
+from lexmap.analysis.tables import Tables, records
+from lexmap.registry import METRICS
 from lexmap.study.analyses.tradeoff.table import standing
 from lexmap.study.config.analysis import Plots
-from lexmap.study.report.names import METRICS, MODELS, system_name
+from lexmap.study.report.names import model_name, system_name
 from lexmap.study.report.panels import DASHED, ROW_LINES, blank, log_ticks
-from lexmap.study.report.style import GREY, LOOKS, Lettering
+from lexmap.study.report.style import GREY, Lettering, model_looks
 
 Record = Mapping[str, Any]
 
@@ -31,7 +31,10 @@ _PLACES = [
 ]
 
 
-def tradeoff_figure(tradeoff: pd.DataFrame, name: str, plots: Plots) -> Figure:
+def tradeoff_figure(tables: Tables, plots: Plots, name: str) -> Figure:
+    tradeoff = tables["tradeoff"]
+    looks = model_looks(tradeoff["model"])
+    tradeoff = tradeoff.assign(color=[looks[model]["color"] for model in tradeoff["model"]])
     rows = records(tradeoff[tradeoff["test_set"] == name])
     baseline = next(row for row in rows if row["system"] == row["baseline"])
     figure = blank(plots, 2 * (ROW_LINES + len(rows) // 2))
@@ -53,7 +56,7 @@ def tradeoff_figure(tradeoff: pd.DataFrame, name: str, plots: Plots) -> Figure:
 
 
 def _point(axes: Axes, row: Record, metric: str) -> None:
-    color, x, y = LOOKS[row["model"]]["color"], row["milliseconds"], row[metric]
+    color, x, y = row["color"], row["milliseconds"], row[metric]
     thin: dict[str, Any] = {"color": color, "linewidth": 0.5, "alpha": 0.35}
     axes.vlines(x, row[f"{metric}_low"], row[f"{metric}_high"], **thin)
     axes.hlines(y, row["milliseconds_low"], row["milliseconds_high"], **thin)
@@ -67,7 +70,10 @@ def _legend(figure: Figure, rows: Sequence[Record], baseline: str) -> None:
         return Line2D([], [], linestyle="", color=GREY, label=label, **look)
 
     keys = [
-        *(Patch(color=LOOKS[model]["color"], label=MODELS[model]) for model in ("ar", "dat")),
+        *(
+            Patch(color=color, label=model_name(model))
+            for model, color in {r["model"]: r["color"] for r in rows}.items()
+        ),
         key(f"Significantly above {baseline}", _SHAPES[1]),
         key(f"Significantly below {baseline}", _SHAPES[-1]),
         key("No significant difference", _SHAPES[0]),

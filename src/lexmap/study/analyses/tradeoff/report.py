@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
+from lexmap.analysis.tables import Tables, by, records
+from lexmap.registry import METRICS
 from lexmap.study.analyses.tradeoff.table import standing
-from lexmap.study.report.display import Cell, Display, cells, estimated
+from lexmap.study.config.study import Study
+from lexmap.study.report.display import Cell, Display, cells, estimated, spread
 from lexmap.study.report.names import (
-    METRICS,
     digits_for,
     interval,
+    intervals_note,
     number,
     p_value,
     plural,
@@ -39,7 +41,7 @@ def _difference(row: Record, metric: str) -> Cell:
 def _row(row: Record) -> list[Cell]:
     covered = interval(row["coverage_low"], row["coverage_high"], 1)
     shown = cells(system_name(row["system"]), row["beam"])
-    shown.append(Cell(score(row["coverage"], "coverage"), (covered,)))
+    shown.append(Cell(score(row["coverage"], "coverage") + spread(row, "coverage", 1), (covered,)))
     for metric in _TESTED:
         shown += [estimated(row, metric, METRICS[metric].digits), _difference(row, metric)]
     time = estimated(row, "milliseconds", digits_for([row["milliseconds"]], 3))
@@ -93,3 +95,14 @@ def sentence(of_set: pd.DataFrame) -> str:
         f"Of the DAT systems{covering}, {verdict} is {system_name(best['system'])}, with "
         f"{differences} at {_speedup(best)} the speed."
     )
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    if "tradeoff" not in tables:
+        return {}
+    return {
+        "tradeoff": tradeoff_display(
+            tables["tradeoff"], intervals_note(study.bootstrap.confidence)
+        ),
+        "said": [(name, sentence(rows)) for name, rows in by(tables["tradeoff"], "test_set")],
+    }

@@ -1,11 +1,14 @@
 """Each system's quality beside its time per sentence, and both against one baseline."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.tables import by, records, table
+from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.tables import by, over_seeds, read_table, records, table
+from lexmap.study.analyses.speed.table import read_timing, time_rows
 
 QUALITIES = ("bleu", "chrf", "coverage")
 # A set's baseline is the first of these that was timed on it.
@@ -13,10 +16,26 @@ _BASELINES = ("gbs", "transformer", "lexmap", "dat")
 _PARTS = ("", "_low", "_high", "_difference", "_p_value")
 
 
+def times_table(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> pd.DataFrame:
+    """The mean time of a sentence, with its interval over resampled sentences."""
+    rows = (
+        row | {"milliseconds": row["seconds_per_sentence"].times(1000)}
+        for files in timings
+        for row in time_rows(read_timing(*files), bootstrap)
+    )
+    means = over_seeds(rows, "test_set system beam", "milliseconds")
+    return table(means, "test_set system beam sentences milliseconds low high")
+
+
+def joined_table(tables: list[Path], families: dict[str, str]) -> pd.DataFrame:
+    times, intervals, tests = map(read_table, tables)
+    return tradeoff_table(times, intervals, tests, families)
+
+
 def tradeoff_table(
     times: pd.DataFrame, intervals: pd.DataFrame, tests: pd.DataFrame, models: Mapping[str, str]
 ) -> pd.DataFrame:
-    """One row for each test set and timed system. `models` has each system's kind of model."""
+    """One row for each test set and timed system. `models` has each system's family."""
     values = {(r["test_set"], r["system"], r["metric"]): r for r in records(intervals)}
     paired = {}
     for r in records(tests):
@@ -38,6 +57,7 @@ def tradeoff_table(
                     numbers = found["value"], found["low"], found["high"], *test
                     row |= {metric + part: n for part, n in zip(_PARTS, numbers, strict=True)}
                     row["confidence"] = found["confidence"]
+                    row |= {f"{metric}_std": found["spread"]} if found["seeds"] > 1 else {}
             rows.append(row)
     qualities = " ".join(metric + part for metric in QUALITIES for part in _PARTS)
     numbers_only = f"milliseconds milliseconds_low milliseconds_high speedup {qualities} confidence"

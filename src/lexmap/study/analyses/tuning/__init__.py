@@ -1,0 +1,30 @@
+"""Every value that a system tried on validation data, with its scores."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from lexmap.search.base import Beam
+from lexmap.settings import Count, Name, Positive, Settings
+from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.paths import EACH_SEED
+
+if TYPE_CHECKING:
+    from lexmap.study.config.study import Study
+
+
+def plan(study: "Study") -> Plan | None:
+    trials = [
+        study.paths.trials(name, set_name, seed)
+        for name, system in study.own_systems.items()
+        for set_name in (system.tune.set if system.tune else [])
+        for seed in study.seeds
+    ]
+    table = {"table": study.paths.table("tuning")}
+    step = Step("tuning_table", f"{__name__}.table:tuning_table", {"trials": trials}, table)
+    return Plan([step], shown=["tuning"]) if trials else None
+
+
+ANALYSIS = Analysis("Choices made on validation data", plan, needs="a system with tune")

@@ -1,11 +1,15 @@
 """What was chosen on validation data, and how much the choice mattered there."""
 
+from typing import Any
+
 import pandas as pd
 
-from lexmap.analysis.tables import by, records
+from lexmap.analysis.tables import Tables, by, records
+from lexmap.registry import METRICS
+from lexmap.study.config.study import Study
 from lexmap.study.config.systems import TUNABLE
 from lexmap.study.report.display import Cell, Display, Row, cells
-from lexmap.study.report.names import METRICS, number, system_name
+from lexmap.study.report.names import number, system_name
 
 
 def _row(trials: pd.DataFrame) -> Row:
@@ -35,3 +39,7 @@ def tuning_display(tuning: pd.DataFrame) -> Display:
     scores = [METRICS[metric].label for metric in ("bleu", "chrf")]
     header = ["System", "Chosen", "Seed", "Tried", *scores, "Length", "Worst"]
     return Display("Choices made on validation data", header, groups, notes, text_columns=2)
+
+
+def section(study: Study, tables: Tables) -> dict[str, Any]:
+    return {"tuning": tuning_display(tables["tuning"])}
