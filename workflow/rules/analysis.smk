@@ -2,7 +2,10 @@
 
 for analysis, plan in STUDY.plans.items():
     for step in plan.steps:
-        call, first = Call(step.function, step.arguments, STUDY.seeds[0]), [*step.outputs.values()][0]
+        call, first = (
+            Call(step.function, step.arguments, STUDY.seeds[0]),
+            [*step.outputs.values()][0],
+        )
 
         rule:
             name:
@@ -14,7 +17,7 @@ for analysis, plan in STUDY.plans.items():
             log:
                 log_of(first),
             benchmark:
-                benchmark_of(step.rule, first) if step.runs_model else None
+                benchmark_of(step.rule, first)
             threads: (lambda w: workflow.cores) if step.alone else 1
             resources:
                 **(ON_DEVICE if step.runs_model else {}),

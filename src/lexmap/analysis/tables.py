@@ -16,7 +16,7 @@ from lexmap.io.files import StrPath, replacing
 
 Tables = Mapping[str, pd.DataFrame]
 
-# CSV has no types. These columns hold text even if all of it looks like numbers, as a set 2016 does.
+# CSV has no types. These columns hold text even if all of it looks like numbers, like a set 2016.
 TEXT_COLUMNS = frozenset(
     {
         *("test_set", "pair", "system", "baseline", "model", "metric", "selection", "signature"),

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 import regex
+from pydantic import Field
 
 from lexmap.analysis.settings import Bootstrap
 from lexmap.cli.glossary import load_glossary
@@ -24,7 +25,7 @@ from lexmap.metrics.settings import Metrics
 from lexmap.models.settings import Compute
 from lexmap.registry import METRICS
 from lexmap.settings import Settings
-from lexmap.study.config.analysis import Analysis
+from lexmap.study.config.analysis import AnalysisKeys
 from lexmap.study.config.study import Study
 from lexmap.text.normalize import UNSPACED, normalize
 
@@ -36,7 +37,7 @@ class _Sections(Settings):
     """As much of a study's config as scoring uses."""
 
     metrics: Metrics = Metrics()
-    analysis: Analysis = Analysis()
+    analysis: AnalysisKeys = Field({}, validate_default=True)
     compute: Compute = Compute()
 
 

@@ -29,7 +29,7 @@ class Step:
         function: As `"module:name"`. It returns the value of its output, or a dict by their names.
         arguments: See `Call`. A `Path` among them is an input.
         outputs: Files below the study's folder, by name. One with no ending is a folder.
-        runs_model: The function may take `device` and `batch_size`, and the job is benchmarked.
+        runs_model: The function may take `device` and `batch_size`, and the job counts as on a GPU.
         alone: It takes every core, or under Slurm a whole node, so that no job runs beside it.
     """
 

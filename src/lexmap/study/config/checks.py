@@ -56,7 +56,7 @@ def _models(study: "Study") -> Iterator[str]:
 def _systems(study: "Study") -> Iterator[str]:
     for name, system in study.own_systems.items():
         key = f"systems.{name}"
-        if system.uses_comet and not study.metrics.comet:
+        if system.uses_comet and "comet" not in study.metrics.enabled:
             yield f"{key}.mbr.metric: comet needs metrics.comet"
         pairs = [study.pair_of(each) for each in study.sets if name in study.systems_for(each)]
         if system.tune:

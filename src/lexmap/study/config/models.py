@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, create_model
 
@@ -25,7 +25,7 @@ class Model(ModelSettings):
         """All that decides its weights, under its family's name."""
         settings, values = FAMILIES[self.family].settings, self.plain()
         assert settings is not None
-        return {self.family: {key: values[key] for key in settings.model_fields}}
+        return {self.family: {key: values[key] for key in settings.model_fields if key in values}}
 
 
 class Distillation(Settings):
@@ -40,8 +40,7 @@ class Distillation(Settings):
 @cache
 def _model_class(family: str, distilled: bool) -> type[Model]:
     bases: Any = (FAMILIES[family].settings, Model, *([Distillation] if distilled else []))
-    made: type[Model] = create_model("Model", __base__=bases, family=(str, family))
-    return made
+    return cast(type[Model], create_model("Model", __base__=bases, family=(str, family)))
 
 
 def _of_its_family(entry: tuple[str, Any]) -> Model:

@@ -238,7 +238,7 @@ class Study(Settings):
         return {name: each for name, each in systems if self.keeps_list(each) and not each.stage}
 
     def first_of_each_model(self, set_name: str) -> list[str]:
-        """Of `listing_on`, one for each model but `distilled`. One that uses the terms goes first."""
+        """Of `listing_on`, one for each model but `distilled`; if possible, one with terms."""
         first: dict[str, str] = {}
         for name, system in sorted(self.listing_on(set_name).items(), key=lambda s: not s[1].terms):
             if system.model != "distilled":

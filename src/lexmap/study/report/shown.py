@@ -1,4 +1,4 @@
-"""What a study shows and logs, gathered from the plans of its analyses. It imports nothing heavy."""
+"""What a study shows and logs, from the plans of its analyses. It imports nothing heavy."""
 
 from collections.abc import Mapping
 from importlib.resources import files

@@ -1,15 +1,12 @@
 """Figures 2 and 3: where two candidates of a beam first differ."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
-from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
+from lexmap.settings import Settings
+from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study

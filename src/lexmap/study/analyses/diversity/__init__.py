@@ -1,15 +1,9 @@
 """How much the candidates of a list differ."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
-
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
+from lexmap.settings import Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study

@@ -73,7 +73,7 @@ class _Meter:
 def diversity_tables(
     runs: Iterable[Run], sentences: int | None, settings: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each system and beam, on up to `sentences` spread over the set, and the contrasts."""
+    """A row for each system and beam, on up to `sentences` of the set, and the contrasts."""
     rows, contrasts, meters = [], [], {}
     for run in aligned(runs):
         key, count = run.key, min(sentences or len(run.lists), len(run.lists))

@@ -1,12 +1,11 @@
 """Beyond the paper: exact answers about the decoding spaces."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from lexmap.errors import LexmapError
-from lexmap.settings import Count, Name, Positive, Settings
+from lexmap.settings import Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.config.analysis import Beams

@@ -1,9 +1,5 @@
 """Whether the paper's findings hold on this study's numbers.
 
-from pathlib import Path
-from typing import Any
-from lexmap.analysis.tables import Tables, over_seeds
-from lexmap.analysis.tables import read_table
 A finding is a few questions, each whether some quantity lies above or below a threshold. The answer
 is yes if the quantity's whole interval does, and no if none of it does. A finding holds if every
 answer is yes, and does not hold if any is no.
@@ -12,11 +8,12 @@ answer is yes, and does not hold if any is no.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
-from lexmap.analysis.tables import records, table
+from lexmap.analysis.tables import read_table, records, table
 from lexmap.study.contrasts import COLUMNS
 
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "does not hold", "unclear", "not run"

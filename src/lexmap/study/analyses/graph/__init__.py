@@ -1,16 +1,10 @@
 """One sentence's graph for each set of the sweep, with the path that LexMAP chose."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from lexmap.errors import LexmapError
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
-from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study

@@ -1,6 +1,5 @@
 """One sentence's graph, with the path that LexMAP chose, in a form that a figure can show."""
 
-import sys
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -10,7 +9,6 @@ import numpy as np
 
 from lexmap.constraints.words import whole_word_starts
 from lexmap.errors import LexmapError
-from lexmap.io.files import write_json
 from lexmap.lattice.graph import sequence_path, top_words
 from lexmap.models.loading import load_model
 from lexmap.records import Example, read_examples
@@ -22,16 +20,9 @@ _WORDS, _WEAKEST_LINK = 3, 0.05
 _CANDIDATES = 40
 
 
-def graph_of_set(model: Path, examples: Path, system: System, graph: Path) -> None:
-    """A set that has no graph to draw gets null, as that is no reason for a study to fail."""
+def graph_of_set(model: Path, examples: Path, system: System) -> dict[str, Any]:
     # Not sped up, which would take longer than it saves.
-    translator = Translator(load_model(model, "cpu"))
-    try:
-        found = example_graph(translator, read_examples(examples), system)
-    except LexmapError as error:
-        print(f"lexmap: {error}", file=sys.stderr)
-        found = None
-    write_json(graph, found)
+    return example_graph(Translator(load_model(model, "cpu")), read_examples(examples), system)
 
 
 def example_graph(model: Translator, examples: Sequence[Example], system: System) -> dict[str, Any]:

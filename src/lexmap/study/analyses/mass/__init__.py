@@ -1,15 +1,8 @@
 """Figure 4: the probability that a beam holds, and its log-probabilities per token."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
-from pydantic import Field
-
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study

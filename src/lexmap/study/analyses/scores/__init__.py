@@ -1,16 +1,11 @@
 """The paper's Tables 1 and 2: each system's scores, their intervals and paired tests."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import Field
+from typing import TYPE_CHECKING, Any
 
 from lexmap.registry import METRICS
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
-from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
+from lexmap.study.analyses.base import Analysis, Curve, Plan, Step
+from lexmap.study.calls import Wildcards
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study

@@ -37,7 +37,7 @@ class Measurement:
 
 
 def measure(
-    runs: Iterable[Run], neural: Sequence[Scores] = (), metrics: Metrics = None
+    runs: Iterable[Run], neural: Sequence[Scores] = (), metrics: Metrics | None = None
 ) -> list[Measurement]:
     """`metrics` is the config's section, and `neural` has the scores of those that run apart."""
     measurements = []

@@ -1,13 +1,8 @@
 """Figure 1: BLEU against beam size, for the top hypothesis and after reranking."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from lexmap.registry import METRICS
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
 from lexmap.study.calls import Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED

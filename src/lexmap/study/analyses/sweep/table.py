@@ -120,7 +120,7 @@ def _contrasts(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Quantity, str, 
 def sweep_tables(
     lists: list[tuple[Path, Path | None]], quality: list[Path], bootstrap: Bootstrap
 ) -> Tables:
-    """Each of `lists` comes with its file of rescored.py. One at a time is read, as all are large."""
+    """Each of `lists` has its file of rescored.py. They are large, so one is read at a time."""
     rows: list[dict[str, Any]] = []
     scores = list(map(read_scores, quality))
     runs = aligned(read_run(path) for path, _ in lists)

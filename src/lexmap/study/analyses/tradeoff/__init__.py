@@ -1,17 +1,11 @@
 """Each system's time per sentence, and its quality beside that."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from lexmap.registry import FAMILIES
-from lexmap.search.base import Beam
-from lexmap.settings import Count, Name, Positive, Settings
-from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
+from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
 from lexmap.study.analyses.speed import timed, timing_step
 from lexmap.study.calls import Arguments, Wildcards
-from lexmap.study.paths import EACH_SEED
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
