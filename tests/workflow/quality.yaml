@@ -41,7 +41,7 @@ systems:
     model: dat
     search: lexmap
     terms: true
-    rescore: {weight: 0.123}
+    rescore: {}
     tune:
       set: val-terms
       metric: chrf
