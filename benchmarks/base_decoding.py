@@ -13,7 +13,6 @@ from benchmarks.growth import forward_pass
 from benchmarks.race import Bench, ours, race, show
 from lexmap.models.dat.settings import DatArchitecture
 from lexmap.models.folder import Model
-from lexmap.models.loading import speed_up
 from lexmap.models.settings import Architecture
 from lexmap.records import Example, Term
 from lexmap.text.pieces import PieceSegmenter
@@ -32,10 +31,15 @@ def run(bench: Bench) -> None:
         for line in range(3)
     ]
     torch.manual_seed(1)
-    shapes = DatArchitecture(**BASE), Architecture(**BASE, max_target_length=LENGTH + 2)
-    dat, transformer = (Model.new(shape, segmenter, segmenter, "en-de") for shape in shapes)
+    shapes = {
+        "dat": DatArchitecture(**BASE),
+        "ar": Architecture(**BASE, max_target_length=LENGTH + 2),
+    }
+    dat, transformer = (
+        Model.new(*shape, segmenter, segmenter, "en-de") for shape in shapes.items()
+    )
     for model in (dat, transformer):
-        speed_up(model.network.eval())
+        model.network.eval()
     rows = []
     with peer.fairseq(bench, transformer) as fairseq:
         for beam in (1, 5, 70):

@@ -6,18 +6,20 @@ from dataclasses import replace
 
 from benchmarks.race import Bench, Contender, figure, ours, race, show
 from lexmap.constraints.terms import Constraints
-from lexmap.models.loading import AnyModel
+from lexmap.models.abilities import Loaded
+from lexmap.models.loading import sped_up
 from lexmap.records import Example, Term
 from lexmap.translate.decoders import Request, lattices
 
 
-def forward_pass(dat: AnyModel) -> Contender:
+def forward_pass(dat: Loaded) -> Contender:
     """The DAT's word and link probabilities, with no text and no search."""
+    dat = sped_up(dat)
 
     def floor(batch: Sequence[Example]) -> tuple[float, list[str]]:
         requests = [Request(dat.source.encode(each.source), Constraints(), 0) for each in batch]
         start = time.perf_counter()
-        for make in lattices(dat.network, dat.target.vocabulary, requests):
+        for make in lattices(dat, requests):
             make()
         return time.perf_counter() - start, [""] * len(batch)
 

@@ -13,7 +13,8 @@ from lexmap.constraints.spelling import speller_of
 from lexmap.errors import LexmapError
 from lexmap.metrics.coverage import Coverage
 from lexmap.metrics.surface import corpus_bleu
-from lexmap.models.loading import AnyModel, load_model
+from lexmap.models.abilities import Loaded
+from lexmap.models.loading import load_model, sped_up
 from lexmap.records import Example, even_sample, read_examples
 
 # Translates a batch. Returns the seconds that it took, and the best outputs.
@@ -31,7 +32,7 @@ class Bench:
             raise LexmapError(f"there is no {self.results / name}; `make bench` makes it")
         return self.results / name
 
-    def model(self, kind: str) -> AnyModel:
+    def model(self, kind: str) -> Loaded:
         return load_model(self.path(f"multi30k/models/en-de/{kind}"))
 
     def examples(self, count: int | None, name: str = "multi30k/sets/val-terms") -> list[Example]:
@@ -43,9 +44,9 @@ def terms_of(example: Example) -> list[str]:
     return list(dict.fromkeys(term.target for term in example.terms))
 
 
-def ours(model: AnyModel, ordered: bool = True, **options: Any) -> Contender:
+def ours(model: Loaded, ordered: bool = True, **options: Any) -> Contender:
     """Through the public interface, from raw text to raw text, with no term seen before."""
-    translator = lexmap.Translator(model)
+    translator = lexmap.Translator(sped_up(model))
 
     def translate(batch: Sequence[Example]) -> tuple[float, list[str]]:
         speller_of(model.target.vocabulary).spelling.cache_clear()

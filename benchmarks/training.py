@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.peer import SAME_FOOTING, fairseq_environment
 from benchmarks.race import Bench, show, spread
 from lexmap.fairseq import train as fairseq
-from lexmap.models import paths
+from lexmap.models.dat import paths
 from lexmap.training.batches import plan_epoch
 from lexmap.training.job import Job
 from lexmap.training.loop import Trainer

@@ -1,9 +1,9 @@
 """The keys of distillation, second stages, tuning and timing."""
 
 import pytest
+from lexmap.search.settings import System
 
 from lexmap.errors import LexmapError
-from lexmap.search.settings import System
 from lexmap.study.config.study import Study
 
 TERMS = {"dictionary": "d.tsv", "skip_frequent": 0}

@@ -4,11 +4,6 @@ import itertools
 import pytest
 import sacrebleu
 from analysis.cases import BOOTSTRAP, row, run, sentence
-
-from lexmap.errors import LexmapError
-from lexmap.io.files import write_jsonl
-from lexmap.metrics.neural.scores import Scores
-from lexmap.records import write_run
 from lexmap.study.analyses.sweep.selections import (
     by_logprob,
     by_quality_estimate,
@@ -16,6 +11,11 @@ from lexmap.study.analyses.sweep.selections import (
     read_logprobs,
     rerank,
 )
+
+from lexmap.errors import LexmapError
+from lexmap.io.files import write_jsonl
+from lexmap.metrics.neural.scores import Scores
+from lexmap.records import write_run
 from lexmap.study.analyses.sweep.table import Sweep
 
 RIGHT, WRONG = "a b c d", "w x y z"

@@ -12,8 +12,8 @@ from problems import FakeStep, random_chain
 import lexmap
 from lexmap.constraints.automaton import NEEDED, START, advance, build, state_info
 from lexmap.constraints.letters import INVALID, add_byte
+from lexmap.search.grid import GridOptions
 from lexmap.search.grid.search import grid_search
-from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 # "ä" is C3 A4, a letter; "×" is C3 97, a sign; "狗" is E7 8B 97; a no-break space is C2 A0.
@@ -64,7 +64,9 @@ def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_neede
         )
         needed = state_info(automaton)[:, NEEDED] if states[ids] or valid else None
         assert (needed is not None and needed[states[ids]] == 0) == valid, ids
-        assert not valid or all(needed[states[ids[:t]]] <= len(ids) - t for t in range(len(ids))), ids
+        assert not valid or all(needed[states[ids[:t]]] <= len(ids) - t for t in range(len(ids))), (
+            ids
+        )
 
 
 @given(
@@ -91,7 +93,9 @@ def test_terms_are_spelt_byte_by_byte_at_beam_one(search):
     terms = ["Öl", "狗", "猫", "😀"]
     for seed in range(5):
         automaton = build(lexmap.Constraints(terms, ordered=True), vocabulary)
-        step, settings = FakeStep(random_chain(seed, len(texts))), Search.of("ar", search, beam=1)
-        ((found,),) = grid_search(step, vocabulary, [automaton], [30], settings)
+        step, settings = FakeStep(random_chain(seed, len(texts))), GridOptions(beam=1)
+        ((found,),) = grid_search(
+            step, vocabulary, [automaton], [30], settings, shared=search == "dba"
+        )
         assert satisfies(found.text, terms, ordered=True)
         assert "\ufffd" not in found.text and np.isfinite(found.logprob)

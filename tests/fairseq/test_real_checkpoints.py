@@ -12,20 +12,18 @@ import torch
 from sacremoses import MosesTokenizer
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
+from systems import by_fairseq, system_of, transformer_logprobs
 from toy import synthetic_pairs
 
 import lexmap
 from lexmap.cli import main
 from lexmap.fairseq.convert import import_model
-from lexmap.fairseq.decode import decode_examples
 from lexmap.fairseq.environment import variables
 from lexmap.io.files import write_lines
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
 from lexmap.models.transformer.network import CachedDecoder
 from lexmap.records import Example, Term
-from lexmap.rerank.rescore import transformer_logprobs
-from lexmap.search.settings import System
 from lexmap.text.vocabulary import BOS, EOS
 
 PRE = "--encoder-normalize-before --decoder-normalize-before"
@@ -128,8 +126,8 @@ def test_raw_text_is_cut_as_the_corpus_was_and_terms_survive(folder):
 def test_an_imported_model_goes_back_to_fairseqs_decoder(folder, environment):
     model = Model.load(imported(folder, "post-shared", "--bpe-codes", folder / "codes"))
     example = Example(1, PAIRS[0][0], "", [Term(None, "AT&T"), Term(None, "E-Mail")])
-    system = System(model="ar", search="dba", terms=True, decoder="fairseq", length_exponent=0.5)
-    (nbest,) = decode_examples(model, [example], system, environment, batch_size=1)
+    system = system_of(model="ar", search="dba", terms=True, decoder="fairseq", length_exponent=0.5)
+    (nbest,) = by_fairseq(model, [example], system, environment, batch_size=1)
     assert re.search("AT&T.*E-Mail", nbest.text)
     logprobs = [found.logprob for found in nbest.hypotheses]
     assert logprobs == pytest.approx(transformer_logprobs(model, nbest)[0], abs=1e-3)

@@ -8,15 +8,13 @@ import signal
 
 import pytest
 import torch
+from systems import by_fairseq, system_of, transformer_logprobs
 from toy import make_job, prepare, synthetic_pairs
 
-from lexmap.fairseq.decode import decode_examples
 from lexmap.fairseq.train import train
 from lexmap.models.folder import Model
 from lexmap.models.settings import Compute
 from lexmap.records import Example, Term
-from lexmap.rerank.rescore import transformer_logprobs
-from lexmap.search.settings import System
 from lexmap.training.interrupts import Interrupted
 from lexmap.training.job import Job
 from lexmap.training.loop import train as train_ourselves
@@ -110,10 +108,10 @@ def test_fairseq_decodes_with_our_weights(environment, ours, ordered):
     terms = [[Term(None, word) for word in listed] for listed in (words, [], [words[0], "☃"], [])]
     sources = [source for source, _ in PAIRS[:3]] + [""]
     examples = [Example(i, s, "", t) for i, (s, t) in enumerate(zip(sources, terms, strict=True))]
-    system = System(
+    system = system_of(
         model="ar", search="dba", terms=True, decoder="fairseq", ordered=ordered, beam=4
     )
-    lists = decode_examples(model, examples, system, environment, batch_size=2)
+    lists = by_fairseq(model, examples, system, environment, batch_size=2)
 
     assert [nbest.example for nbest in lists] == examples
     assert [nbest.unwritable for nbest in lists] == [[], [], ["☃"], []]

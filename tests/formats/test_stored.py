@@ -14,8 +14,8 @@ import torch
 
 import lexmap
 from lexmap.models.folder import Model
-from lexmap.models.settings import Models
 from lexmap.records import read_run, write_run
+from lexmap.registry import FAMILIES
 from lexmap.training.job import Job
 from lexmap.training.loop import train
 
@@ -63,6 +63,7 @@ def test_a_checkpoint_is_found_and_resumed(stored, tmp_path):
 
 
 def test_the_defaults_that_a_fingerprint_leaves_out_are_still_the_same(stored):
-    then, now = json.loads((stored / "defaults.json").read_text()), Models().plain()
+    then = json.loads((stored / "defaults.json").read_text())
+    now = {kind: FAMILIES[kind].settings().plain() for kind in ("ar", "dat")}
     for kind, part in itertools.product(("ar", "dat"), ("architecture", "training")):
         assert then[kind][part].items() <= now[kind][part].items()

@@ -12,7 +12,6 @@ from saving import WAYS
 from lexmap import Stem
 from lexmap.cli import main
 from lexmap.cli.lines import InputFormat, read_input
-from lexmap.search.settings import Search
 
 SOURCE = "The dog sees a cat."
 ROWS = [
@@ -186,14 +185,18 @@ def test_a_key_that_comes_twice_is_not_dropped(run):
 def test_the_flags_of_sampling_and_stutter_reach_the_search(run, monkeypatch):
     seen = []
 
-    def translate_each(model, sources, terms, settings, batch_size):
-        seen.append(settings)
+    def translate_each(decoder, sources, terms, batch_size):
+        seen.append((decoder.search.name, decoder.options.model_dump(exclude_defaults=True)))
         return [[] for _ in sources]
 
-    monkeypatch.setattr("lexmap.translate.engine.translate_each", translate_each)
-    flags = "--search sample --top-k 7 --top-p 0.5 --seed 3 --no-stutter"
+    monkeypatch.setattr("lexmap.translator.translate_each", translate_each)
+    flags = "--search sample --top-k 7 --top-p 0.5 --seed 3"
     assert run(SOURCE, *flags.split(), kind="ar")[0] == 0
-    assert seen == [Search(search="sample", top_k=7, top_p=0.5, sample_seed=3, no_stutter=True)]
+    assert run(SOURCE, "--no-stutter", kind="ar")[0] == 0
+    assert seen == [
+        ("sample", {"top_k": 7, "top_p": 0.5, "sample_seed": 3}),
+        ("gbs", {"no_stutter": True}),
+    ]
 
 
 @pytest.mark.parametrize("line", [b"a" * 5000 + b"\tb\n", b"a" * 5000], ids=["lines", "one line"])

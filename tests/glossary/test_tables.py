@@ -10,8 +10,8 @@ from saving import WAYS, as_text, as_workbook
 from lexmap import Constraints, LexmapError, Stem
 from lexmap.glossary.entries import clean
 from lexmap.glossary.formats import read_entries
-from lexmap.io.header import Sides
 from lexmap.io.dialect import Dialect
+from lexmap.io.header import Sides
 from lexmap.text.normalize import normalize
 
 ROWS = [

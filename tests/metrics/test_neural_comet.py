@@ -15,8 +15,8 @@ from lexmap.metrics.neural.comet import open_comet
 from lexmap.metrics.neural.environment import build_environment
 from lexmap.metrics.neural.scorer import Scorer, prepare, write_scorer
 from lexmap.metrics.neural.scoring import score_set
-from lexmap.study.config.systems import StudySystem
-from lexmap.study.systems import open_runner
+from lexmap.study.config.systems import System
+from lexmap.study.decoding import open_runner
 
 
 @pytest.fixture
@@ -127,8 +127,8 @@ def test_minimum_bayes_risk_scores_each_hypothesis_against_each_other(standin, e
     texts = [text, example.reference, text]
     lists = run_of([], texts, examples=[example] * 2).lists
     write_scorer(tmp_path / "comet.json", standin("comet", "regression"))
-    system = StudySystem(model="dat", search="sample", mbr={"metric": "comet"})
-    with open_runner({"comet": tmp_path / "comet.json"}, "cpu", 3) as runner:
+    system = System(model="dat", search="sample", mbr={"metric": "comet"})
+    with open_runner({}, tmp_path / "comet.json", "cpu", 3) as runner:
         empty, matrix = runner.evidence(system, lists)
     assert empty == [] and matrix[0] == matrix[2] and matrix[0][0] == matrix[0][2]
     assert matrix[0][1] == pytest.approx(expected["regression"][example.line, text], abs=1e-4)

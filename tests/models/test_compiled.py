@@ -1,6 +1,5 @@
 """The compiled passes against their plain twins, the PyTorch modules."""
 
-import copy
 import math
 
 import numpy as np
@@ -8,9 +7,9 @@ import pytest
 import torch
 
 from lexmap.models.compiled import arithmetic, networks
+from lexmap.models.compiled.networks import compiled_twin
 from lexmap.models.dat.network import DAT
 from lexmap.models.dat.settings import DatArchitecture
-from lexmap.models.loading import speed_up
 from lexmap.models.settings import Architecture
 from lexmap.models.tensors import source_tensor
 from lexmap.models.transformer.network import Transformer
@@ -31,10 +30,7 @@ def twins(kind, settings):
     plain = kind(settings, TOKENS, TOKENS).eval().requires_grad_(False)
     for parameter in plain.parameters():  # Biases and norms start out too regular.
         parameter += 0.1 * torch.randn_like(parameter)
-    fast = copy.deepcopy(plain)
-    speed_up(fast)
-    assert fast.compiled
-    return plain, fast
+    return plain, compiled_twin(plain)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -45,7 +41,7 @@ def test_a_graph(shape, size, link_heads, copy_source):
     settings = DatArchitecture(**shape, **DEPTH, link_heads=link_heads, copy_source=copy_source)
     plain, fast = twins(DAT, settings)
     states, links = plain(source_tensor([SOURCE], plain.device), torch.tensor([size]))
-    found_words, found_links = fast.compiled.graph(SOURCE, size, copy_source)
+    found_words, found_links = fast.graph(SOURCE, size)
     np.testing.assert_allclose(found_words, plain.word_logprobs(states[0]), atol=5e-5)
     np.testing.assert_allclose(found_links, links[0], atol=5e-5)
 
@@ -53,7 +49,8 @@ def test_a_graph(shape, size, link_heads, copy_source):
 @pytest.mark.parametrize("shape", [*SHAPES, SHAPES[0] | {"start_token": "</s>"}])
 def test_a_tree_of_prefixes_grows_from_any_node(shape):
     trees = [
-        each.prefix_tree(SOURCE) for each in twins(Transformer, Architecture(**shape, **DEPTH))
+        each.prefix_tree(None, SOURCE)
+        for each in twins(Transformer, Architecture(**shape, **DEPTH))
     ]
     random, nodes = np.random.default_rng(0), 0
     for turn in range(40):  # Enough for the store to grow, and for prefixes longer than a panel.
@@ -82,25 +79,25 @@ def test_whole_targets_that_share_prefixes(logits, monkeypatch):
     monkeypatch.setattr(networks, "_LOGITS_AT_ONCE", logits)
     plain, fast = twins(Transformer, Architecture(**SHAPES[0], **DEPTH))
     targets = [[4, 5, 6], [4, 5], [], [9], [4, 5, 6], [4, 6, 6, 6, 8], [5, 4]]
-    assert fast.logprobs_of(SOURCE, targets) == pytest.approx(
-        plain.logprobs_of(SOURCE, targets), abs=1e-4
+    assert fast.logprobs_of(None, SOURCE, targets) == pytest.approx(
+        plain.logprobs_of(None, SOURCE, targets), abs=1e-4
     )
 
 
 def test_a_row_does_not_depend_on_its_neighbours():
     _, fast = twins(Transformer, Architecture(**SHAPES[0], **DEPTH))
     targets = [[4 + i] * (1 + 3 * i) for i in range(14)]
-    alone = [fast.logprobs_of(SOURCE, [target])[0] for target in targets]
-    assert fast.logprobs_of(SOURCE, targets) == alone
+    alone = [fast.logprobs_of(None, SOURCE, [target])[0] for target in targets]
+    assert fast.logprobs_of(None, SOURCE, targets) == alone
 
 
 def test_what_lies_outside_the_weights_is_refused():
     _, fast = twins(Transformer, Architecture(**SHAPES[0], **DEPTH, max_target_length=4))
     for source, target in [([TOKENS], [4]), ([-1], [4]), (SOURCE, [TOKENS]), (SOURCE, [4] * 4)]:
         with pytest.raises(IndexError):
-            fast.logprobs_of(source, [target])
+            fast.logprobs_of(None, source, [target])
     with pytest.raises(IndexError):
-        fast.prefix_tree(SOURCE).extend([0], [BOS])
+        fast.prefix_tree(None, SOURCE).extend([0], [BOS])
 
 
 def test_sums_of_exponentials_are_exact_to_rounding_and_keep_nan():
@@ -115,7 +112,7 @@ def test_sums_of_exponentials_are_exact_to_rounding_and_keep_nan():
 def test_a_wide_network_stays_with_pytorch_and_gives_the_same_scores():
     settings = Architecture(width=264, heads=2, feed_forward=8, encoder_layers=1, decoder_layers=1)
     network = Transformer(settings, TOKENS, TOKENS).eval().requires_grad_(False)
-    before = network.logprobs_of(SOURCE, [[4, 5], [6]])
-    speed_up(network)
-    assert not network.compiled
-    assert network.logprobs_of(SOURCE, [[4, 5], [6]]) == pytest.approx(before, abs=1e-4)
+    before = network.logprobs_of(None, SOURCE, [[4, 5], [6]])
+    assert compiled_twin(network) is None
+    network.freeze()
+    assert network.logprobs_of(None, SOURCE, [[4, 5], [6]]) == pytest.approx(before, abs=1e-4)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import paths
 
-from lexmap.models import emissions as emission_module
+from lexmap.models.dat import emissions as emission_module
 from lexmap.models.dat.paths import compiled_logprobs, compiled_paths, torch_logprobs, torch_paths
 
 # Each sentence's (tokens, spare vertices); a seed; and a scale, of which 300 underflows a float.

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from lexmap.cli.lines import parse_tsv
 from lexmap.errors import LexmapError
-from lexmap.io.lines import LineDecoder
 from lexmap.io.dialect import Dialect
+from lexmap.io.lines import LineDecoder
 
 LINE = st.text(st.characters(codec="utf-8", exclude_characters="\n\r\0\ufeff"), max_size=8)
 

@@ -8,8 +8,8 @@ from problems import FakeStep, marks_spaces, random_chain, worlds
 
 import lexmap
 from lexmap.constraints.automaton import build, make_exact
+from lexmap.search.grid import GridOptions
 from lexmap.search.grid.search import grid_search
-from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 
@@ -38,7 +38,7 @@ def test_it_finds_an_output_whenever_there_is_one_and_all_at_a_full_beam(world, 
     make_exact(automaton)
     step = CountingStep(model)
     (found,) = grid_search(
-        step, vocabulary, [automaton], [limit], Search.of("ar", "dba", beam=beam)
+        step, vocabulary, [automaton], [limit], GridOptions(beam=beam), shared=True
     )
     assert step.widest <= beam
     assert len(found) == len(truth) if beam == 1000 else bool(found) == bool(truth)
@@ -55,7 +55,9 @@ def test_its_cost_does_not_grow_with_the_terms_as_the_grids_does():
             CountingStep(random_chain(0, 22)),
             build(lexmap.Constraints(words[:12]), vocabulary),
         )
-        (found,) = grid_search(step, vocabulary, [automaton], [20], Search.of("ar", name, beam=4))
+        (found,) = grid_search(
+            step, vocabulary, [automaton], [20], GridOptions(beam=4), shared=name == "dba"
+        )
         assert set(words[:12]) <= set(found[0].tokens)
         widest[name] = step.widest
     assert widest["dba"] == 4 and widest["gbs"] > 20

@@ -8,8 +8,8 @@ from problems import FakeStep, marks_spaces, random_chain, worlds
 
 import lexmap
 from lexmap.constraints.automaton import build, make_exact
+from lexmap.search.grid import GridOptions
 from lexmap.search.grid.search import grid_search
-from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 SEEDS = st.integers(0, 2**32)
@@ -23,7 +23,7 @@ def search(tokens, model, constraints, limit, exact=False, **options):
         return []
     if exact:
         assert make_exact(automaton)
-    settings = Search.of("ar", **options)
+    settings = GridOptions(**options)
     return grid_search(FakeStep(model), vocabulary, [automaton], [limit], settings)[0]
 
 
@@ -77,7 +77,7 @@ def test_greedy_takes_the_likeliest_allowed_token_at_each_step(seed):
 
 def test_all_banks_of_all_sentences_share_one_model_call_for_each_length():
     tokens = ["<s>", "</s>", "a", "b", "c"]
-    vocabulary, settings = Vocabulary(tokens), Search.of("ar", beam=50)
+    vocabulary, settings = Vocabulary(tokens), GridOptions(beam=50)
     models = [random_chain(seed, len(tokens)) for seed in range(3)]
     terms, limits = [["a", "b"], [], ["c c"]], [4, 2, 3]
     automata = [build(lexmap.Constraints(required), vocabulary) for required in terms]

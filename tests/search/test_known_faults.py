@@ -9,8 +9,8 @@ from problems import FakeStep, lattice_of, random_graph
 import lexmap
 from lexmap.constraints.automaton import build
 from lexmap.lattice.graph import sequence_logprob
+from lexmap.search.grid import GridOptions
 from lexmap.search.grid.search import grid_search
-from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 TOKENS = ["<s>", "</s>", *"abcdefghXYZ"]
@@ -53,7 +53,7 @@ class Chain:
 
     def decode(self, terms, beam):
         vocabulary = Vocabulary(TOKENS)
-        automata, settings = [build(terms, vocabulary)], Search.of("ar", beam=beam)
+        automata, settings = [build(terms, vocabulary)], GridOptions(beam=beam)
         return grid_search(FakeStep(self), vocabulary, automata, [12], settings)[0]
 
     def rescore(self, tokens):

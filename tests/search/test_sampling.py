@@ -12,8 +12,8 @@ from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_gr
 
 import lexmap
 from lexmap.constraints.automaton import build
+from lexmap.search.sample import TruncatedOptions
 from lexmap.search.sample.left_to_right import sample_search
-from lexmap.search.settings import Search
 from lexmap.text.vocabulary import Vocabulary
 
 TOKENS = ["<s>", "</s>", "<unk>", "a", "b", "c", "d"]
@@ -69,7 +69,7 @@ def test_a_lattices_draws_follow_the_seed_and_not_rounding_errors():
 def sample(tokens, models, constraints=None, limit=3, **options):
     vocabulary = Vocabulary(tokens)
     automata = [build(lexmap.Constraints(**constraints or {}), vocabulary) for _ in models]
-    search = Search(search="sample", **options)
+    search = TruncatedOptions(**options)
     return sample_search(FakeStep(*models), vocabulary, automata, [limit] * len(models), search)
 
 
@@ -102,16 +102,21 @@ def test_ancestral_top_k_and_nucleus_sampling(seed, top_k, top_p):
 
 @settings(max_examples=60)
 @given(worlds(), SEEDS)
-def test_masked_draws_meet_the_constraints(world, seed):
+def test_masked_draws_are_among_the_outputs_that_enumeration_finds_valid(world, seed):
     tokens, constraints = world
+    model = random_chain(seed, len(tokens))
+    valid = {
+        output: probability
+        for output, probability in chain_sequences(tokens, model, 3).items()
+        if satisfies(text_of(output, marks_spaces(tokens)), **constraints)
+    }
     try:
-        (found,) = sample(tokens, [random_chain(seed, len(tokens))], constraints, 8, beam=20)
+        (found,) = sample(tokens, [model], constraints, 3, beam=200)
     except lexmap.Infeasible:
-        return
-    assert len(found) == 20 or constraints["require"] or constraints["forbid"]
+        found = []
+    assert bool(found) == bool(valid)
     for h in found:
-        assert len(h.tokens) <= 8
-        assert satisfies(text_of(h.tokens, marks_spaces(tokens)), **constraints)
+        assert h.logprob == pytest.approx(math.log(valid[tuple(h.tokens)]))
 
 
 def test_terms_that_only_just_fit_are_drawn():

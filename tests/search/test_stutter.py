@@ -11,9 +11,17 @@ from problems import FakeStep, lattice_of, marks_spaces, random_chain, random_gr
 import lexmap
 from lexmap.constraints.automaton import build
 from lexmap.constraints.letters import letters_of
+from lexmap.search.grid import GridOptions
 from lexmap.search.grid.search import grid_search
-from lexmap.search.settings import Search
-from lexmap.search.stutter import CLEAN, NO_BLOCKING, STUTTERED, TRAIL, Blocking, blocking_for, follow
+from lexmap.search.stutter import (
+    CLEAN,
+    NO_BLOCKING,
+    STUTTERED,
+    TRAIL,
+    Blocking,
+    blocking_for,
+    follow,
+)
 from lexmap.text.vocabulary import Vocabulary
 
 SEEDS = st.integers(0, 2**32)
@@ -54,7 +62,7 @@ def test_a_full_grid_equals_enumeration(world, limit, seed):
     tokens, constraints = world
     model, vocabulary = random_chain(seed, len(tokens)), Vocabulary(tokens)
     _, fluent = without_stutter(chain_sequences(tokens, model, limit), tokens, constraints)
-    terms, settings = lexmap.Constraints(**constraints), Search.of("ar", beam=1000)
+    terms, settings = lexmap.Constraints(**constraints), GridOptions(beam=1000)
     try:
         automata = [build(terms, vocabulary)]
         (found,) = grid_search(
@@ -80,7 +88,10 @@ def test_a_full_grid_equals_enumeration(world, limit, seed):
     ],
 )
 def test_what_counts_as_stutter(pieces, stutters):
-    letters, blocking = letters_of(pieces, np.zeros(len(pieces), bool)), Blocking(True, NO_BLOCKING.allowed)
+    letters, blocking = (
+        letters_of(pieces, np.zeros(len(pieces), bool)),
+        Blocking(True, NO_BLOCKING.allowed),
+    )
     trails, verdicts = np.zeros((1, TRAIL), np.int64), []
     for token in range(len(pieces)):
         trails, (verdict,) = follow(blocking, letters, trails, np.array([0]), np.array([token]))

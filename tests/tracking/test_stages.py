@@ -6,6 +6,9 @@ import shutil
 
 import pandas as pd
 import pytest
+from lexmap.study.tracking.outline import build_report
+from lexmap.study.tracking.stages import Results, StudyLog
+from lexmap.study.tracking.sync import sync_runs
 from PIL import Image
 from tracking.wandb_files import read_runs
 
@@ -15,9 +18,6 @@ from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.tracking import training_run
 from lexmap.study.tracking.content import beam_rows, model_artifact, translation_tables
-from lexmap.study.tracking.outline import build_report
-from lexmap.study.tracking.stages import Results, StudyLog
-from lexmap.study.tracking.sync import sync_runs
 
 CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
 CURVE = [{"update": 10, "loss": 3.0}, {"update": 20, "loss": 2.0, "valid_bleu": 9.0}]

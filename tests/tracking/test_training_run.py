@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from lexmap.study.tracking.sync import sync_runs
 from tracking.wandb_files import read_runs
 
 from lexmap.errors import LexmapError
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.tracking import training_run
-from lexmap.study.tracking.sync import sync_runs
 
 OFFLINE, ONLINE = Tracking(), Tracking(mode="online")
 

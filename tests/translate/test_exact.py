@@ -4,14 +4,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from systems import PAPER, transformer_logprobs
 from toy import synthetic_pairs
 
 import lexmap
 from lexmap.models.loading import load_model
 from lexmap.records import Example, NBest, Term
-from lexmap.rerank.rescore import transformer_logprobs
-from lexmap.search.settings import PAPER_SYSTEMS
-from lexmap.study.analyses.exact.search import answer_each, held, searched
+from lexmap.study.analyses.exact.search import answer_each, beam_mass, searched
 
 PAIRS = sorted(synthetic_pairs(40), key=lambda pair: len(pair[0]))[:4]
 EXAMPLES = [
@@ -21,10 +20,10 @@ EXAMPLES = [
 
 
 def test_a_beam_holds_part_of_the_mass_and_its_scores_part_of_eq_1(trained):
-    model = load_model(trained["dat"])
+    model = lexmap.Translator.load(trained["dat"])
     for example in EXAMPLES:
-        found = held(model, PAPER_SYSTEMS["lexmap"], [1, 30], example)
-        assert found.logprob < held(model, PAPER_SYSTEMS["dat"], [1], example).logprob < 1e-4
+        found = beam_mass(model, PAPER["lexmap"], [1, 30], example)
+        assert found.logprob < beam_mass(model, PAPER["dat"], [1], example).logprob < 1e-4
         assert [len(each.own) for each in found.lists.values()] == [1, 30]
         own, exact = np.array(found.lists[30].own), np.array(found.lists[30].exact)
         assert (own <= exact + 1e-9).all() and (own < exact).any()
@@ -33,11 +32,11 @@ def test_a_beam_holds_part_of_the_mass_and_its_scores_part_of_eq_1(trained):
 
 @pytest.mark.parametrize("system", ["gbs", "lexmap"])
 def test_no_beam_or_draw_beats_a_proved_optimum(trained, system):
-    settings = PAPER_SYSTEMS[system]
+    settings = PAPER[system]
     model = load_model(trained[settings.model])
     translator, proofs = lexmap.Translator(model), 0
     for example in EXAMPLES:
-        found, term = searched(model, settings, [1], 3000, example), example.terms[0].target
+        found, term = searched(translator, settings, [1], 3000, example), example.terms[0].target
         assert term in found.optimum.text
         assert found.optimum.logprob >= found.tops[1].logprob
         if found.proved:
@@ -64,7 +63,7 @@ def test_draws_do_not_depend_on_the_batch(trained, kind):
 
 
 def test_a_sentence_that_fails_is_kept_with_its_reason(trained):
-    ask = partial(held, load_model(trained["dat"]), PAPER_SYSTEMS["lexmap"], [1])
+    ask = partial(beam_mass, lexmap.Translator.load(trained["dat"]), PAPER["lexmap"], [1])
     examples = [Example(7, "word " * 5000, "", []), Example(8, "", "", []), EXAMPLES[0]]
     long, empty, good = answer_each(ask, examples, "test", "en-de", "lexmap")
     assert long.found is None and "pieces" in long.error

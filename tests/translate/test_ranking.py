@@ -6,6 +6,7 @@ import pytest
 import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
+from systems import system_of
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import write_jsonl
@@ -13,7 +14,6 @@ from lexmap.records import Example, Hypothesis, NBest
 from lexmap.rerank.mbr import chrf_matrices, utilities_of_each
 from lexmap.rerank.ranking import reranked
 from lexmap.rerank.settings import Mbr, Rescoring
-from lexmap.study.config.systems import StudySystem
 from lexmap.study.tuning import Candidates, candidate_rows, read_candidates, trials, tuned
 
 
@@ -97,7 +97,7 @@ def test_minimum_bayes_risk_equals_enumeration_with_sacrebleu(drawn, scale):
 
 
 def system(**settings):
-    return StudySystem.parse({"model": "dat", "search": "lexmap"} | settings)
+    return system_of(**{"model": "dat", "search": "lexmap"} | settings)
 
 
 RIGHT = "der kleine Hund läuft schnell"

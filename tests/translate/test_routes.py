@@ -51,13 +51,13 @@ def test_threads_change_no_bit_and_pytorch_agrees(trained, threads, kind, search
 
 
 def test_a_batch_is_searched_on_all_threads(trained, threads, monkeypatch):
-    together, search = threading.Barrier(3, timeout=60), decoders.search_lattice
+    together, search = threading.Barrier(3, timeout=60), decoders._lattice_problem
 
     def meeting(*arguments):
         together.wait()
         return search(*arguments)
 
-    monkeypatch.setattr(decoders, "search_lattice", meeting)
+    monkeypatch.setattr(decoders, "_lattice_problem", meeting)
     threads(3)
     assert all(lexmap.Translator.load(trained["dat"], "cpu").translate(SOURCES[:3]))
 
@@ -79,7 +79,7 @@ def test_off_the_cpu_the_next_forward_pass_overlaps_searches_that_leave_the_devi
     trained, threads, monkeypatch
 ):
     passes, second_pass, users = [], threading.Event(), set()
-    forward, words, search = DAT.forward, DAT.word_logprobs, decoders.search_lattice
+    forward, words, search = DAT.forward, DAT.word_logprobs, decoders._lattice_problem
 
     def counting(*arguments):
         passes.append(1)
@@ -97,7 +97,7 @@ def test_off_the_cpu_the_next_forward_pass_overlaps_searches_that_leave_the_devi
 
     monkeypatch.setattr(DAT, "forward", counting)
     monkeypatch.setattr(DAT, "word_logprobs", noting)
-    monkeypatch.setattr(decoders, "search_lattice", waiting)
+    monkeypatch.setattr(decoders, "_lattice_problem", waiting)
     threads(1)
     assert all(
         lexmap.Translator(Model.load(trained["dat"])).translate(SOURCES, TERMS, batch_size=6)

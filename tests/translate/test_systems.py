@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pytest
 import torch
+from systems import system_of
 
-from lexmap.errors import LexmapError
+from lexmap.lattice.forward import exact_logprobs
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
 from lexmap.records import Example, Hypothesis, Term
-from lexmap.rerank.rescore import rescored, rescored_each
-from lexmap.rerank.settings import Rescoring
+from lexmap.rerank.rescore import model_scores
 from lexmap.study import timing
-from lexmap.study.config.systems import StudySystem
-from lexmap.study.systems import Runner, open_runner
+from lexmap.study.decoding import Runner, open_runner
 
 STORED = Path(__file__).parents[1] / "formats/v1"
 EXAMPLES = [
@@ -27,12 +26,12 @@ EXAMPLES = [
 
 @pytest.fixture(scope="module")
 def runner():
-    with open_runner({kind: STORED / kind for kind in ("ar", "dat")}, "cpu") as opened:
+    with open_runner({kind: STORED / kind for kind in ("ar", "dat")}, None, "cpu") as opened:
         yield opened
 
 
 def system(**settings):
-    return StudySystem.parse({"model": "dat", "search": "lexmap", "terms": True} | settings)
+    return system_of(**{"model": "dat", "search": "lexmap", "terms": True} | settings)
 
 
 def by_the_training_loss(source, found):
@@ -62,24 +61,28 @@ def test_a_rescored_system_ranks_the_searchs_list_by_both_models(runner):
 
 
 def test_long_lists_and_threads_change_no_score(runner, monkeypatch):
-    model, source = runner.models["ar"], EXAMPLES[0].source
+    model, source = runner.models["ar"].model, EXAMPLES[0].source
     vocabulary = model.target.vocabulary
     hypotheses = [
         Hypothesis(vocabulary.text(ids), [vocabulary.tokens[i] for i in ids], -1.0, -1.0)
         for ids in product(range(20, 32), repeat=2)
     ]
-    alone = [rescored(model, source, [found], Rescoring())[0] for found in hypotheses]
+    alone = [model_scores(model, [source], [[found]])[0][0] for found in hypotheses]
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    lists = rescored_each(model, [source] * 3, [hypotheses, [], hypotheses[:1] * 2], Rescoring())
-    assert [len(found) for found in lists] == [144, 0, 1]
-    assert {tuple(found.tokens): found.score for found in lists[0]} == pytest.approx(
-        {tuple(found.tokens): found.score for found in alone}, abs=1e-3
+    lists = model_scores(model, [source] * 3, [hypotheses, [], hypotheses[:1] * 2])
+    assert [len(found) for found in lists] == [144, 0, 2]
+    assert lists[0] == [pytest.approx(each, abs=1e-3) for each in alone]
+
+
+def test_a_dat_rescores_by_the_sum_over_all_its_paths(runner):
+    dat, source = runner.models["dat"], EXAMPLES[1].source
+    (found,) = dat.translate([source], nbest=5)
+    lattice = dat.lattice(source)
+    ids = [[lattice.vocabulary.ids[token] for token in each.tokens] for each in found]
+    (scores,) = model_scores(dat.model, [source], [found])
+    assert [logprob for logprob, _ in scores] == pytest.approx(
+        exact_logprobs(lattice, ids), abs=1e-3
     )
-
-
-def test_a_dat_cannot_rescore(runner):
-    with pytest.raises(LexmapError, match="only a Transformer rescores"):
-        rescored(runner.models["dat"], "A cat.", [], Rescoring())
 
 
 def test_minimum_bayes_risk_over_constrained_draws(runner):
@@ -104,7 +107,7 @@ def test_systems_take_turns_on_each_sentence_and_the_first_round_is_not_counted(
 
     monkeypatch.setattr(timing.time, "perf_counter", lambda: clock[0])
     systems = {"b": system(beam=2), "a": system(beam=1), "c": system(beam=3)}
-    rows = list(timing.time_in_turns(Clocked(runner.models), systems, EXAMPLES))
+    rows = list(timing.time_in_turns(Clocked(runner.models), [*systems.items()], EXAMPLES))
     assert [(row["system"], row["seconds"]) for row in rows] == [
         (name, 10 * line + each.beam) for line in (1, 2, 3) for name, each in systems.items()
     ]

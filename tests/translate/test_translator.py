@@ -5,6 +5,7 @@ import sys
 import pytest
 import torch
 from oracle import satisfies
+from systems import PAPER, transformer_logprobs
 
 import lexmap
 from lexmap import Constraints
@@ -12,10 +13,8 @@ from lexmap.models.dat.network import DAT
 from lexmap.models.folder import Model
 from lexmap.models.loading import copy_model
 from lexmap.models.pretrained import Pretrained
-from lexmap.records import Example, NBest, Term
-from lexmap.rerank.rescore import transformer_logprobs
-from lexmap.search.settings import PAPER_SYSTEMS
-from lexmap.study.decoding import decode_examples
+from lexmap.records import Example, NBest, Run, RunKey, Term, read_run, write_examples, write_run
+from lexmap.study.decoding import decode_examples, decode_set
 
 SOURCE = "The dog sees a cat."
 
@@ -138,7 +137,7 @@ def test_a_study_requires_a_repeated_term_once_and_goes_on_past_what_it_cannot_d
         Example(3, "", "", []),
     ]
     first, second, third = decode_examples(
-        Model.load(trained["dat"]), examples, PAPER_SYSTEMS["lexmap"], 8
+        lexmap.Translator.load(trained["dat"]), examples, PAPER["lexmap"], 8
     )
     assert (first.text.count("Zork"), first.unwritable, first.error) == (1, ["☃"], None)
     assert second.text == "" and "this model takes 512" in second.error
@@ -186,17 +185,24 @@ def test_rescoring_cuts_foreign_pieces_anew_and_gives_up_on_what_is_too_long(tra
 
 @pytest.mark.parametrize(
     ("pair", "kind", "message"),
-    [("de-en", "dat", "its model.json says en-de"), ("en-de", "ar", "its kind is dat")],
+    [
+        ("de-en", "dat", "its model.json says en-de"),
+        ("en-de", "ar", "is named as ar, but it is a DAT"),
+    ],
 )
 def test_a_study_takes_no_model_for_another_task(trained, tmp_path, pair, kind, message):
     with pytest.raises(lexmap.LexmapError, match=message):
         copy_model(Pretrained(model=str(trained["dat"])), pair, kind, tmp_path / "copy")
 
 
-def test_ordered_lists_are_reused_only_where_order_cannot_matter(trained):
+def test_ordered_lists_are_reused_only_where_order_cannot_matter(trained, tmp_path):
     terms = [["Zork"], ["Zork", "Zork"], ["Zork", "Quux"]]
     examples = [Example(1, SOURCE, "", [Term(None, t) for t in each]) for each in terms]
     given = [NBest(example, [], []) for example in examples]
-    system = PAPER_SYSTEMS["lexmap"].model_copy(update={"ordered": False})
-    lists = decode_examples(Model.load(trained["dat"]), examples, system, 8, given)
+    system = PAPER["lexmap"].model_copy(update={"ordered": False})
+    key, files = RunKey("set", "en-de", "s", 5, 1), [tmp_path / name for name in "abc"]
+    write_examples(files[0], examples)
+    write_run(files[1], Run(key, given))
+    decode_set(key, system, trained, None, None, files[0], files[2], "cpu", 8, 1, ordered=files[1])
+    lists = read_run(files[2]).lists
     assert lists[:2] == given[:2] and satisfies(lists[2].text, terms[2])
