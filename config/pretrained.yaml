@@ -34,3 +34,6 @@ pairs:
 systems:
   gbs-unordered: {model: ar, search: gbs, terms: true, ordered: false}
   dba: {model: ar, search: dba, terms: true}
+
+# A model of this size is slow at wide beams on a CPU, so the sweep is a small one.
+sweep: {beams: [5, 10, 20], sentences: 50, timed_sentences: 10}
