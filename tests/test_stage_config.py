@@ -1,7 +1,6 @@
 """The keys of distillation, second stages, tuning and timing."""
 
 import pytest
-from lexmap.search.settings import System
 
 from lexmap.errors import LexmapError
 from lexmap.study.config.study import Study
@@ -45,11 +44,11 @@ def tune(name="de-val", **grid):
         (tune(rescore={"weight": [2]}), ".tune.rescore.weight.0: input should be less"),
         (tune(rescore={"weight": [1]}), ": tune.rescore: the system has no such stage"),
         (tune() | {"search": "sample"}, ": tune.length_exponent: sample does not search by it"),
-        ({"model": "distilled"}, ".model: models.distilled is not given"),
+        ({"model": "distilled"}, ".model: there is no model distilled; the study has ar, dat"),
         ({"mbr": {"metric": "comet"}}, ".mbr.metric: comet needs metrics.comet"),
         ({"mbr": {}, "rescore": {}}, ": give either rescore or mbr"),
         ({"mbr": {}, "search": "viterbi", "terms": False}, ": viterbi finds one output"),
-        ({"rescore": {}, "model": "ar", "search": "gbs"}, ": rescore: the Transformer rescores"),
+        ({"rescore": {}, "model": "ar", "search": "gbs"}, ": rescore.model: ar made this list"),
         ({"mbr": {}, "model": "ar", "search": "dba", "decoder": "fairseq"}, ": fairseq's decoder"),
     ],
 )
@@ -68,7 +67,7 @@ def test_a_system_is_tuned_for_each_pair_that_has_its_models():
     for needs in ({"rescore": {}}, {"model": "distilled"}):
         found = study(tune() | needs, pairs=pairs, models={"distilled": {}})
         assert "mine" in found.systems_for("de-test") and "mine" not in found.systems_for("fr-test")
-    assert found.students == [{"pair": "en-de", "model": "distilled", "seed": 1}]
+    assert found.trained[-1] == ("en-de", "distilled", 1)
 
 
 def test_distillation_needs_a_corpus_and_timing_needs_its_sets():
@@ -85,7 +84,7 @@ def test_a_system_survives_being_stored_and_a_plain_one_stays_plain():
     mine = found.all_systems["mine"]
     assert type(mine).parse(mine.plain()) == mine
     assert [(v.beam, v.rescore.weight) for v in mine.variants()] == [(7, 0), (7, 1)]
-    assert found.all_systems["lexmap"].plain() == System(**LEXMAP, beam=7).plain()
+    assert found.all_systems["lexmap"].only_searches and found.all_systems["lexmap"].beam == 7
 
 
 def test_only_the_exponents_and_the_metric_decide_what_is_decoded_for_tuning():
@@ -95,4 +94,4 @@ def test_only_the_exponents_and_the_metric_decide_what_is_decoded_for_tuning():
 
     found = searches([0, 1], metric="comet")
     assert [(each.length_exponent, each.uses_comet) for each in found] == [(2, True), (1, True)]
-    assert searches([3], metric="comet", scale=2) == found
+    assert searches([3], metric="comet") == found

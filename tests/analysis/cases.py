@@ -3,7 +3,8 @@
 import math
 
 from lexmap.analysis.settings import Bootstrap
-from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term
+from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_run
+from lexmap.study.analyses.base import Drawing
 
 BOOTSTRAP = Bootstrap(resamples=400)
 
@@ -34,3 +35,16 @@ def row(table, **where):
     """The one row of a table that has these values."""
     (found,) = [r for r in table.to_dict("records") if all(r[k] == v for k, v in where.items())]
     return found
+
+
+def saved(folder, *runs):
+    """The runs as n-best files."""
+    paths = [folder / "{test_set}.{system}.{beam}.{seed}".format(**vars(each.key)) for each in runs]
+    for path, each in zip(paths, runs, strict=True):
+        write_run(path, each)
+    return paths
+
+
+def drawing(analysis, figure, *arguments):
+    function = f"lexmap.study.analyses.{analysis}.figure:{figure}_figure"
+    return Drawing(figure, "", function, arguments)

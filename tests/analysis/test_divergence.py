@@ -2,12 +2,12 @@ import itertools
 import os
 
 import pytest
-from analysis.cases import BOOTSTRAP, row, run, sentence
+from analysis.cases import BOOTSTRAP, row, run, saved, sentence
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexmap.study.analyses.divergence import Divergence
 from lexmap.study.analyses.divergence.table import divergence_tables, shared_prefixes
-from lexmap.study.config.analysis import Divergence
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -19,12 +19,12 @@ def test_shared_prefixes_equal_a_plain_comparison(texts):
     assert lengths.tolist() == [min(map(len, pair)) for pair in pairs]
 
 
-def test_the_histogram_and_the_means_by_hand():
+def test_the_histogram_and_the_means_by_hand(tmp_path):
     # GBS: 3/4, 3/3 and 3/3, then 1/2. LexMAP: 0/4, 1/4 and 0/4, then no pair.
     gbs = [sentence("", "a b c d", "a b c x", "a b c"), sentence("", "a b", "a x y")]
     lexmap = [sentence("", "a b c d", "x b c d", "a x c d"), sentence("", "a b")]
     runs = [run("gbs", gbs), run("lexmap", lexmap)]
-    histogram, contrasts = divergence_tables(runs, 4, BOOTSTRAP)
+    histogram, contrasts = divergence_tables(saved(tmp_path, *runs), 4, BOOTSTRAP).values()
     assert list(histogram["pairs"]) == [0, 0, 1, 3, 2, 1, 0, 0]
     assert list(histogram["share"]) == pytest.approx([0, 0, 1 / 4, 3 / 4, 2 / 3, 1 / 3, 0, 0])
     assert list(histogram["end"][:4]) == [0.25, 0.5, 0.75, 1]
@@ -36,10 +36,10 @@ def test_the_histogram_and_the_means_by_hand():
 
 
 @pytest.mark.filterwarnings("error")
-def test_beams_without_a_pair_have_no_position():
+def test_beams_without_a_pair_have_no_position(tmp_path):
     sentences = [sentence("", "a"), sentence("", error="too long")]
     runs = [run("gbs", sentences), run("lexmap", sentences)]
-    histogram, contrasts = divergence_tables(runs, 2, BOOTSTRAP)
+    histogram, contrasts = divergence_tables(saved(tmp_path, *runs), 2, BOOTSTRAP).values()
     assert histogram["share"].isna().all()
     assert list(contrasts["difference"].isna()) == [True, True]
 

@@ -1,25 +1,27 @@
 """From saved answers to tables and sentences, on numbers that are worked out here."""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pytest
-from analysis.cases import BOOTSTRAP, hypothesis, row
+from analysis.cases import BOOTSTRAP, drawing, hypothesis, row
 
 from lexmap.errors import LexmapError
+from lexmap.io.files import write_jsonl
 from lexmap.records import Example
+from lexmap.study.analyses.exact import Keys
 from lexmap.study.analyses.exact import report as exact
 from lexmap.study.analyses.exact.answers import (
     Answer,
-    Held,
+    BeamMass,
     Rescored,
     Searched,
     read_answers,
-    write_answers,
 )
-from lexmap.study.analyses.exact.errors import search_error_table
-from lexmap.study.analyses.exact.mass import exact_mass_tables
-from lexmap.study.config.analysis import Analysis, Plots
+from lexmap.study.analyses.exact.errors import error_table
+from lexmap.study.analyses.exact.mass import mass_tables
+from lexmap.study.config.analysis import Plots
 from lexmap.study.report.display import to_markdown
 from lexmap.study.report.figures import draw
 
@@ -35,8 +37,8 @@ def rescored(own, true, best=0):
 
 HELD = answers(
     "lexmap",
-    Held(math.log(0.5), {1: rescored([0.1], [0.2]), 2: rescored([0.1, 0.1], [0.2, 0.3], 1)}),
-    Held(math.log(0.1), {1: rescored([0.01], [0.01]), 2: rescored([0.01, 0.01], [0.01, 0.01])}),
+    BeamMass(math.log(0.5), {1: rescored([0.1], [0.2]), 2: rescored([0.1, 0.1], [0.2, 0.3], 1)}),
+    BeamMass(math.log(0.1), {1: rescored([0.01], [0.01]), 2: rescored([0.01, 0.01], [0.01, 0.01])}),
     None,
 )
 LONG, SHORT = hypothesis("a b c d", 0.1), hypothesis("a b", 0.4)
@@ -51,8 +53,13 @@ SEARCHED = answers(
 )
 
 
-def test_shares_are_means_over_the_sentences_that_were_answered():
-    shares, rescoring = exact_mass_tables(HELD, [1, 2], BOOTSTRAP)
+def stored(folder, found):
+    write_jsonl(folder / "answers", map(asdict, found))
+    return [folder / "answers"]
+
+
+def test_shares_are_means_over_the_sentences_that_were_answered(tmp_path):
+    shares, rescoring = mass_tables(stored(tmp_path, HELD), [1, 2], BOOTSTRAP).values()
     expected = {"sentences": 2, "left_out": 1, "constraint_mass": 0.3, "share": 0.3}
     expected |= {"exact_share": 0.6, "exact_share_low": 0.2, "exact_share_high": 1}
     assert {k: row(shares, beam=2)[k] for k in expected} == pytest.approx(expected)
@@ -69,8 +76,8 @@ def test_shares_are_means_over_the_sentences_that_were_answered():
     assert "2 sentences, 1 left out" in to_markdown(exact.mass_display(shares, ""))
 
 
-def test_an_unproved_search_leaves_a_range():
-    errors = search_error_table(SEARCHED, [1, 5], BOOTSTRAP)
+def test_an_unproved_search_leaves_a_range(tmp_path):
+    errors = error_table(stored(tmp_path, SEARCHED), [1, 5], BOOTSTRAP)
     expected = {"sentences": 4, "left_out": 1, "proved": 0.5, "prefixes": 60, "missed": 0.25}
     expected |= {"missed_at_most": 0.5, "gap": math.log(4) / 4, "length": 12 / 16}
     expected |= {"optimum_length": 10 / 16, "bleu": 100 * math.exp(1 - 16 / 12)}
@@ -78,14 +85,18 @@ def test_an_unproved_search_leaves_a_range():
     said = exact.errors_sentence(errors)
     assert "50% to 75% at beam 1 and 25% to 50% at beam 5; the optimum is proved on 50%" in said
     assert "are shorter than the references, at 62%" in said
-    missed, length = draw("errors", {"search_errors": errors}, [], Plots(dpi=50), False).axes
+    missed, length = draw(
+        drawing("exact", "errors"), {"search_errors": errors}, [], Plots(dpi=50), False
+    ).axes
     assert [line.get_ydata().tolist() for line in missed.lines] == [[75, 50], [50, 25]]
     assert [line.get_ydata().tolist() for line in length.lines] == [[0.625] * 2, [0.875, 0.75]]
 
 
 def test_a_set_without_any_answer_is_still_reported(tmp_path):
-    shares, rescoring = exact_mass_tables(answers("lexmap", None), [1], BOOTSTRAP)
-    errors = search_error_table(answers("dat", None), [1], BOOTSTRAP)
+    shares, rescoring = mass_tables(
+        stored(tmp_path, answers("lexmap", None)), [1], BOOTSTRAP
+    ).values()
+    errors = error_table(stored(tmp_path, answers("dat", None)), [1], BOOTSTRAP)
     for write, show, table in [
         (exact.mass_sentence, exact.mass_display, shares),
         (exact.rescoring_sentence, exact.rescoring_display, rescoring),
@@ -95,20 +106,27 @@ def test_a_set_without_any_answer_is_still_reported(tmp_path):
         assert "0 sentences, 1 left out" in to_markdown(show(table, ""))
     tables = {"exact_mass": shares, "rescoring": rescoring, "search_errors": errors}
     for name in ("exact", "errors"):
-        assert len(draw(name, tables, [tmp_path / "f.png"], Plots(dpi=50), False).axes) == 2
+        assert (
+            len(
+                draw(
+                    drawing("exact", name), tables, [tmp_path / "f.png"], Plots(dpi=50), False
+                ).axes
+            )
+            == 2
+        )
 
 
 def test_answers_are_read_as_they_were_written(tmp_path):
     path = tmp_path / "answers.jsonl"
-    for kind, written in ((Held, HELD), (Searched, SEARCHED)):
-        write_answers(path, written)
-        assert read_answers([path], kind) == written
+    for kind, written in ((BeamMass, HELD), (Searched, SEARCHED)):
+        write_jsonl(path, map(asdict, written))
+        assert list(read_answers([path], kind)) == [written]
     with pytest.raises(LexmapError, match=r"answers\.jsonl, line 1: not an exact answer"):
-        read_answers([path], Held)
+        list(read_answers([path], BeamMass))
 
 
 def test_what_runs_a_model_is_off_until_it_is_named():
-    assert Analysis().exact_mass is Analysis().search_errors is None
-    assert Analysis.parse({"exact_mass": {"beams": [5, 1, 5]}}).exact_mass.beams == [1, 5]
+    assert Keys().exact_mass is Keys().search_errors is None
+    assert Keys.parse({"exact_mass": {"beams": [5, 1, 5]}}).exact_mass.beams == [1, 5]
     with pytest.raises(LexmapError, match=r"search_errors\.budget: input should be greater than 0"):
-        Analysis.parse({"search_errors": {"budget": 0}})
+        Keys.parse({"search_errors": {"budget": 0}})

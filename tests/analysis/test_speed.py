@@ -3,7 +3,7 @@ from analysis.cases import BOOTSTRAP, row
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import write_json, write_jsonl
-from lexmap.study.analyses.speed.table import read_timing, speed_tables
+from lexmap.study.analyses.speed.table import speed_tables
 
 
 def timing(folder, seconds):
@@ -14,7 +14,7 @@ def timing(folder, seconds):
     )
     write_jsonl(folder / "times", rows)
     write_json(folder / "machine", {"device": "cpu", "threads": 1, "hardware": "A chip"})
-    return read_timing(folder / "times", folder / "machine")
+    return speed_tables([(folder / "times", folder / "machine")], BOOTSTRAP).values()
 
 
 def test_times_and_their_growth_by_hand(tmp_path):
@@ -24,7 +24,7 @@ def test_times_and_their_growth_by_hand(tmp_path):
         ("lexmap", 5): [2, 2, 2],
         ("lexmap", 10): [3, 3, 3],
     }
-    table, contrasts = speed_tables([timing(tmp_path, seconds)], BOOTSTRAP)
+    table, contrasts = timing(tmp_path, seconds)
     assert list(table["seconds_per_sentence"]) == [3, 12, 2, 3]
     small = row(table, system="gbs", beam=5)
     assert (small["median"], small["total_seconds"], small["hardware"]) == (2, 9, "A chip")

@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from dataclasses import asdict
 
 import pandas as pd
 from analysis.cases import hypothesis, run, sentence
@@ -11,7 +12,7 @@ from lexmap.analysis.tables import write_table
 from lexmap.io.files import write_json, write_jsonl
 from lexmap.metrics.neural.scores import Scores, write_scores
 from lexmap.records import write_run
-from lexmap.study.analyses.exact.answers import Answer, Held, Rescored, Searched, write_answers
+from lexmap.study.analyses.exact.answers import Answer, BeamMass, Rescored, Searched
 
 HOSTILE = "<script>alert(1)</script> $x_ & {{7*7}} \\end"
 WORDS = {
@@ -68,22 +69,29 @@ def graph(tokens, source=HOSTILE):
     }
 
 
-def _save_sweep(out, study, name, count):
+def _seeded(out, study, name, seed):
+    return out / study.paths.seeded(name, seed).relative_to(study.paths.root)
+
+
+def _save_sweep(out, study, name, count, seed):
     pair, runs, times = study.pair_of(name), [], []
-    for system, beam in itertools.product(("gbs", "lexmap"), study.sweep.beams):
-        sentences = _sentences(pair, study.sweep.sentences or count, True, system, beam)
-        runs.append(run(system, sentences, beam, test_set=name, pair=pair))
+    for system, beam in itertools.product(study.swept[name], study.sweep.beams):
+        sentences = _sentences(pair, study.sweep.sentences or count, True, system, beam, seed)
+        runs.append(run(system, sentences, beam, seed, test_set=name, pair=pair))
         file = f"{name}/{system}.beam{beam}.jsonl"
-        write_run(out / "sweep" / file, runs[-1])
-        rng, rescored = random.Random(0), []
+        write_run(_seeded(out, study, f"sweep/{file}", seed), runs[-1])
+        rng, rescored = random.Random(seed), []
         for nbest in runs[-1].lists:
             line = {"line": nbest.example.line}
             rescored.append(line | {"logprobs": [-rng.random() for _ in nbest.hypotheses]})
             seconds = rng.uniform(1, 2) * (beam if system == "gbs" else beam**0.5) / 200
             times.append(vars(runs[-1].key) | line | {"seconds": seconds})
-        write_jsonl(out / "rescored" / file, rescored)
-    write_jsonl(out / f"timing/{name}.jsonl", times)
-    write_json(out / f"timing/{name}.json", {"device": "cpu", "threads": 1, "hardware": "R&D 100%"})
+        write_jsonl(_seeded(out, study, f"rescored/{file}", seed), rescored)
+    write_jsonl(_seeded(out, study, f"timing/{name}.jsonl", seed), times)
+    write_json(
+        _seeded(out, study, f"timing/{name}.json", seed),
+        {"device": "cpu", "threads": 1, "hardware": "R&D 100%"},
+    )
     write_json(out / f"graphs/{name}.json", graph(WORDS[pair.split("-")[1]].split()[:7]))
     return runs
 
@@ -96,16 +104,18 @@ def _save_answers(out, study, name, pair, count):
         own, top = [h.logprob - 3 for h in nbest.hypotheses], nbest.hypotheses[0]
         exact = [logprob + math.log(2) for logprob in own]
         lists = {k: Rescored(own[:k], exact[:k], 0) for k in (mass.beams if mass else [])}
-        held.append(Answer(name, pair, "lexmap", nbest.example, Held(math.log(0.2), lists)))
+        held.append(Answer(name, pair, "lexmap", nbest.example, BeamMass(math.log(0.2), lists)))
         short = hypothesis(" ".join(top.text.split()[:4]), 0.9)
-        for system in errors.systems if errors else []:
+        for system in errors.systems or ["gbs", "lexmap"] if errors else []:
             best = short if system == "gbs" else top
             tops = dict.fromkeys(errors.beams, top) | {errors.beams[-1]: best}
             searched.append(
                 Answer(name, pair, system, nbest.example, Searched(best, True, 9, tops))
             )
-    write_answers(out / f"exact/{name}.mass.jsonl", held)
-    write_answers(out / f"exact/{name}.errors.jsonl", searched)
+    for seed, (kind, found) in itertools.product(
+        study.seeds, {"mass": held, "errors": searched}.items()
+    ):
+        write_jsonl(_seeded(out, study, f"exact/{name}.{kind}.jsonl", seed), map(asdict, found))
 
 
 def _save_times(out, study):
@@ -124,7 +134,8 @@ def _save_set(out, study, name, count):
     about = {"pair": pair, "sentences": count, "terms": count + 1 if has_terms else 0}
     about |= {"term_order": "source" if has_terms else None, "in_training": 2}
     write_json(out / f"sets/{name}.json", about)
-    runs = _save_sweep(out, study, name, count) if name in study.sweep_sets else []
+    seeds = study.seeds if name in study.swept else []
+    runs = [each for seed in seeds for each in _save_sweep(out, study, name, count, seed)]
     for (system, settings), seed in itertools.product(study.systems_for(name).items(), study.seeds):
         sentences = _sentences(pair, count, has_terms, system, settings.beam, seed)
         runs.append(run(system, sentences, settings.beam, seed, name, pair))

@@ -1,13 +1,13 @@
 import matplotlib
 import pandas as pd
 import pytest
+from analysis.cases import drawing
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 from matplotlib.text import Text
 from report.saved import HOSTILE, graph
 
-from lexmap.errors import LexmapError
 from lexmap.study.analyses.graph.figure import shown_vertices
 from lexmap.study.analyses.graph.table import graph_tables
 from lexmap.study.config.analysis import Plots
@@ -18,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 PLOTS = Plots(dpi=50)
+SPEED_FIGURE, GRAPH_FIGURE = drawing("speed", "speed"), drawing("graph", "graph", "a_set")
 SPEED = pd.DataFrame(
     {
         "test_set": "test",
@@ -50,11 +51,11 @@ def bundled_fonts(monkeypatch):
 
 
 def test_a_figure_draws_its_table_and_says_if_it_is_synthetic():
-    figure = draw("speed", {"speed": SPEED}, [], PLOTS, synthetic=True)
+    figure = draw(SPEED_FIGURE, {"speed": SPEED}, [], PLOTS, synthetic=True)
     lines = [line.get_xydata().tolist() for line in figure.axes[0].lines]
     assert lines == [[[5, 100], [10, 400]], [[5, 20], [10, 30]]]
     assert any("Synthetic data" in text for text in texts(figure))
-    real = draw("speed", {"speed": SPEED}, [], PLOTS, synthetic=False)
+    real = draw(SPEED_FIGURE, {"speed": SPEED}, [], PLOTS, synthetic=False)
     assert not any("Synthetic" in text for text in texts(real))
 
 
@@ -63,7 +64,9 @@ def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
     rows = [("test", "gbs", 5, selection, value) for selection, value in bleu.items()]
     sweep = pd.DataFrame(rows, columns=["test_set", "system", "beam", "selection", "bleu"])
     sweep["sentences"] = 3
-    top, consensus, oracle = draw("reranking", {"sweep": sweep}, [], PLOTS, False).axes
+    top, consensus, oracle = draw(
+        drawing("sweep", "reranking"), {"sweep": sweep}, [], PLOTS, False
+    ).axes
     assert [axes.lines[0].get_ydata()[0] for axes in (top, consensus, oracle)] == [30, 31, 50]
     assert top.get_ylim() == consensus.get_ylim() == (29.75, 31.25)
     assert "upper bound" in oracle.get_title()
@@ -71,23 +74,23 @@ def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
 
 def test_files_are_repeatable_and_ignore_the_users_style(tmp_path):
     first, second = ([tmp_path / f"{name}.png", tmp_path / f"{name}.pdf"] for name in "ab")
-    draw("speed", {"speed": SPEED}, first, PLOTS, False)
+    draw(SPEED_FIGURE, {"speed": SPEED}, first, PLOTS, False)
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
-        draw("speed", {"speed": SPEED}, second, PLOTS, False)
+        draw(SPEED_FIGURE, {"speed": SPEED}, second, PLOTS, False)
     assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
     assert b"/Type3" not in first[1].read_bytes()
 
 
 def test_dollar_signs_are_not_mathematics(tmp_path):
     tables = tables_of(graph(["a", "$\\bad$"]))
-    figure = draw("graph_a_set", tables, [tmp_path / "g.png"], PLOTS, False)
+    figure = draw(GRAPH_FIGURE, tables, [tmp_path / "g.png"], PLOTS, False)
     assert {"▁$\\bad$", "▁$x_$"} <= set(texts(figure))
     assert HOSTILE in figure.axes[0].get_title("left")
 
 
 def test_without_a_chinese_font_there_are_code_points_and_no_boxes(bundled_fonts, tmp_path):
     tables = tables_of(graph(["a", "狗\t"], source="一只狗"))
-    figure = draw("graph_a_set", tables, [tmp_path / "g.png", tmp_path / "g.pdf"], PLOTS, False)
+    figure = draw(GRAPH_FIGURE, tables, [tmp_path / "g.png", tmp_path / "g.pdf"], PLOTS, False)
     assert "▁<U+72D7><U+0009>" in texts(figure)
     assert not any("狗" in text for text in texts(figure))
 
@@ -107,7 +110,7 @@ def test_a_newly_installed_font_with_chinese_is_found(bundled_fonts, monkeypatch
     font.save(tmp_path / "dog.ttf")
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(tmp_path / "dog.ttf")])
     tables = tables_of(graph(["a", "狗"], source="狗"))
-    figure = draw("graph_a_set", tables, [tmp_path / "g.pdf"], PLOTS, False)
+    figure = draw(GRAPH_FIGURE, tables, [tmp_path / "g.pdf"], PLOTS, False)
     assert "▁狗" in texts(figure)
     assert b"OneDog" in (tmp_path / "g.pdf").read_bytes()
 
@@ -121,10 +124,13 @@ def test_a_large_graph_keeps_its_path_and_its_likeliest_vertices():
 
 
 def test_a_set_without_a_graph_gets_a_figure_that_says_so(tmp_path):
-    figure = draw("graph_a_set", tables_of(None), [tmp_path / "g.png"], PLOTS, False)
+    figure = draw(GRAPH_FIGURE, tables_of(None), [tmp_path / "g.png"], PLOTS, False)
     assert texts(figure) == ["No sentence of a_set has a graph to show."]
 
 
-def test_an_unknown_figure_is_named():
-    with pytest.raises(LexmapError, match="no figure called pie"):
-        draw("pie", {}, [], PLOTS, False)
+def test_with_several_seeds_the_band_is_their_spread():
+    seeds = SPEED.assign(seconds_per_sentence_std=0.01, system=["a", "a", "b", "b"])
+    axes = draw(SPEED_FIGURE, {"speed": seeds}, [], PLOTS, synthetic=False).axes[0]
+    corners = {tuple(corner) for corner in axes.collections[0].get_paths()[0].vertices.round(6)}
+    assert corners == {(5, 90), (5, 110), (10, 390), (10, 410)}
+    assert axes.lines[0].get_color() != axes.lines[1].get_color()

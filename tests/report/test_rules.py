@@ -78,7 +78,9 @@ def page(out):
 
 def test_the_main_table_has_a_row_for_each_set_and_system(out):
     main = read_table(out / "tables/main.csv")
-    assert " ".join(main.columns) == "test_set system beam coverage bleu chrf metricx"
+    assert " ".join(main.columns) == (
+        "test_set system beam coverage coverage_std bleu bleu_std chrf chrf_std metricx metricx_std"
+    )
     assert list(main["test_set"]) == ["2016"] * 5 + ["plain"] * 3 + ["zh_terms"] * 5
     # Of 13 terms, one cannot be written.
     assert row(main, test_set="2016", system="lexmap")["coverage"] == pytest.approx(1200 / 13)
@@ -100,13 +102,13 @@ def test_the_page_judges_this_studys_numbers(page):
     assert "past the middle? Yes. Is LexMAP's earlier? Yes." in page.text
     assert "holds LexMAP's beam accumulates more" in page.text
     assert "The paper +0.4 +0.8" in page.text
-    assert "sweep on zh_terms (10 sentences), with the models of seed 3" in page.text
+    assert "sweep on zh_terms (10 sentences)" in page.text
     assert "The sweep has no beam of 30" in page.text
 
 
 def test_the_page_states_what_lies_beyond_the_paper(page):
     for expected in (
-        "zh_terms: On average the DAT gives 20.0% of its probability",
+        "zh_terms, LexMAP: On average the DAT gives 20.0% of its probability",
         "own score misses 50.0% at beam 1 and 50.0% at beam 5",
         "GBS misses the most probable output is 100% at beam 1 and 0% at beam 5",
         "found are shorter than the references",
@@ -139,24 +141,32 @@ def test_the_page_shows_what_went_into_the_study(page, out):
 
 def test_everything_says_that_the_data_is_synthetic(page, out):
     formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
-    assert len(formatted) == 26
+    assert len(formatted) == 28
     assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
     assert "Synthetic data" in page.text
 
 
 def test_a_real_study_without_a_sweep(out):
     settings = CONFIG | {"sweep": {"beams": []}, "analysis": {}, "system_times": None}
+    settings["metrics"] = {"metricx": {}}
     settings["pairs"] = {
         "en-de": pair_config("2016", "plain", "valid", file="a.tsv"),
         "en-zh": pair_config("zh_terms", file="a.tsv"),
     }
-    assert planned(out, settings) == {"findings", "diversity", "figures", "format_tables", "page"}
-    unmade = "sweep|div|mass|speed|graph|exact|rescoring|search|tradeoff"
+    assert planned(out, settings) == {
+        "findings",
+        "diversity",
+        "cost",
+        "figures",
+        "format_tables",
+        "page",
+    }
+    unmade = "sweep|diverg|mass|speed|graph|exact|rescoring|search|tradeoff"
     paths = [path for path in out.glob("tables/*.csv") if not re.match(unmade, path.stem)]
     tables = read_tables(paths) | {"findings": findings_table([])}
     page = Page(render_page(Study.parse(settings), tables, [out / "figures/training.png"]))
-    assert "not run LexMAP is less affected" in page.text
-    assert "Search errors were not run" in page.text
+    assert "no beam sweep of GBS and LexMAP" in page.text
+    assert "Exact answers: this needs analysis.exact_mass" in page.text
     assert "Synthetic" not in page.text
     assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
 
@@ -168,7 +178,7 @@ def test_a_real_study_without_a_sweep(out):
         ({"plots": {"dpi": 60}}, {"figures", "page"}),
         (
             {"analysis": CONFIG["analysis"] | {"divergence": {"beam": 2}}},
-            {"divergence", "findings", "figures", "format_tables", "page"},
+            {"divergence", "findings", "cost", "figures", "format_tables", "page"},
         ),
     ],
 )
@@ -182,6 +192,6 @@ def test_snakemakes_own_report_has_our_results_and_captions(out):
         names = {Path(name).name for name in archive.namelist()}
         html = archive.read("report/report.html").decode()
     assert {"index.html", "main.csv", "reranking.png", "divergence_en-zh.png"} <= names
-    assert "Figures (synthetic data)" in html
+    assert "Where candidates diverge (synthetic data)" in html
     assert "Where two candidates of a beam first differ" in html
     assert "text that a grammar generated" in html

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.cases import row
+from analysis.cases import drawing, row
 from matplotlib.text import Annotation, Text
 
 from lexmap.study.analyses.tradeoff.report import sentence, tradeoff_display
@@ -91,7 +91,13 @@ CROWDED = PAPER | {
 
 def test_fourteen_names_keep_clear_of_each_other(tmp_path):
     tables = {"tradeoff": joined(**CROWDED)}
-    figure = draw("tradeoff_test", tables, [tmp_path / "f.png"], Plots(dpi=100), synthetic=True)
+    figure = draw(
+        drawing("tradeoff", "tradeoff", "test"),
+        tables,
+        [tmp_path / "f.png"],
+        Plots(dpi=100),
+        synthetic=True,
+    )
     for axes in figure.axes:
         names = [t for t in axes.texts if isinstance(t, Annotation) and t.get_text()]
         boxes = [Text.get_window_extent(name) for name in names]

@@ -23,8 +23,11 @@ def search(tokens, model, constraints, limit, exact=False, **options):
         return []
     if exact:
         assert make_exact(automaton)
-    settings = GridOptions(**options)
-    return grid_search(FakeStep(model), vocabulary, [automaton], [limit], settings)[0]
+    greedy = options.pop("search", None) == "greedy"
+    settings = GridOptions(**options | ({"beam": 1} if greedy else {}))
+    return grid_search(FakeStep(model), vocabulary, [automaton], [limit], settings, greedy=greedy)[
+        0
+    ]
 
 
 def valid_sequences(tokens, model, constraints, limit):

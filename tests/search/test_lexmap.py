@@ -10,7 +10,7 @@ from problems import lattice_of, marks_spaces, random_graph, worlds
 
 import lexmap
 from lexmap.lattice.graph import sequence_logprob
-from lexmap.search import lexmap as lexmap_module
+from lexmap.search.lexmap import passes as lexmap_module
 
 SEEDS = st.integers(0, 2**32)
 

@@ -30,7 +30,7 @@ def test_a_full_beam_returns_every_sequence_exactly(case):
     assert len(found) == case["sequences"]
     assert sum(np.exp(h.logprob) for h in found) == pytest.approx(case["mass"], rel=1e-9)
     for ours, expected in zip(found, case["best"], strict=False):
-        assert vars(ours) == expected | {
+        assert ours.stored() == expected | {
             k: pytest.approx(expected[k]) for k in ("logprob", "score")
         }
 

@@ -29,7 +29,8 @@ def threads():
 @pytest.fixture
 def off_the_cpu(monkeypatch):
     """Takes the route of a GPU, though the tensors stay where they are."""
-    monkeypatch.setattr(decoders, "stays_on_device", lambda network: True)
+    for module in ("tensors", "dat.network"):
+        monkeypatch.setattr(f"lexmap.models.{module}.stays_on", lambda device: True)
 
 
 def assert_alike(results, expected):

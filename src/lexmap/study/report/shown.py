@@ -10,6 +10,8 @@ from lexmap.study.calls import Call
 from lexmap.study.config.study import Study
 from lexmap.study.report.provenance import shown_config, without_secrets
 
+# These decide no result.
+_HOW = ("compute", "wandb")
 _TRACKING = "lexmap.study.tracking.jobs"
 
 
@@ -28,7 +30,7 @@ class Shown:
 
     def __init__(self, study: Study, config: Mapping[str, Any]) -> None:
         self.study, self.paths, plans = study, study.paths, study.plans.values()
-        self.config = without_secrets(dict(config))
+        self.config = without_secrets({k: v for k, v in config.items() if k not in _HOW})
         self.tables = [path for plan in plans for path in plan.tables]
         self.drawings = [(name, each) for name, p in study.plans.items() for each in p.figures]
         self.pngs = [self.paths / f"figures/{each.name}.png" for _, each in self.drawings]
@@ -65,7 +67,7 @@ class Shown:
         return Call("lexmap.study.report.figures:draw_all", arguments, also_runs=drawers)
 
     def format_tables(self) -> Call:
-        config = {key: value for key, value in self.config.items() if key not in ("plots", "wandb")}
+        config = {key: value for key, value in self.config.items() if key != "plots"}
         arguments = {"study": config, "tables": self.tables}
         return Call("lexmap.study.report.page:write_formatted", arguments, also_runs=self._reports)
 
