@@ -96,7 +96,7 @@ def test_a_missing_file_is_reported_by_key(tmp_path, monkeypatch):
 
 def test_yamls_reading_of_5e_4_as_text_does_no_harm():
     config = changed("models.ar.training", yaml.safe_load("learning_rate: 5e-4"))
-    assert Study.parse(config).models.ar.training.learning_rate == 0.0005
+    assert Study.parse(config).models["ar"].training.learning_rate == 0.0005
 
 
 def test_systems_share_the_decoding_settings_unless_they_have_their_own():

@@ -38,9 +38,11 @@ def test_a_table_without_rows_keeps_its_columns(tmp_path):
     assert list(read_table(tmp_path / "t.csv").columns) == ["term", "line"]
 
 
-def test_text_in_an_undeclared_column_is_refused(tmp_path):
-    with pytest.raises(TypeError, match="remark"):
-        write_table(tmp_path / "t.csv", pd.DataFrame({"remark": ["=1"]}))
+def test_text_stays_text_in_a_column_of_any_name(tmp_path):
+    remarks = ["=1", "", "null", "'+"]
+    write_table(tmp_path / "t.csv", pd.DataFrame({"n": range(4), "remark": remarks}))
+    assert "0,'=1" in (tmp_path / "t.csv").read_text()
+    assert list(read_table(tmp_path / "t.csv")["remark"]) == remarks
 
 
 def test_a_bad_file_is_named(tmp_path):

@@ -29,18 +29,20 @@ SNAKEFILE = f"""
 import sys
 
 from lexmap.study.config.study import Study
-from lexmap.errors import LexmapError
+from lexmap.study.jobs import Jobs
 
 STUDY = Study.parse(config)
+JOBS = Jobs(STUDY, bool(workflow.deployment_settings.deployment_method))
+ROOT = Path("{ROOT}")
 
 include: "{ROOT}/workflow/rules/common.smk"
 include: "{ROOT}/workflow/rules/metrics.smk"
 
 rule checks:
-    input: metric_checks()
+    input: list(JOBS.scorers)
 
 rule scores:
-    input: metric_scores(STUDY.test_sets)
+    input: PATHS.scores(STUDY.metrics.neural, STUDY.test_sets)
 """
 
 

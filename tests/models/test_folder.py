@@ -15,7 +15,7 @@ from lexmap.text.segmenter import Segmenter
 @pytest.mark.parametrize("tie", ["none", "target", "all"])
 def test_a_model_comes_back_whole(tmp_path, tie):
     segmenter = Segmenter.learn(lambda: ["a b ab ab"], merges=3)
-    model = Model.new(Architecture(**SIZE, tie=tie), segmenter, segmenter, "en-de")
+    model = Model.new("ar", Architecture(**SIZE, tie=tie), segmenter, segmenter, "en-de")
     model.training = {"updates": 3}
     model.save(tmp_path / "model")
     loaded = Model.load(tmp_path / "model")
@@ -48,7 +48,7 @@ def poison(folder):
     [
         (shutil.rmtree, "is not a model folder"),
         (edit_description(version=99), "format version 99 is newer"),
-        (edit_description(kind="rnn"), "kind must be ar or dat"),
+        (edit_description(kind="rnn"), "kind must be an installed family"),
         (edit_description(architecture=SIZE | {"feed_forward": 8}), "does not fit this folder's"),
         (edit_description(architecture={"widht": 8}), "widht: unknown key"),
         (truncate("model.json"), r"model\.json, line \d+: not JSON"),

@@ -54,10 +54,16 @@ def test_western_text_is_read_as_windows_1252(line):
         ("door,Tür", "cp850"),
     ],
 )
-def test_another_encoding_is_not_guessed_but_can_be_named(line, encoding):
-    (fault,) = decode(line.encode(encoding))
-    assert "invalid UTF-8" in str(fault) and "encoding: " in str(fault)
+def test_another_encoding_is_read_rightly_or_refused_and_can_be_named(line, encoding):
+    (found,) = decode(line.encode(encoding))
+    assert found == line or ("invalid UTF-8" in str(found) and "encoding: " in str(found))
     assert decode(line.encode(encoding), 1, encoding) == [line]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
+def test_a_few_sentences_tell_the_western_encodings_apart(encoding):
+    lines = ["Die Mädchen laufen über die große Straße.", "Fünf Männer öffnen die grüne Tür."] * 2
+    assert decode("\n".join([*lines, ""]).encode(encoding)) == lines
 
 
 def test_cr_ends_lines_only_in_a_file_without_lf():

@@ -19,7 +19,12 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 def joined(**systems):
     """Each system is (model, milliseconds, BLEU, coverage). A gap above 1 BLEU is significant."""
-    times, intervals, tests, where = [], [], [], {"test_set": "test", "confidence": 0.95}
+    times, intervals, tests, where = (
+        [],
+        [],
+        [],
+        {"test_set": "test", "confidence": 0.95, "seeds": 1},
+    )
     for name, (_, ms, bleu, coverage) in systems.items():
         time = {"beam": 5, "sentences": 9, "milliseconds": ms, "low": 0.9 * ms, "high": 1.1 * ms}
         times += [time | {"test_set": each, "system": name} for each in ("test", "validation")]

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import lexmap
 from lexmap.data.synthetic.grammar import sentence_pairs
 from lexmap.metrics import comparison
+from lexmap.metrics.base import Segments
 
 REFERENCES = [target for _, target in sentence_pairs(120, seed=3)]
 CHINESE = ["我爱北京天安门。", "今天天气很好，我们去公园吧。", "汤姆在2020年买了一辆车。"]
@@ -39,7 +40,7 @@ def sacrebleu(words):
     ],
 )
 def test_scores_and_signatures_are_sacrebleus(score, monkeypatch, pair, references, outputs):
-    monkeypatch.setattr(comparison, "_SENTENCES_AT_ONCE", 50)
+    monkeypatch.setattr("lexmap.metrics.surface._REFERENCES_AT_ONCE", 50)
     score.write(ref=references, out=outputs)
     report = score.json(f"out --reference ref --pair {pair}")
     expected = json.loads(sacrebleu(f"ref -i out -l {pair} -f json"))
@@ -115,7 +116,8 @@ TERMS = st.sampled_from(["a", "ab", "b a", "北", "a北", "a-"]).flatmap(
 
 @given(st.text("ab北 -", max_size=8), st.lists(TERMS, min_size=1, max_size=3), TERMS)
 def test_faults_are_those_that_the_oracle_finds(text, alternatives, banned):
-    found = comparison.faults([text], [lexmap.Constraints([alternatives], [banned])])
+    required, forbidden = comparison.forms_of([alternatives]), comparison.forms_of([banned])
+    found = comparison.faults([text], Segments("", [], [], [required], [forbidden]))
     kinds = [fault.forbidden for fault in found]
     assert (False not in kinds) == oracle.satisfies(text, [alternatives])
     assert (True not in kinds) == oracle.satisfies(text, forbid=[banned])

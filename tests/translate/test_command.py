@@ -79,7 +79,9 @@ def test_jsonl_in_and_out(run, kind):
     first, *failed = map(json.loads, lines)
     assert (status, len(errors.splitlines())) == (1, 6)
     assert (first["error"], first["text"]) == (None, first["hypotheses"][0]["text"])
-    assert [list(h) for h in first["hypotheses"]] == [["text", "tokens", "logprob", "score"]] * 3
+    assert [list(h) for h in first["hypotheses"]] == [
+        ["text", "tokens", "logprob", "score", "terms"]
+    ] * 3
     assert all(satisfies(h["text"], **asked) for h in first["hypotheses"])
     causes = [
         "unknown key 'requires'",

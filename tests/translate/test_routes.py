@@ -12,6 +12,7 @@ from lexmap.cli import main
 from lexmap.models.dat.network import DAT
 from lexmap.models.device_lattice import DeviceLattice
 from lexmap.models.folder import Model
+from lexmap.search.lexmap import passes as passes_module
 from lexmap.translate import decoders
 
 PAIRS = synthetic_pairs(12)
@@ -80,7 +81,7 @@ def test_off_the_cpu_the_next_forward_pass_overlaps_searches_that_leave_the_devi
     trained, threads, monkeypatch
 ):
     passes, second_pass, users = [], threading.Event(), set()
-    forward, words, search = DAT.forward, DAT.word_logprobs, decoders._lattice_problem
+    forward, words, search = DAT.forward, DAT.word_logprobs, passes_module.lexmap
 
     def counting(*arguments):
         passes.append(1)
@@ -98,7 +99,7 @@ def test_off_the_cpu_the_next_forward_pass_overlaps_searches_that_leave_the_devi
 
     monkeypatch.setattr(DAT, "forward", counting)
     monkeypatch.setattr(DAT, "word_logprobs", noting)
-    monkeypatch.setattr(decoders, "_lattice_problem", waiting)
+    monkeypatch.setattr(passes_module, "lexmap", waiting)
     threads(1)
     assert all(
         lexmap.Translator(Model.load(trained["dat"])).translate(SOURCES, TERMS, batch_size=6)
@@ -136,7 +137,9 @@ def test_rescoring_ranks_the_whole_beam_by_both_models(trained, tmp_path, capfd)
     beams = dat.translate(SOURCES, terms, nbest=8, no_stutter=True)
     for source, beam in zip(SOURCES, beams, strict=True):
         ids = [[plain.target.vocabulary.ids[token] for token in h.tokens] for h in beam]
-        theirs = plain.network.logprobs_of(plain.source.encode(source), ids)
+        theirs = plain.network.logprobs_of(
+            plain.target.vocabulary, plain.source.encode(source), ids
+        )
         scores = [
             (0.75 * logprob + 0.25 * h.logprob) / (len(h.tokens) + 1)
             for logprob, h in zip(theirs, beam, strict=True)

@@ -109,7 +109,7 @@ def test_systems_take_turns_on_each_sentence_and_the_first_round_is_not_counted(
     systems = {"b": system(beam=2), "a": system(beam=1), "c": system(beam=3)}
     rows = list(timing.time_in_turns(Clocked(runner.models), [*systems.items()], EXAMPLES))
     assert [(row["system"], row["seconds"]) for row in rows] == [
-        (name, 10 * line + each.beam) for line in (1, 2, 3) for name, each in systems.items()
+        (name, 10 * line + each.beam) for name, each in systems.items() for line in (1, 2, 3)
     ]
     assert [line for line, _ in calls] == [1, 1, 1, 2, 2, 2, 3, 3, 3] * 2
     assert len({beam for _, beam in calls[9::3]}) > 1

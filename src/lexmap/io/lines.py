@@ -41,6 +41,7 @@ GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
+_CONFIDENT = 0.1  # Below this, chardet takes a few Chinese or German words for Thai.
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
@@ -53,14 +54,16 @@ codecs.register_error(_KEEP, _keep)
 
 
 def _encoding_of(sample: bytes) -> str:
-    """chardet would read UTF-8 with one bad byte as a legacy encoding, and so garble every line."""
-    text = sample.decode(errors="replace")
-    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+    """Where in doubt it is UTF-8, so that a bad line is named and no line is garbled."""
+    first = next((line for line in sample.split(b"\n") if not line.isascii()), b"")
+    if _is_text(first.decode(errors=_KEEP)):
         return "utf-8"
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
+    found = chardet.detect(sample, prefer_superset=True)
+    guess = found["encoding"] or "utf-8"
+    western = sample.decode(guess, "replace") == sample.decode("cp1252", "replace")
+    return "cp1252" if western else guess if found["confidence"] >= _CONFIDENT else "utf-8"
 
 
 class LineDecoder:

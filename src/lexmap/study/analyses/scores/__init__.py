@@ -18,7 +18,7 @@ def plan(study: "Study") -> Plan:
     def measured(w: Wildcards) -> dict[str, Any]:
         sets = splits[w.split]
         files = {"lists": paths.nbest(sets), "neural": paths.scores(neural, sets)}
-        return files | {"metrics": study.metrics}
+        return files | {"metrics": study.metrics.model_dump(exclude=set(study.metrics.neural))}
 
     def tables(*ends: str) -> dict[str, Path]:
         return {end or "means": paths.table(f"{_SPLIT}{end and '_'}{end}") for end in ends}

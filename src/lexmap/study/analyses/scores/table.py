@@ -44,7 +44,9 @@ def measure(
     for run in aligned(runs):
         outputs, lines = [[n.text for n in run.lists]], [n.example.line for n in run.lists]
         apart = {
-            s.metric: s.counts(lines, outputs) for s in neural if s.test_set == run.key.test_set
+            s.metric: s.counts(lines, outputs)
+            for s in neural
+            if s.test_set == run.key.test_set and METRICS[s.metric].in_tables
         }
         counted = count_all(metrics, segments_of(run), outputs, apart, lacking=["forbidden"])
         shown = (name for name in counted if METRICS[name].in_tables)
