@@ -62,7 +62,7 @@ def test_the_shipped_configs_are_valid_and_only_the_demo_is_synthetic(path):
             "systems.mine: beam cannot",
         ),
         ("systems.gbs", {"model": "ar", "search": "gbs"}, "systems.gbs: this name belongs"),
-        ("sweep.sets", ["plain"], "sweep.sets: plain is not a set with terms"),
+        ("sweep.sets", ["nowhere"], "sweep.sets: there is no set nowhere"),
         ("seeds", [1, 1], "seeds: a value is listed twice"),
         ("study", "../up", "study: string should match"),
         (

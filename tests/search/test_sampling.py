@@ -111,12 +111,13 @@ def test_masked_draws_are_among_the_outputs_that_enumeration_finds_valid(world, 
         if satisfies(text_of(output, marks_spaces(tokens)), **constraints)
     }
     try:
-        (found,) = sample(tokens, [model], constraints, 3, beam=200)
+        (found,) = sample(tokens, [model], constraints, 3, beam=1500)
     except lexmap.Infeasible:
-        found = []
+        assert not valid
+        return
     # Masking looks one token ahead, so a draw can run into a dead end. But it is at least as likely
-    # to give a valid output as the model is by itself, and 200 draws do not miss one in ten.
-    assert bool(found) >= (sum(valid.values()) > 0.1) and bool(found) <= bool(valid)
+    # to give a valid output as the model is by itself, and the draws do not miss a chance of 1%.
+    assert bool(found) >= (sum(valid.values()) > 0.01) and bool(found) <= bool(valid)
     for h in found:
         assert h.logprob == pytest.approx(math.log(valid[tuple(h.tokens)]))
 

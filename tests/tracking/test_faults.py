@@ -7,9 +7,9 @@ import sys
 import time
 
 import pytest
+from tracking.logged import training_run
 
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking import training_run
 
 FAULTY_WANDB = """
 import os, signal, time

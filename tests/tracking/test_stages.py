@@ -6,20 +6,25 @@ import shutil
 
 import pandas as pd
 import pytest
-from lexmap.study.tracking.outline import build_report
-from lexmap.study.tracking.stages import Results, StudyLog
-from lexmap.study.tracking.sync import sync_runs
+from analysis.cases import saved
 from PIL import Image
+from report.saved import config
+from tracking.logged import training_run
 from tracking.wandb_files import read_runs
 
 from lexmap.errors import LexmapError
-from lexmap.io.files import write_json, write_jsonl, write_lines
+from lexmap.io.files import read_json, write_json, write_jsonl, write_lines
 from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_run
+from lexmap.study.config.study import Study
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking import training_run
-from lexmap.study.tracking.content import beam_rows, model_artifact, translation_tables
+from lexmap.study.tracking.content import beam_rows, translations
+from lexmap.study.tracking.jobs import build_report, log_data, log_results, sync_runs
+from lexmap.study.tracking.runs import Plan
 
 CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
+PLANS = Study.parse(config()).plans
+CURVES = [curve for plan in PLANS.values() for curve in plan.curves]
+SECTIONS = {"Scores": ["tables/main"]}
 CURVE = [{"update": 10, "loss": 3.0}, {"update": 20, "loss": 2.0, "valid_bleu": 9.0}]
 TABLES = {
     "main": [
@@ -45,14 +50,15 @@ def decoded(system, text, seed=1):
     return Run(RunKey("2016", "en-de", system, 5, seed), lists)
 
 
-def study_log(root, **settings):
-    return StudyLog(
-        settings=Tracking(**settings),
-        config=CONFIG,
-        synthetic=True,
-        root=root,
-        directory=root / "wandb",
-    )
+def study_of(**settings):
+    named = {"study": "toy", "name": "", "stage": "", "synthetic": True}
+    return Plan(settings=Tracking(**settings), config=CONFIG, **named)
+
+
+def log(root, files, **settings):
+    """Log the results, and return whether that went well."""
+    log_results(study_of(**settings), **files, curves=CURVES, state=root / "wandb/results.json")
+    return read_json(root / "wandb/results.json")["complete"]
 
 
 def write_results(root):
@@ -66,8 +72,9 @@ def write_results(root):
     write_lines(root / "report/index.html", ["<p>Übersicht</p>"])
     write_lines(root / "figures/mass.pdf", ["%PDF"])
     Image.new("RGB", (4, 3), "red").save(root / "figures/mass.png")
-    return Results(
-        models={"en-de/dat": root / "models/dat"},
+    write_jsonl(root / "training.jsonl", CURVE)
+    return dict(
+        trained={"en-de/dat": ({"seed": 1}, root / "models/dat", root / "training.jsonl")},
         lists=[root / "nbest/dat.jsonl", root / "nbest/lexmap.jsonl"],
         sweep=[root / "sweep/gbs.jsonl"],
         tables=[root / f"tables/{name}.csv" for name in TABLES],
@@ -80,13 +87,17 @@ def write_results(root):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     write_json(root / "filter.json", {"read": 10, "kept": 7, "dropped": {"empty": 3}})
-    sizes = {"pair": "en-de", "sentences": 2, "terms": 1, "term_order": "source"}
-    write_json(root / "2016.json", sizes)
-    write_jsonl(root / "training.jsonl", CURVE)
-    study = study_log(root)
-    assert study.data({"en-de": root / "filter.json"}, {"2016": root / "2016.json"}).complete
-    study.curve("en-de/dat", {"seed": 1}, root / "training.jsonl")
-    assert study.results(write_results(root)).complete
+    write_json(root / "2016.json", {"pair": "en-de", "sentences": 2})
+    filters = ["pair,step,sentences", "en-de,read,10", "en-de,empty,3", "en-de,kept,7"]
+    write_lines(root / "filters.csv", filters)
+    write_lines(root / "sets.csv", ["test_set,pair,sentences,terms", "2016,en-de,2,1"])
+    tables, counts = (
+        [root / "filters.csv", root / "sets.csv"],
+        [root / "filter.json", root / "2016.json"],
+    )
+    log_data(study_of(), tables, counts, root / "wandb/data.json")
+    assert read_json(root / "wandb/data.json")["complete"]
+    assert log(root, write_results(root))
     return root
 
 
@@ -141,23 +152,24 @@ def test_artifacts_keep_their_files_when_the_study_overwrites_them(root, runs):
     assert set(results.files("toy-en-de-dat")) == {"model.json"}
 
 
-def test_weights_are_logged_on_request(root):
-    artifact = model_artifact("dat", root / "models/dat", weights=True)
-    assert set(artifact.files) == {"model.json", "weights.safetensors"}
+def test_weights_are_logged_on_request(tmp_path):
+    assert log(tmp_path, write_results(tmp_path), model_weights=True)
+    files = read_runs(tmp_path / "wandb")[-1].files("toy-en-de-dat")
+    assert set(files) == {"model.json", "weights.safetensors"}
 
 
-def test_translations_are_the_first_seeds_and_limited():
-    seeds = [decoded("dat", "eins", seed=1), decoded("dat", "zwei", seed=2)]
-    [table] = translation_tables(seeds, sentences=1).values()
-    assert table.rows == [[7, "A dog.", "Hund", "Ein Hund.", "eins"]]
-    assert translation_tables(seeds, sentences=0) == {}
+def test_translations_are_the_first_seeds_and_limited(tmp_path):
+    seeds = saved(tmp_path, decoded("dat", "eins", seed=1), decoded("dat", "zwei", seed=2))
+    [table] = translations(seeds, sentences=1).values()
+    assert table.to_numpy().tolist() == [[7, "A dog.", "Hund", "Ein Hund.", "eins"]]
+    assert translations(seeds, sentences=0) == {}
 
 
 def test_mass_and_speed_join_the_sweep():
     key = {"test_set": "t", "system": "gbs", "beam": 1}
     mass = key | {"mass": 0.5, "top1_per_token": -0.2, "rest_per_token": math.nan}
     speed = key | {"seconds_per_sentence": 0.1}
-    assert beam_rows({"mass": pd.DataFrame([mass]), "speed": pd.DataFrame([speed])}) == [
+    assert beam_rows({"mass": pd.DataFrame([mass]), "speed": pd.DataFrame([speed])}, CURVES) == [
         {
             "beam": 1,
             "sweep/t/mass/gbs": 0.5,
@@ -168,39 +180,54 @@ def test_mass_and_speed_join_the_sweep():
 
 
 def test_a_curve_is_logged_afterwards_only_if_it_is_missing(tmp_path):
-    log, directory = tmp_path / "training.jsonl", tmp_path / "wandb"
-    write_jsonl(log, CURVE)
+    files, directory = write_results(tmp_path), tmp_path / "wandb"
     with training_run(Tracking(), "toy", "en-de/dat", {"live": True}, directory) as live:
         for row in CURVE:
             live(row)
     [before] = read_runs(directory)
 
-    study_log(tmp_path).curve("en-de/dat", {}, log)
-    assert [run.info.run_id for run in read_runs(directory)] == [before.info.run_id]
+    def trainings():
+        return [run for run in read_runs(directory) if run.info.job_type == "train"]
 
-    study_log(tmp_path, project="renamed").curve("en-de/dat", {}, log)
-    [after] = read_runs(directory)
-    assert (after.info.project, after.config["live"]) == ("renamed", True)
+    log(tmp_path, files)
+    assert [run.info.run_id for run in trainings()] == [before.info.run_id]
+
+    log(tmp_path, files, project="renamed")
+    [after] = trainings()
+    assert after.info.project == "renamed"
     assert after.curve("update", "loss") == {10: 3.0, 20: 2.0}
 
 
 def test_a_file_that_wandb_rejects_costs_only_itself(tmp_path, caplog):
     files = write_results(tmp_path)
     (tmp_path / "figures/mass.png").write_text("not an image")
-    assert not study_log(tmp_path).results(files).complete
+    assert not log(tmp_path, files)
     [warning] = caplog.messages
     assert "figures/mass not logged" in warning
-    [run] = read_runs(tmp_path / "wandb")
-    assert run.curve("beam", "main/2016/bleu/dat") == {5: 30}
+    assert read_runs(tmp_path / "wandb")[-1].curve("beam", "main/2016/bleu/dat") == {5: 30}
 
 
 def test_a_file_that_cannot_be_read_fails_no_job(tmp_path, caplog):
-    assert not study_log(tmp_path).data({"en-de": tmp_path / "missing.json"}, {}).complete
-    assert "data is not logged" in caplog.text
+    log_data(study_of(), [tmp_path / "missing.csv"], [], tmp_path / "wandb/data.json")
+    assert not read_json(tmp_path / "wandb/data.json")["complete"]
+    assert "not logged" in caplog.text
+
+
+def test_a_failed_upload_is_an_error_and_is_tried_again(root, tmp_path, server, logged_in):
+    directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
+    server.upload_status = 403
+    with pytest.raises(LexmapError, match="wandb: .*(could not upload|sync failed)"):
+        sync_runs(Tracking(), directory)
+    assert "toy-nbest" not in server.artifacts
+    server.upload_status = 200
+    assert "results" in sync_runs(Tracking(), directory)
+    assert (
+        server.artifacts["toy-nbest"]["nbest/dat.jsonl"] == (root / "nbest/dat.jsonl").read_bytes()
+    )
 
 
 def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
-    assert build_report(Tracking(), root / "wandb") == str(root / "wandb/report.json")
+    build_report(Tracking(), root / "wandb", SECTIONS, [])
     report = json.loads((root / "wandb/report.json").read_text())
     assert "synthetic" in report["displayName"]
     assert report["description"].startswith("Synthetic data")
@@ -220,12 +247,15 @@ def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
     assert server.requests == []
 
 
-def test_a_study_is_synced_and_its_report_saved_and_updated(root, tmp_path, server, logged_in):
+def test_a_study_is_synced_and_its_report_saved_and_updated(
+    root, tmp_path, server, logged_in, capsys
+):
     directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
     assert sync_runs(Tracking(), directory) == ["data", "en-de/dat", "results"]
     assert {"toy-data", "toy-en-de-dat", "toy-nbest", "toy-report"} < set(server.artifacts)
     for _ in range(2):
-        assert build_report(Tracking(mode="online"), directory).endswith("--report1")
+        build_report(Tracking(mode="online"), directory, SECTIONS, [])
+        assert capsys.readouterr().out.endswith("--report1\n")
     saved = [
         (report["id"], report["entityName"], report["projectName"]) for report in server.reports
     ]
@@ -234,4 +264,4 @@ def test_a_study_is_synced_and_its_report_saved_and_updated(root, tmp_path, serv
 
 def test_a_report_needs_logged_results(tmp_path):
     with pytest.raises(LexmapError, match="no logged results"):
-        build_report(Tracking(), tmp_path)
+        build_report(Tracking(), tmp_path, SECTIONS, [])

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from lexmap.study.tracking.sync import sync_runs
+from tracking.logged import training_run
 from tracking.wandb_files import read_runs
 
 from lexmap.errors import LexmapError
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking import training_run
+from lexmap.study.tracking.jobs import sync_runs
 
 OFFLINE, ONLINE = Tracking(), Tracking(mode="online")
 
@@ -52,8 +52,9 @@ def test_an_offline_run_holds_its_config_and_curves(tmp_path, server, logged_in,
 
 KILLED_JOB = """
 import os, signal, sys
+sys.path.insert(0, sys.argv.pop())
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking import training_run
+from tracking.logged import training_run
 with training_run(Tracking(), "study", "en-de/dat", {"betas": (0.9, 0.98)}, sys.argv[1]) as log:
     for update in range(1, 7):
         log({"update": update, "loss": update})

@@ -31,10 +31,10 @@ class Server(ThreadingHTTPServer):
         return {run: [row["update"] for row in rows] for run, rows in self.history.items()}
 
     def answer(self, path, body):
-        if path.endswith("/file_stream"):
-            if chunk := body.get("files", {}).get("wandb-history.jsonl"):
-                rows, start = [json.loads(line) for line in chunk["content"]], chunk["offset"]
-                self.history[path.split("/")[-2]][start : start + len(rows)] = rows
+        files = body.get("files", {}) if path.endswith("/file_stream") else {}
+        if chunk := files.get("wandb-history.jsonl"):
+            rows, start = [json.loads(line) for line in chunk["content"]], chunk["offset"]
+            self.history[path.split("/")[-2]][start : start + len(rows)] = rows
         if path != "/graphql":
             return {}
         operation = re.search(r"(?:query|mutation)\s+(\w+)", body["query"])[1]
