@@ -14,12 +14,17 @@ WAITS = (0, 0)
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Each request takes the next step of `server.script`: a status, `cut`, or `no ranges`."""
+    """Each request takes the next step of `server.script`: a status, or what it names."""
 
     def do_GET(self):
         step = self.server.script.pop(0) if self.server.script else "whole"
         asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
         self.server.offsets.append(asked)
+        if step == "moved":
+            self.send_response(302)
+            self.send_header("Location", "/elsewhere/a.txt")
+            self.end_headers()
+            return
         start = 0 if step == "no ranges" else asked
         if isinstance(step, int) or start >= len(CONTENT):
             self.send_error(step if isinstance(step, int) else 416)
@@ -52,6 +57,8 @@ def server(monkeypatch):
         ([503, 429], [0, 0, 0]),
         (["cut", 408], [0, 100, 100]),
         (["cut", "no ranges"], [0, 100]),
+        (["moved"], [0, 0]),
+        (["moved", "cut", "moved"], [0, 0, 100, 100]),
         # More breaks than waits, but each one further on.
         (["cut"] * 4, [0, 100, 200, 300, 400]),
     ],

@@ -11,7 +11,7 @@ from oracle import satisfies
 import lexmap
 from lexmap import Constraints
 from lexmap.cli import main
-from lexmap.models.loading import load_model
+from lexmap.models.loading import load_model, sped_up
 from lexmap.models.pretrained import Prompt
 
 SOURCES = ["The dog sleeps.", "A man reads the old book today.", "Dogs."]
@@ -46,19 +46,51 @@ def test_scores_equal_a_full_pass_with_the_familys_own_tokens(saved, name):
 
 
 @pytest.mark.parametrize("name", FAMILIES)
+def test_greedy_search_equals_transformers_own(saved, name):
+    (folder, tokenizer, model), family = saved[name], FAMILIES[name]
+    translator, ids = (
+        lexmap.Translator.load(folder, **family.prompt),
+        tokenizer.convert_tokens_to_ids,
+    )
+    # A random model also likes stray bytes and special tokens, which lexmap does not let it write.
+    written = [
+        tokenizer.decode([i], skip_special_tokens=True).strip() for i in range(len(tokenizer))
+    ]
+    barred = {i for i, text in enumerate(written) if not (text.isascii() and text.isalnum())}
+    barred -= {ids("</s>")}
+    for source, (found,) in zip(
+        SOURCES, translator.translate(SOURCES, search="greedy"), strict=True
+    ):
+        text = tokenizer.tokenize(source)
+        around = [t for token in family.source for t in (text if token == "..." else [token])]
+        generated = model.generate(
+            torch.tensor([ids(around)]),
+            decoder_input_ids=torch.tensor([ids([*family.start])]),
+            decoder_start_token_id=ids(family.start[0]),
+            max_new_tokens=len(found.tokens),
+            min_new_tokens=1,
+            num_beams=1,
+            suppress_tokens=[*barred - set(ids(found.tokens))],
+            forced_bos_token_id=None,
+            forced_eos_token_id=None,
+        )
+        assert generated[0, len(family.start) :].tolist() == ids(found.tokens)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
 @pytest.mark.parametrize("search", ["gbs", "dba"])
 def test_every_kind_of_constraint_holds(saved, name, search):
     translator = lexmap.Translator.load(saved[name][0], **FAMILIES[name].prompt)
-    ((free,),) = translator.translate(SOURCES[:1], beam=2)
     require = ["AT&T", ["Öl", "Fuß"], "der Hund"]
     require += ["狗", "😀"] if name in ("bart", "t5", "byt5") else []
-    asked = {
-        "require": require,
-        "forbid": [
-            word[:200] for word in free.text.split() if word.isalpha() and word not in "AT der Hund"
-        ],
-        "ordered": True,
-    }
+    ((unbanned,),) = translator.translate(
+        SOURCES[:1], [Constraints(require, ordered=True)], 2, search=search
+    )
+    # The alternative that the search chose is banned, and any word that it added.
+    words = [word[:200] for word in unbanned.text.split() if word.isascii() and word.isalpha()]
+    forbid = [word for word in words if word not in "AT der Hund"] + [unbanned.terms[1].form]
+    asked = {"require": require, "forbid": forbid, "ordered": True}
+    assert not satisfies(unbanned.text, **asked)
     (found,) = translator.translate(SOURCES[:1], [Constraints(**asked)], 2, 2, search=search)
     assert found and all(satisfies(h.text, **asked) and "\ufffd" not in h.text for h in found)
 
@@ -66,7 +98,7 @@ def test_every_kind_of_constraint_holds(saved, name, search):
 def test_a_saved_model_keeps_its_prompt(saved, tmp_path):
     model = load_model(saved["nllb"][0], prompt=Prompt(prefix="a ", **FAMILIES["nllb"].prompt))
     model.save(tmp_path / "copy")
-    expected = lexmap.Translator(model).translate(SOURCES, beam=1)
+    expected = lexmap.Translator(sped_up(model)).translate(SOURCES, beam=1)
     assert lexmap.Translator.load(tmp_path / "copy").translate(SOURCES, beam=1) == expected
     assert (
         lexmap.Translator.load(tmp_path / "copy", prefix="").translate(SOURCES, beam=1) != expected

@@ -94,7 +94,7 @@ def test_the_folder_vanishes_during_training(tmp_path, break_wandb, caplog):
         shutil.rmtree(tmp_path / "logs")
         log({"update": 1, "loss": 1.0})
         log({"update": 2, "loss": 1.0})
-    assert sum("no longer logged" in message for message in caplog.messages) == 1
+    assert sum("not fully logged" in message for message in caplog.messages) == 1
 
 
 def test_the_jobs_own_error_passes_through(tmp_path, break_wandb):
@@ -105,6 +105,6 @@ def test_the_jobs_own_error_passes_through(tmp_path, break_wandb):
 
 
 def test_a_job_never_imports_wandb_itself():
-    modules = ", ".join(f"lexmap.study.tracking.{name}" for name in ("training", "sync"))
+    modules = ", ".join(f"lexmap.study.tracking.{name}" for name in ("session", "jobs"))
     code = f"import sys, {modules}; sys.exit('wandb' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -73,14 +73,14 @@ def write_results(root):
     write_lines(root / "figures/mass.pdf", ["%PDF"])
     Image.new("RGB", (4, 3), "red").save(root / "figures/mass.png")
     write_jsonl(root / "training.jsonl", CURVE)
-    return dict(
-        trained={"en-de/dat": ({"seed": 1}, root / "models/dat", root / "training.jsonl")},
-        lists=[root / "nbest/dat.jsonl", root / "nbest/lexmap.jsonl"],
-        sweep=[root / "sweep/gbs.jsonl"],
-        tables=[root / f"tables/{name}.csv" for name in TABLES],
-        figures=[root / "figures/mass.png", root / "figures/mass.pdf"],
-        page=root / "report/index.html",
-    )
+    return {
+        "trained": {"en-de/dat": ({"seed": 1}, root / "models/dat", root / "training.jsonl")},
+        "lists": [root / "nbest/dat.jsonl", root / "nbest/lexmap.jsonl"],
+        "sweep": [root / "sweep/gbs.jsonl"],
+        "tables": [root / f"tables/{name}.csv" for name in TABLES],
+        "figures": [root / "figures/mass.png", root / "figures/mass.pdf"],
+        "page": root / "report/index.html",
+    }
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +216,7 @@ def test_a_file_that_cannot_be_read_fails_no_job(tmp_path, caplog):
 def test_a_failed_upload_is_an_error_and_is_tried_again(root, tmp_path, server, logged_in):
     directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
     server.upload_status = 403
-    with pytest.raises(LexmapError, match="wandb: .*(could not upload|sync failed)"):
+    with pytest.raises(LexmapError, match="could not upload data, results"):
         sync_runs(Tracking(), directory)
     assert "toy-nbest" not in server.artifacts
     server.upload_status = 200

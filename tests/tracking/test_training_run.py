@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from tracking.wandb_files import read_runs
 from lexmap.errors import LexmapError
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.tracking.jobs import sync_runs
+from lexmap.study.tracking.runs import run_folders
+from lexmap.study.tracking.session import catch_up
 
 OFFLINE, ONLINE = Tracking(), Tracking(mode="online")
 
@@ -63,12 +66,11 @@ with training_run(Tracking(), "study", "en-de/dat", {"betas": (0.9, 0.98)}, sys.
 
 
 def test_a_killed_and_resumed_training_logs_each_update_once(tmp_path):
-    job = subprocess.run([sys.executable, "-c", KILLED_JOB, tmp_path], check=False)
+    job = subprocess.run(
+        [sys.executable, "-c", KILLED_JOB, tmp_path, Path(__file__).parents[1]], check=False
+    )
     assert job.returncode == -signal.SIGKILL
-    [rows] = tmp_path.glob("runs/*/rows.jsonl")
-    with rows.open("a") as file:
-        file.write('{"update": 7, "lo')
-
+    # The recorder outlives the job, until it has written what it was sent.
     train(tmp_path, 5, 8, offset=100)
 
     [run] = read_runs(tmp_path)
@@ -91,7 +93,7 @@ def test_a_training_resumed_after_a_sync_logs_each_update_once(tmp_path, server,
     assert sync_runs(moved, tmp_path) == ["en-de/dat"]
     assert sync_runs(moved, tmp_path) == []
 
-    assert list(server.updates().values()) == [[1, 2, 3, 4], [5, 6]]
+    assert list(server.updates().values()) == [[1, 2, 3, 4, 5, 6]]
     assert {(run["project"], run["groupName"]) for run in server.runs.values()} == {
         ("renamed", "study")
     }
@@ -106,10 +108,16 @@ def test_online_a_resumed_training_goes_on_from_what_the_server_has(tmp_path, se
     del history[3:]
 
     train(tmp_path, 5, 7, ONLINE)
-    assert list(server.updates().values()) == [[1, 2, 3, 4, 5, 6, 7]]
+    assert list(server.updates().values()) == [[1, 2, 3, 5, 6, 7]]
+
+    # The row that lay before the checkpoint comes from the training's log, with the results.
+    [run] = run_folders(tmp_path)
+    rows = [run.state.last | {"update": update} for update in range(1, 8)]
+    catch_up(run.plan, tmp_path, rows)
+    assert list(server.updates().values())[-1] == [1, 2, 3, 4, 5, 6, 7]
 
     train(tmp_path, 1, 2, ONLINE)
-    assert list(server.updates().values()) == [[1, 2, 3, 4, 5, 6, 7], [1, 2]]
+    assert list(server.updates().values())[1:] == [[1, 2, 3, 4, 5, 6, 7], [1, 2]]
 
 
 def test_without_a_login_nothing_prompts_and_the_run_stays_offline(tmp_path, server, caplog):

@@ -6,7 +6,6 @@ import lexmap
 from lexmap.data.corpus import write_pairs
 from lexmap.errors import LexmapError
 from lexmap.io.files import write_lines
-from lexmap.models.loading import load_model
 from lexmap.training.distilled import distilled_pairs, shard_sources
 from lexmap.training.teacher import translations
 
@@ -58,6 +57,6 @@ def test_shards_that_do_not_fit_the_corpus_are_refused(train, shards, message):
 def test_the_teacher_streams_and_leaves_a_line_for_what_it_cannot_translate():
     ((best,),) = lexmap.Translator.load(TEACHER).translate(["A cat."], beam=2, search="beam")
     sources = iter(["long " * 600, "A cat.", *[""] * 1000])
-    lines = translations(load_model(TEACHER), sources, beam=2, batch_size=1)
+    lines = translations(lexmap.Translator.load(TEACHER), sources, beam=2, batch_size=1)
     assert [next(lines) for _ in range(3)] == ["", best.text, ""]
     assert len(list(sources)) > 900

@@ -41,7 +41,12 @@ GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
-_CONFIDENT = 0.1  # Below this, chardet takes a few Chinese or German words for Thai.
+# What spreadsheets and editors write, besides Unicode with a byte order mark.
+_CODE_PAGES = (
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp850 cp874 cp932 cp949 big5hkscs gb18030 "
+    "mac-roman"
+)
+_CONFIDENT = 0.15  # Below this, chardet may take a Chinese word for Korean or Thai.
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
@@ -60,7 +65,7 @@ def _encoding_of(sample: bytes) -> str:
         return "utf-8"
     import chardet
 
-    found = chardet.detect(sample, prefer_superset=True)
+    found = chardet.detect(sample, include_encodings=_CODE_PAGES.split(), prefer_superset=True)
     guess = found["encoding"] or "utf-8"
     western = sample.decode(guess, "replace") == sample.decode("cp1252", "replace")
     return "cp1252" if western else guess if found["confidence"] >= _CONFIDENT else "utf-8"

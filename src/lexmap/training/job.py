@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import SerializeAsAny, model_validator
+from pydantic import SerializeAsAny, model_serializer, model_validator
 
 from lexmap.models.settings import Compute, ModelSettings
 from lexmap.registry import FAMILIES
@@ -31,6 +31,10 @@ class Recipe(Settings):
                 rest = {key: value for key, value in data.items() if key != family}
                 return rest | {"family": family, "model": settings.model_validate(data[family])}
         return data
+
+    @model_serializer
+    def _dump(self) -> dict[str, Any]:
+        return self.written()
 
     def written(self, exclude_defaults: bool = False) -> dict[str, Any]:
         model = self.model.model_dump(mode="json", exclude_defaults=exclude_defaults)

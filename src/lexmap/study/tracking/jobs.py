@@ -92,11 +92,22 @@ def sync_runs(settings: Tracking, directory: str) -> list[str]:
     finally:
         for run in filter(lambda run: run.uploaded, waiting):
             run.save(run.plan.model_copy(update={"settings": settings}))
+        _keep_failed_uploads_waiting(folder / "scratch")
     if left := [run.plan.name for run in waiting if run.waiting]:
         raise LexmapError(f"wandb: could not upload {', '.join(left)}; see {log}")
     names = [run.plan.name for run in waiting]
     print(f"Uploaded {', '.join(names)}." if names else "No offline run is waiting.")
     return names
+
+
+def _keep_failed_uploads_waiting(scratch: Path) -> None:
+    """`wandb sync` marks a run as synced though a file was refused, and says so only in its log."""
+    for log in scratch.glob("wandb/logs/debug-sync.*.log"):
+        with harmless("its log of the sync is unreadable"):
+            for _, entry in read_jsonl(log):
+                if "failed to upload" in entry.get("msg", "") and "sync_path" in entry:
+                    Path(f"{entry['sync_path']}.synced").unlink(missing_ok=True)
+        log.rename(log.with_suffix(".read"))
 
 
 def build_report(

@@ -114,6 +114,8 @@ class _Recorder:
         state, succeeded = self._state, False
         run, following = self._open()
         state.run_id, state.rows = run.id, state.rows or 0
+        if state.last and following <= state.last[self._axis]:
+            state.rows = 0  # Some never reached the server. Unless all come again, `catch_up` acts.
         self._folder.save(state)
 
         def log(row: Row) -> None:
