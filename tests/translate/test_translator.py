@@ -203,6 +203,6 @@ def test_ordered_lists_are_reused_only_where_order_cannot_matter(trained, tmp_pa
     key, files = RunKey("set", "en-de", "s", 5, 1), [tmp_path / name for name in "abc"]
     write_examples(files[0], examples)
     write_run(files[1], Run(key, given))
-    decode_set(key, system, trained, None, None, files[0], files[2], "cpu", 8, 1, ordered=files[1])
+    decode_set(key, system, trained, None, files[0], files[2], "cpu", 8, 1, ordered=files[1])
     lists = read_run(files[2]).lists
     assert lists[:2] == given[:2] and satisfies(lists[2].text, terms[2])

@@ -10,7 +10,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -22,6 +22,10 @@ from lexmap.io.files import write_json, write_jsonl
 from lexmap.revision import revision
 
 Arguments = Mapping[str, Any]
+# Among the arguments, but not passed on: the registered entries that the job uses, by their targets.
+CODE = "[code]"
+
+_revision = cache(revision)
 
 
 class Wildcards(SimpleNamespace):
@@ -50,10 +54,6 @@ class Call:
     first_seed: int = 1
     also_runs: Sequence[str] = ()
 
-    @cached_property
-    def _revision(self) -> str:
-        return revision(self.function, *self.also_runs)
-
     def _given(self, wildcards: Any) -> Arguments:
         if not callable(self.arguments):
             return self.arguments
@@ -67,8 +67,11 @@ class Call:
         return list(dict.fromkeys(map(str, _paths(self._given(wildcards)))))
 
     def params(self, wildcards: Any) -> str:
-        call = {"function": self.function, "revision": self._revision}
-        return to_json(call | {"arguments": self._given(wildcards)}).decode()
+        arguments = dict(self._given(wildcards))
+        code = _revision(self.function, *self.also_runs, *arguments.pop(CODE, ()))
+        return to_json(
+            {"function": self.function, "revision": code, "arguments": arguments}
+        ).decode()
 
 
 def _paths(value: Any) -> Iterator[Path]:

@@ -126,13 +126,13 @@ def decode_set(
     key: RunKey,
     system: System,
     models: dict[str, Path],
-    comet: Path | None,
     trials: Path | None,
     examples: Path,
     lists: Path,
     device: str,
     batch_size: int,
     comet_batch_size: int,
+    comet: Path | None = None,
     sentences: int | None = None,
     ordered: Path | None = None,
 ) -> None:
@@ -153,11 +153,11 @@ def decode_set(
 def tuning_lists(
     searches: list[System],
     models: dict[str, Path],
-    comet: Path | None,
     examples: Path,
     device: str,
     batch_size: int,
     comet_batch_size: int,
+    comet: Path | None = None,
 ) -> Iterator[dict[str, Any]]:
     """A validation set by each search, with what the second stage knows of each list."""
     with open_runner(models, comet, device, comet_batch_size) as runner:

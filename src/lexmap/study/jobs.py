@@ -11,7 +11,7 @@ from lexmap.metrics.base import NeuralMetric
 from lexmap.metrics.neural.scorer import local_inputs
 from lexmap.records import RunKey
 from lexmap.registry import METRICS
-from lexmap.study.calls import Arguments, Call, Wildcards
+from lexmap.study.calls import CODE, Arguments, Call, Wildcards
 from lexmap.study.config.models import Distillation
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import Outputs
@@ -219,6 +219,7 @@ class Jobs:
     def score_neural(self, w: Wildcards) -> Arguments:
         return {
             "scorer": self.paths.scorer(w.metric, self.study.pair_of(w.set)),
+            CODE: [METRICS.targets[w.metric]],
             "test_set": w.set,
             "nbest": self.paths.nbest([w.set]),
             "sweep": self.paths.sweep([w.set]),

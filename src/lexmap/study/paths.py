@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from lexmap.data.settings import Download, Synthetic, whole_file
 from lexmap.settings import Settings
+from lexmap.study.calls import CODE
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
@@ -99,14 +100,15 @@ class Paths:
         return self / f"tuning/{own[0]}/{system}.seed{seed}.trials.jsonl" if own else None
 
     def resources(self, systems: Iterable[str], set_name: str, seed: int) -> dict[str, Any]:
-        """What these systems run on, as the arguments `models` and `comet` of a job."""
+        """What these systems run on, as the arguments `models` and perhaps `comet`, with their code."""
         chosen, pair = (
             [self.study.own_systems[each] for each in systems],
             self.study.pair_of(set_name),
         )
-        return {
+        comet = {"comet": self.scorer("comet", pair)} if any(s.uses_comet for s in chosen) else {}
+        return comet | {
             "models": {name: self.model(pair, name, seed) for s in chosen for name in s.models},
-            "comet": self.scorer("comet", pair) if any(s.uses_comet for s in chosen) else None,
+            CODE: sorted({target for each in chosen for target in self.study.code_of(each)}),
         }
 
 

@@ -23,11 +23,11 @@ def time_set(
     test_set: str,
     systems: list[tuple[str, System, Path | None]],
     models: dict[str, Path],
-    comet: Path | None,
     examples: Path,
     sentences: int,
     device: str,
     comet_batch_size: int,
+    comet: Path | None = None,
     warm_up: int | None = None,
 ) -> dict[str, Any]:
     """The `times` of `sentences` spread over a set, on one thread, and the `machine`.

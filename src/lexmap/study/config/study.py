@@ -14,7 +14,7 @@ from lexmap.metrics.settings import Metrics
 from lexmap.models.family import Family, family_of
 from lexmap.models.pretrained import is_hub_name
 from lexmap.models.settings import Compute
-from lexmap.registry import FAMILIES
+from lexmap.registry import FAMILIES, SEARCHES
 from lexmap.search.base import find_search
 from lexmap.settings import Count, Name, Settings
 from lexmap.study.analyses import ANALYSES
@@ -216,6 +216,17 @@ class Study(Settings):
             for name, system in self.systems_for(set_name).items()
             if isinstance(system, System) and system.decoder == "lexmap"
         }
+
+    def family_name(self, model: str) -> str:
+        return next(name for name in FAMILIES if FAMILIES[name] is self.families[model])
+
+    def code_of(self, system: System) -> list[str]:
+        """The registered entries that a system runs, for the revision of its jobs."""
+        assert system.search is not None
+        families = {self.family_name(model) for model in system.models}
+        # A model that is only named as a family may be from Hugging Face.
+        families |= {"huggingface"} if any(p.pretrained for p in self.pairs.values()) else set()
+        return [SEARCHES.targets[system.search], *(FAMILIES.targets[name] for name in families)]
 
     def keeps_list(self, system: System) -> bool:
         return find_search(self.families[system.model], system.search).keeps_list

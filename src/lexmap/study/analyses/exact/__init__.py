@@ -68,7 +68,7 @@ def plan(study: "Study") -> Plan | None:
             "settings": keys,
             "for_mass": {name: own[name] for name in for_mass},
             "for_errors": {name: own[name] for name in for_errors},
-            "models": paths.resources([*for_mass, *for_errors], w.set, w.seed)["models"],
+            **paths.resources([*for_mass, *for_errors], w.set, w.seed),
             "examples": paths.examples(w.set),
         }
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from lexmap.errors import LexmapError
 from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.calls import CODE, Arguments, Wildcards
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
@@ -25,7 +25,8 @@ def plan(study: "Study") -> Plan | None:
 
     def example(w: Wildcards) -> Arguments:
         model = paths.model(study.pair_of(w.set), drawn[w.set].model, w.seed)
-        return {"model": model, "examples": paths.examples(w.set), "system": drawn[w.set]}
+        files = {"model": model, "examples": paths.examples(w.set)}
+        return files | {"system": drawn[w.set], CODE: study.code_of(drawn[w.set])}
 
     graphs = {"files": {name: paths / f"graphs/{name}.json" for name in drawn}}
     tables = {name: paths.table(name) for name in ("graphs", "graph_words", "graph_links")}

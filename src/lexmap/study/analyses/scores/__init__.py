@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lexmap.registry import METRICS
 from lexmap.study.analyses.base import Analysis, Curve, Plan, Step
-from lexmap.study.calls import Wildcards
+from lexmap.study.calls import CODE, Wildcards
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
@@ -18,7 +18,9 @@ def plan(study: "Study") -> Plan:
     def measured(w: Wildcards) -> dict[str, Any]:
         sets = splits[w.split]
         files = {"lists": paths.nbest(sets), "neural": paths.scores(neural, sets)}
-        return files | {"metrics": study.metrics.model_dump(exclude=set(study.metrics.neural))}
+        counted = study.metrics.model_dump(exclude=set(study.metrics.neural), exclude_none=True)
+        used = [name for name in METRICS if name in counted or not METRICS[name].settings]
+        return files | {"metrics": counted, CODE: [METRICS.targets[name] for name in used]}
 
     def tables(*ends: str) -> dict[str, Path]:
         return {end or "means": paths.table(f"{_SPLIT}{end and '_'}{end}") for end in ends}

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.registry import METRICS
+from lexmap.registry import FAMILIES, METRICS
 from lexmap.study.analyses.base import Analysis, Curve, Drawing, Plan, Step
-from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.calls import CODE, Arguments, Wildcards
 from lexmap.study.paths import EACH_SEED
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def plan(study: "Study") -> Plan | None:
         own = study.own_systems[w.system].model == "ar"
         lists = paths.seeded(f"sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
         return {
+            CODE: [FAMILIES.targets[name] for name in ("ar", "huggingface")],
             "lists": lists,
             "model": None if own else paths.model(study.pair_of(w.set), "ar", w.seed),
         }

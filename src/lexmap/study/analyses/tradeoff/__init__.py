@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from lexmap.registry import FAMILIES
 from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
 from lexmap.study.analyses.speed import timed, timing_step
 from lexmap.study.calls import Arguments, Wildcards
@@ -29,10 +28,9 @@ def plan(study: "Study") -> Plan | None:
     if not (tested := [name for name in study.timed_sets if name in study.test_sets]):
         return Plan(steps, shown=["system_times"])
 
-    names = {id(family): name for name, family in FAMILIES.items()}
     joined = {
         "tables": [times, paths.table("main_intervals"), paths.table("main_significance")],
-        "families": {n: names[id(study.families[s.model])] for n, s in study.own_systems.items()},
+        "families": {n: study.family_name(s.model) for n, s in study.own_systems.items()},
     }
     table, figure = {"table": paths.table("tradeoff")}, f"{__name__}.figure:tradeoff_figure"
     return Plan(
