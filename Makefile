@@ -17,6 +17,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/python workflow/lint.py config/multi30k.yaml config/pretrained.yaml
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -117,6 +117,7 @@ groups:
   findings: report
   graph_tables: report
   overview: report
+  cost: report
   figures: report
   format_tables: report
   page: report

@@ -22,7 +22,7 @@ from lexmap.io.files import write_json, write_jsonl
 from lexmap.revision import revision
 
 Arguments = Mapping[str, Any]
-# Among the arguments, but not passed on: the registered entries that the job uses, by their targets.
+# Among the arguments, but not passed on: the targets of the registered entries that the job uses.
 CODE = "[code]"
 
 _revision = cache(revision)

@@ -100,7 +100,7 @@ class Paths:
         return self / f"tuning/{own[0]}/{system}.seed{seed}.trials.jsonl" if own else None
 
     def resources(self, systems: Iterable[str], set_name: str, seed: int) -> dict[str, Any]:
-        """What these systems run on, as the arguments `models` and perhaps `comet`, with their code."""
+        """What these systems run on: the arguments `models` and perhaps `comet`, and their code."""
         chosen, pair = (
             [self.study.own_systems[each] for each in systems],
             self.study.pair_of(set_name),
