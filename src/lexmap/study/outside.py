@@ -26,16 +26,17 @@ def import_outputs(
         [*map(normalize, read_lines(file, Dialect(option=lambda _: "")))],
     )
     in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
-    sizes = {len(lines): lines for lines in ([each.line for each in wanted], in_corpus)}
-    while len(texts) not in sizes and texts and not texts[-1]:
-        texts.pop()
-    if len(texts) not in sizes:
-        whole = f", and its corpus {len(in_corpus)}" if len(sizes) > 1 else ""
+    numberings = [each.line for each in wanted], in_corpus
+    written = max((i for i, text in enumerate(texts, 1) if text), default=0)
+    # Blank lines at the end count only as far as they are needed.
+    fitting = [lines for lines in numberings if written <= len(lines) <= len(texts)]
+    if not fitting:
+        whole = f", and its corpus {len(in_corpus)}" if len(in_corpus) != len(wanted) else ""
         raise LexmapError(
             f"{file} has {len(texts)} lines, but the set {key.test_set} has {len(wanted)} "
             f"sentences{whole}; give a line for each source in {examples}"
         )
-    by_line = dict(zip(sizes[len(texts)], texts, strict=True))
+    by_line = dict(zip(fitting[0], texts, strict=False))
     found = [Hypothesis(by_line[each.line], by_line[each.line].split(), 0, 0) for each in wanted]
     write_run(lists, Run(key, [NBest(e, [h], []) for e, h in zip(wanted, found, strict=True)]))
 

@@ -1,0 +1,104 @@
+"""Named models, the systems and the sweep that follow from them, and keys without an effect."""
+
+from pathlib import Path
+
+import pytest
+
+from lexmap.errors import LexmapError
+from lexmap.io.config import read_config
+from lexmap.study.config.study import Study
+
+ROOT = Path(__file__).parents[1]
+TERMS = {"dictionary": "d.tsv", "skip_frequent": 0}
+SETS = {
+    "test_sets": {
+        "terms": {"corpus": {"tsv": "a"}, "terms": TERMS},
+        "plain": {"corpus": {"tsv": "a"}},
+    }
+}
+TRAINED = {"en-de": SETS | {"train": [{"tsv": "train"}], "valid": {"tsv": "valid"}}}
+NO_SWEEP = {"sweep": {"beams": []}}
+
+
+def study(**keys):
+    return Study.parse({"study": "s", "pairs": TRAINED} | keys)
+
+
+def ready(**models):
+    taken = {
+        name: {"model": str(ROOT / "tests/formats/v1" / kind)} for name, kind in models.items()
+    }
+    return {"pairs": {"en-de": SETS | {"pretrained": taken}}}
+
+
+def system(**keys):
+    return {"systems": {"mine": keys}}
+
+
+def test_a_model_that_no_system_uses_gets_its_own():
+    found = study(
+        models={"big": {"family": "dat"}, "deep": {"family": "ar"}}, **system(model="deep")
+    )
+    assert " ".join(found.systems_for("terms")) == "transformer gbs dat lexmap big big-terms mine"
+    assert [found.all_systems[name].search for name in ("big", "mine")] == ["lexmap", "gbs"]
+    assert found.swept == {"terms": ["gbs", "lexmap", "big-terms", "mine"]}
+
+
+def test_the_ablation_crosses_two_graph_sizes_with_glancing():
+    found = Study.parse(read_config(ROOT / "config/ablation.yaml"))
+    cells = {(m.architecture.upsample, any(m.training.glancing)) for m in found.models.values()}
+    assert cells == {(2, True), (2, False), (4, True), (4, False)}
+    assert len(found.trained) == 8 and len(found.swept["test2016-terms"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("keys", "swept"),
+    [
+        (ready(ar="ar"), {"terms": ["gbs"]}),
+        (ready(theirs="dat"), {"terms": ["theirs-terms"]}),
+        ({"sweep": {"sets": ["plain"]}}, {"plain": ["transformer", "dat"]}),
+        ({"sweep": {"systems": ["dat", "lexmap"]}}, {"terms": ["dat", "lexmap"]}),
+    ],
+)
+def test_the_sweep_and_its_analyses_take_the_systems_that_there_are(keys, swept):
+    found = study(**keys)
+    assert found.swept == swept
+    assert {"sweep", "divergence", "mass", "speed"} <= found.plans.keys()
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"models": {"big": {}}}, "models.big: give its family; choose from ar, dat"),
+        ({"models": {"big": {"family": "huggingface"}}}, "huggingface is no family that trains"),
+        ({"models": {"ar": {"family": "dat"}}}, "models.ar: this name belongs to a model of"),
+        ({"models": {"a-seed2": {"family": "ar"}}}, "kept for the folders of further seeds"),
+        ({"models": {"gbs": {"family": "ar"}}}, "models.gbs: its system cannot be named gbs"),
+        ({"models": {"b": {"family": "dat", "shards": 2}}}, "models.b.shards: unknown key"),
+        ({"models": {"ar": None, "dat": None}}, "pairs.en-de: it has no model"),
+        ({"models": {"ar": None, "distilled": {}}}, "its teacher, the model ar, is missing"),
+        (system(model="dat", top_k=3), "systems.mine: top_k has no effect on lexmap"),
+        (system(model="dat", search="viterbi", beam=9), "beam has no effect on viterbi"),
+        (system(model="dat", top_words=0), "systems.mine.top_words: input should be greater"),
+        (system(model="dat", top_wrods=3), "top_wrods: unknown key; did you mean top_words?"),
+        (system(model="dat", ordered=False), "ordered has no effect without terms"),
+        (system(model="ar", search="dba", decoder="fairseq", no_stutter=True), "on fairseq's"),
+        (system(outputs={"nowhere": "a"}), "systems.mine.outputs: there is no set nowhere"),
+        (system(outputs={"plain": "a"}, beam=3), "systems.mine.beam: unknown key"),
+        ({"decoding": {"top_p": 0.9}}, "decoding.top_p has no effect"),
+        (ready(ar="ar") | {"decoding": {"rough": True}}, "decoding.rough has no effect"),
+        (ready(ar="ar") | {"seeds": [1, 2]}, "seeds has no effect"),
+        (ready(ar="ar") | {"bpe": {"merges": 9}}, "bpe.merges has no effect"),
+        (ready(ar="ar") | {"models": {"ar": {"training": {"updates": 9}}}}, "models.ar has no"),
+        (ready(ar="ar") | {"plots": {"graph_vertices": 9}}, "plots.graph_vertices has no effect"),
+        (ready(ar="ar") | {"analysis": {"exact_mass": {}}}, "analysis.exact_mass: this needs"),
+        ({"sweep": {"beams": [], "sentences": 9}}, "sweep.sentences has no effect"),
+        (NO_SWEEP | {"analysis": {"divergence": {"bins": 4}}}, "analysis.divergence has no effect"),
+        (NO_SWEEP | {"metrics": {"comet_qe": {}}}, "metrics.comet_qe has no effect"),
+        (system(model="dat", search="viterbi") | {"sweep": {"systems": ["mine"]}}, "keeps a list"),
+    ],
+)
+def test_a_mistake_or_a_key_without_an_effect_is_refused_by_name(keys, message):
+    with pytest.raises(LexmapError) as caught:
+        study(**keys)
+    assert message in str(caught.value)
