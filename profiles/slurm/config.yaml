@@ -97,27 +97,7 @@ set-resources:
   time_decoding: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
   time_systems: '?needs(12, 240, gpus=1) | {"slurm_extra": repr("--exclusive")}'
 
-# A beam's lists are rescored in the job that found them, and all small jobs make one.
+# A beam's lists are rescored in the job that found them. The workflow itself groups all small jobs.
 groups:
   sweep: sweep
   rescore: sweep
-  example_graph: report
-  score_table: report
-  significance: report
-  system_outputs: report
-  divergence: report
-  mass: report
-  speed: report
-  system_times: report
-  tuning_table: report
-  diversity: report
-  exact_mass: report
-  search_errors: report
-  tradeoff: report
-  findings: report
-  graph_tables: report
-  overview: report
-  cost: report
-  figures: report
-  format_tables: report
-  page: report

@@ -30,7 +30,13 @@ CODES += ["& a", "&a m", "&am p", "&amp ;</w>"]
 def model_of(settings=None, lowercase=False, segmenter=None):
     torch.manual_seed(0)
     segmenter = segmenter or MosesSegmenter(TOKENS, CODES, "de", True, True, lowercase)
-    model = Model.new(settings or Architecture(**SIZE), segmenter, segmenter, "de-de")
+    model = Model.new(
+        "dat" if isinstance(settings, DatArchitecture) else "ar",
+        settings or Architecture(**SIZE),
+        segmenter,
+        segmenter,
+        "de-de",
+    )
     model.network.eval()
     return model
 

@@ -57,6 +57,7 @@ def test_greedy_search_equals_transformers_own(saved, name):
         tokenizer.decode([i], skip_special_tokens=True).strip() for i in range(len(tokenizer))
     ]
     barred = {i for i, text in enumerate(written) if not (text.isascii() and text.isalnum())}
+    barred |= {i for i, text in enumerate(translator.model.target.vocabulary.texts) if not text}
     barred -= {ids("</s>")}
     for source, (found,) in zip(
         SOURCES, translator.translate(SOURCES, search="greedy"), strict=True

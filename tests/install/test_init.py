@@ -190,9 +190,17 @@ def old(tmp_path):
 def migrate(request, old, monkeypatch, capsys):
     """Either command, with no Snakemake started: (status, all that it printed)."""
     monkeypatch.chdir(old)
-    monkeypatch.setattr(os, "execv", lambda *_: 0)
+    monkeypatch.setattr(os, "execv", lambda *_: sys.exit(0))
     monkeypatch.setattr("lexmap.cli.run.snakemake_arguments", lambda words: words)
-    return lambda: (main([request.param, str(old)]) or 0, "".join(capsys.readouterr()))
+
+    def command():
+        try:
+            status = main([request.param, str(old)])
+        except SystemExit as started:
+            status = started.code
+        return status, "".join(capsys.readouterr())
+
+    return command
 
 
 @pytest.fixture

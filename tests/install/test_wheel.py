@@ -107,7 +107,7 @@ def test_from_translating_to_a_study_on_ones_own_corpus(wheel, tmp_path):
     (package,) = tmp_path.glob(".venv/lib/*/site-packages/lexmap")
     for kernel in (ROOT / "src/lexmap").rglob("*.nbc"):
         folder = package / kernel.parent.relative_to(ROOT / "src/lexmap")
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(kernel, folder)
 
     config = tmp_path / "manuals/config/config.yaml"

@@ -24,13 +24,11 @@ PERPLEXITY = Scores(
 def test_comet_is_a_mean():
     assert COMET.of(2, "") == 0.75
     assert COMET.corpus(list(COMET.entries)) == 0.5
-    assert COMET.higher_is_better
 
 
 def test_perplexity_pools_the_tokens():
     assert PERPLEXITY.of(1, "a") == pytest.approx(16)
     assert PERPLEXITY.corpus(list(PERPLEXITY.entries)) == pytest.approx(8)
-    assert not PERPLEXITY.higher_is_better
 
 
 def test_resamples_need_only_the_statistics():

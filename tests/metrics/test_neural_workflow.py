@@ -55,7 +55,7 @@ def test_the_reranker_from_the_hub_to_its_scores(tmp_path_factory, tmp_path):
         succeeds(snakemake(project, metrics, "checks", **hub_variables(hub.url, tmp_path)))
 
     write_study(project)
-    log = project / "results/trial/logs/score_neural/comet_qe.news.log"
+    log = project / "results/trial/logs/scores/comet_qe/news.jsonl.log"
     with dead_end() as url:
         offline = hub_variables(url, tmp_path)
         succeeds(snakemake(project, metrics, NEWS, **offline))

@@ -3,6 +3,7 @@ import math
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -71,6 +72,9 @@ def test_a_killed_and_resumed_training_logs_each_update_once(tmp_path):
     )
     assert job.returncode == -signal.SIGKILL
     # The recorder outlives the job, until it has written what it was sent.
+    deadline = time.monotonic() + 60
+    while not run_folders(tmp_path)[0].state.closed and time.monotonic() < deadline:
+        time.sleep(0.1)
     train(tmp_path, 5, 8, offset=100)
 
     [run] = read_runs(tmp_path)

@@ -32,6 +32,7 @@ def test_a_hugging_face_model_makes_half_a_study_with_no_training(finished, tmp_
 def test_a_model_folder_takes_the_place_of_one_training(finished):
     config = tiny_study() | {"study": "half", "seeds": [1, 2]}
     config["pairs"]["en-de"]["pretrained"] = {"dat": {"model": "results/tiny/models/en-de/dat"}}
+    del config["models"]["dat"]
     jobs = finished.project.plan(config, "--cores", "2")
     assert {job.wildcards["model"] for job in jobs if job.rule == "train"} == {"ar", "ar-seed2"}
     assert counted(jobs)["take_en_de_dat"] == 1
@@ -47,5 +48,6 @@ def test_a_model_folder_takes_the_place_of_one_training(finished):
 def test_a_study_cannot_take_a_model_that_it_would_overwrite(finished):
     config = tiny_study()
     config["pairs"]["en-de"]["pretrained"] = {"dat": {"model": "results/tiny/models/en-de/dat"}}
+    del config["models"]["dat"]
     with pytest.raises(AssertionError, match=r"pretrained\.dat\.model: move it out"):
         finished.project.plan(config, "--cores", "2")

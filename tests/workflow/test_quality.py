@@ -53,7 +53,10 @@ def rescored_by_hand(study, examples, exponent, weight, bonus):
         source, scored = transformer.source.encode(example.source), []
         for found in hypotheses:
             ids = [transformer.target.vocabulary.ids[token] for token in found.tokens]
-            (logprob,), n = transformer.network.logprobs_of(source, [ids]), len(ids) + 1
+            (logprob,), n = (
+                transformer.network.logprobs_of(transformer.target.vocabulary, source, [ids]),
+                len(ids) + 1,
+            )
             mixed = weight * logprob + (1 - weight) * found.logprob
             scored.append((mixed / n + bonus * n, found.text))
         yield sorted(scored, reverse=True)
@@ -71,7 +74,7 @@ def test_the_student_learns_from_the_teachers_translations_beside_the_originals(
 
     student, ids = Model.load(study.models / "distilled"), data / "distilled/encoded"
     corpus = EncodedCorpus.open(ids)
-    assert student.kind == "dat" and student.network.settings.upsample == 3
+    assert student.family == "dat" and student.network.settings.upsample == 3
     assert len(corpus) == len(pairs)
     assert student.target.vocabulary.text(corpus[2][1]) == pairs[2][1]
     assert student.target.vocabulary.tokens == read_json(data / "target.bpe.json")["tokens"]
@@ -135,7 +138,7 @@ def test_another_grid_of_weights_uses_the_saved_lists_and_timing_takes_every_cor
 def test_edited_code_touched_files_and_compute_settings_distil_nothing_again(study):
     folder, config = study.project.folder, quality_study()
     config["compute"] = {"device": "cpu", "batch_size": 3}
-    edited = [folder / "src/lexmap" / name for name in ("search/grid.py", "training/teacher.py")]
+    edited = [folder / "src/lexmap" / name for name in ("search/beams.py", "training/teacher.py")]
     touched = [path for path in (folder / "workflow").rglob("*") if path.is_file()]
     with restored(edited + touched):
         for path in edited:

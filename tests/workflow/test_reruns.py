@@ -12,7 +12,7 @@ REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
     *("score_table", "significance", "system_outputs", "sweep_quality", "divergence", "mass"),
     *("speed", "findings", "graph_tables", "overview", "format_tables"),
-    *("diversity", "exact_mass", "search_errors"),
+    *("diversity", "exact_mass", "search_errors", "cost"),
 }
 # This logs the config, so it follows any change to it.
 LOGGING = {"wandb_data"}

@@ -73,7 +73,7 @@ def test_snakemakes_own_report_has_the_captions(finished, tmp_path):
     with zipfile.ZipFile(tmp_path / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
         assert any(name.endswith("mass.png") for name in archive.namelist())
-    assert "Figure 4" in page and "synthetic" in page
+    assert "Probability held by the beam" in page and "synthetic" in page
 
 
 def test_the_demo_leaks_into_no_other_study(finished):

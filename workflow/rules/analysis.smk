@@ -18,6 +18,8 @@ for analysis, plan in STUDY.plans.items():
                 log_of(first),
             benchmark:
                 benchmark_of(step.rule, first)
+            group:
+                step.group
             threads: (lambda w: workflow.cores) if step.alone else 1
             resources:
                 **(ON_DEVICE if step.runs_model else {}),

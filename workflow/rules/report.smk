@@ -18,6 +18,8 @@ rule figures:
         SHOWN.pdfs,
     log:
         log_of(PATHS / "figures"),
+    group:
+        "report"
     params:
         call=FIGURES.params,
     script:
@@ -32,6 +34,8 @@ rule format_tables:
         SHOWN.formatted,
     log:
         log_of(PATHS / "tables"),
+    group:
+        "report"
     params:
         call=FORMAT.params,
     script:
@@ -51,6 +55,8 @@ rule page:
         ),
     log:
         log_of(SHOWN.page),
+    group:
+        "report"
     params:
         call=PAGE.params,
     script:

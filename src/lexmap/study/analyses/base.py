@@ -30,6 +30,7 @@ class Step:
         arguments: See `Call`. A `Path` among them is an input.
         outputs: Files below the study's folder, by name. One with no ending is a folder.
         runs_model: The function may take `device` and `batch_size`, and the job counts as on a GPU.
+        heavy: On a cluster it is a job of its own. Otherwise it shares one with the report.
         alone: It takes every core, or under Slurm a whole node, so that no job runs beside it.
     """
 
@@ -38,7 +39,12 @@ class Step:
     arguments: Arguments | Callable[[Wildcards], Arguments]
     outputs: Mapping[str, Path]
     runs_model: bool = False
+    heavy: bool = False
     alone: bool = False
+
+    @property
+    def group(self) -> str | None:
+        return None if self.heavy or self.runs_model else "report"
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def plan(study: "Study") -> Plan | None:
             Step(
                 "rescore", f"{__name__}.rescored:score_lists", rescoring, logprobs, runs_model=True
             ),
-            Step("sweep_quality", f"{__name__}.table:sweep_tables", arguments, tables),
+            Step("sweep_quality", f"{__name__}.table:sweep_tables", arguments, tables, heavy=True),
         ],
         shown=["sweep"],
         figures=[
