@@ -82,6 +82,6 @@ def test_an_install_that_cannot_be_written_to_uses_the_users_cache_or_none(packa
 
 def test_a_damaged_cache_file_is_made_again(package):
     said(start(package, "1"))
-    (file,) = package.glob("__pycache__/*/*.nbc")
+    (file,) = package.rglob("*.nbc")
     file.write_bytes(file.read_bytes()[:200])
     assert [said(start(package, "1")) for _ in range(2)] == ["[4] 1", "[4] 0"]

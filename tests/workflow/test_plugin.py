@@ -13,6 +13,7 @@ from workflow.project import ROOT, Project, counted
 
 from lexmap.analysis.tables import read_table
 from lexmap.records import read_examples, read_run
+from lexmap.text.segmenter import Segmenter
 
 pytestmark = pytest.mark.xdist_group("plugin")
 CONFIG = yaml.safe_load((ROOT / "examples/plugin/study.yaml").read_text())
@@ -55,11 +56,9 @@ def test_the_family_trains_and_our_search_keeps_its_terms(out):
 
 
 def test_the_search_takes_its_option_in_a_study_and_in_the_command(project, out):
-    def lengths(system):
-        (path,) = out.glob(f"nbest/test/{system}.beam*.seed1.jsonl")
-        return [len(nbest.hypotheses[0].tokens) for nbest in read_run(path).lists]
-
-    assert sum(lengths("rnn-patient")) > 1.2 * sum(lengths("rnn-terms"))
+    pieces = Segmenter.load(out / "data/en-de/source.bpe.json").encode
+    for nbest in read_run(out / "nbest/test/rnn-patient.beam1.seed1.jsonl").lists:
+        assert len(nbest.hypotheses[0].tokens) >= 1.5 * len(pieces(nbest.example.source))
     command = [sys.executable, "-m", "lexmap", "translate", "--model", out / "models/en-de/rnn"]
     command += [
         "--search",

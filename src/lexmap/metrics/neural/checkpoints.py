@@ -167,10 +167,13 @@ def _cached(name: str, revision: str, contents: Contents) -> Path | None:
     import huggingface_hub as hub
 
     try:
-        folder = Path(hub.snapshot_download(name, revision=revision, local_files_only=True))
+        # With no pattern, it would ask for the files that were never needed too.
+        found = hub.snapshot_download(
+            name, revision=revision, local_files_only=True, allow_patterns=[]
+        )
     except (OSError, ValueError):
         return None
-    return folder if local_files(str(folder), contents) else None
+    return Path(found) if local_files(found, contents) else None
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
