@@ -41,7 +41,7 @@ def snakemake(out, settings, *arguments):
 
 
 def planned(out, settings):
-    return set(re.findall(r"^(?:local)?rule (\w+):", snakemake(out, settings, "-n"), re.M)) - {
+    return set(re.findall(r"^ *(?:local)?rule (\w+):", snakemake(out, settings, "-n"), re.M)) - {
         "all"
     }
 

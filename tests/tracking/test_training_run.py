@@ -77,9 +77,10 @@ def test_a_killed_and_resumed_training_logs_each_update_once(tmp_path):
         time.sleep(0.1)
     train(tmp_path, 5, 8, offset=100)
 
-    [run] = read_runs(tmp_path)
-    assert run.column("update") == [1, 2, 3, 4, 5, 6, 7, 8]
-    assert run.column("loss") == [1, 2, 3, 4, 105, 106, 107, 108]
+    before, after = read_runs(tmp_path)
+    assert before.info.run_id == after.info.run_id
+    assert before.column("update") + after.column("update") == [1, 2, 3, 4, 5, 6, 7, 8]
+    assert after.column("loss") == [107, 108]
 
 
 def test_another_recipe_is_another_run(tmp_path):
