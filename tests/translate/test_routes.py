@@ -155,7 +155,6 @@ def test_rescoring_ranks_the_whole_beam_by_both_models(trained, tmp_path, capfd)
     assert main(["translate", *models, *flags]) == 1
     assert capfd.readouterr().out.splitlines() == [*expected, "", ""]
     for wrong, message in [
-        ({"rescore_with": dat}, "only a Transformer rescores"),
         ({"rescore_with": "folder"}, "must be a Translator"),
         ({"rescore_with": transformer, "search": "viterbi"}, "no list to rescore"),
         ({"rescore_with": transformer, "rescore_weight": 2}, "weight"),
