@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from lexmap.data.settings import Download, Synthetic, whole_file
 from lexmap.settings import Settings
 from lexmap.study.calls import CODE
-
-if TYPE_CHECKING:
-    from lexmap.study.config.study import Study
+from lexmap.study.config.lineup import Lineup
 
 # In place of a seed, in an output's pattern. It matches `.seed2`, and nothing for the first seed.
 EACH_SEED = "{later_seed}"
 
 
 class Paths:
-    def __init__(self, study: "Study") -> None:
+    def __init__(self, study: Lineup) -> None:
         self.study, self.root = study, Path("results", study.study)
 
     def __truediv__(self, name: str) -> Path:

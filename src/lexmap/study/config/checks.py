@@ -1,24 +1,20 @@
 """Mistakes that span the sections of a config, among them every key that would have no effect."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from lexmap.registry import METRICS
-from lexmap.study.analyses import ANALYSES
+from lexmap.study.config.lineup import Lineup
 from lexmap.study.config.models import Distillation
 from lexmap.study.config.systems import PAPER_SYSTEMS, Outputs, System
 
-if TYPE_CHECKING:
-    from lexmap.study.config.study import Study
 
-
-def faults(study: "Study") -> Iterator[str]:
+def faults(study: Lineup) -> Iterator[str]:
     """Only the first is sure to be right, as each check relies on those before it."""
     for check in (_names, _models, _systems, _sweep, _idle_keys):
         yield from check(study)
 
 
-def _names(study: "Study") -> Iterator[str]:
+def _names(study: Lineup) -> Iterator[str]:
     lists = {"seeds": study.seeds, "sweep.beams": study.sweep.beams}
     for key, values in (lists | {"sweep.systems": study.sweep.systems or []}).items():
         if len(set(values)) < len(values):
@@ -37,7 +33,7 @@ def _names(study: "Study") -> Iterator[str]:
         yield from (f"{key}: there is no set {name}" for name in sets if name not in names)
 
 
-def _models(study: "Study") -> Iterator[str]:
+def _models(study: Lineup) -> Iterator[str]:
     for name, model in study.models.items():
         if getattr(model.architecture, "tie", None) == "all" and not study.bpe.joint:
             yield f"models.{name}.architecture.tie: all needs bpe.joint"
@@ -53,7 +49,7 @@ def _models(study: "Study") -> Iterator[str]:
             yield f"pairs.{pair}: it has no model, as every entry of models is null"
 
 
-def _systems(study: "Study") -> Iterator[str]:
+def _systems(study: Lineup) -> Iterator[str]:
     for name, system in study.own_systems.items():
         key = f"systems.{name}"
         if system.uses_comet and "comet" not in study.metrics.enabled:
@@ -65,7 +61,7 @@ def _systems(study: "Study") -> Iterator[str]:
             yield f"{key}: no set has all that it needs: its models, and terms if it uses them"
 
 
-def _tuning(study: "Study", name: str, system: System, pairs: list[str]) -> Iterator[str]:
+def _tuning(study: Lineup, name: str, system: System, pairs: list[str]) -> Iterator[str]:
     chosen_on = system.tune.set if system.tune else []
     for each in chosen_on:
         if each in study.test_sets:
@@ -84,7 +80,7 @@ def _tuning(study: "Study", name: str, system: System, pairs: list[str]) -> Iter
             yield f"name exactly one validation set of {pair}"
 
 
-def _sweep(study: "Study") -> Iterator[str]:
+def _sweep(study: Lineup) -> Iterator[str]:
     if not study.sweep.beams:
         return
     needs = "a search of ours that keeps a list, with no second stage"
@@ -98,7 +94,7 @@ def _sweep(study: "Study") -> Iterator[str]:
             yield f"sweep.sets: {name} has no system to sweep, which takes {needs}"
 
 
-def _idle_keys(study: "Study") -> Iterator[str]:
+def _idle_keys(study: Lineup) -> Iterator[str]:
     def idle(section: str, keys: Iterable[str], because: str) -> Iterator[str]:
         return (f"{section}.{key} has no effect, as {because}" for key in keys)
 
@@ -131,7 +127,3 @@ def _idle_keys(study: "Study") -> Iterator[str]:
         yield from idle("sweep", unused, "the study has no sweep")
         reranking = [name for name in study.metrics.enabled if not METRICS[name].in_tables]
         yield from idle("metrics", reranking, "it only reranks the lists of a sweep")
-    for name, analysis in ANALYSES.items():
-        if name not in study.plans:
-            unused = [key for key in study.analysis.changed() if key in analysis.keys.model_fields]
-            yield from idle("analysis", unused, f"that needs {analysis.needs}")

@@ -1,71 +1,29 @@
-"""A whole study's config, and what follows from it: its sets, models and systems."""
+"""A whole study's config, checked, with the plans of its analyses."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, NamedTuple, Self, TypeVar
+from itertools import chain
+from typing import Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from lexmap.analysis.settings import Bootstrap
-from lexmap.data.settings import Bpe, Download, EvaluationSet, Filters, Synthetic, Terms, whole_file
 from lexmap.errors import LexmapError
-from lexmap.metrics.settings import Metrics
-from lexmap.models.family import Family, family_of
-from lexmap.models.pretrained import is_hub_name
-from lexmap.models.settings import Compute
-from lexmap.registry import FAMILIES, SEARCHES
-from lexmap.search.base import find_search
-from lexmap.settings import Count, Name, Settings
+from lexmap.settings import Settings
 from lexmap.study.analyses import ANALYSES
 from lexmap.study.analyses.base import Plan
-from lexmap.study.config.analysis import AnalysisKeys, Plots, Sweep
 from lexmap.study.config.checks import faults
-from lexmap.study.config.models import Models
-from lexmap.study.config.pairs import Pair
-from lexmap.study.config.systems import (
-    PAPER_SYSTEMS,
-    AnySystem,
-    Decoding,
-    Outputs,
-    System,
-    SystemTimes,
-)
-from lexmap.study.config.tracking import Tracking
+from lexmap.study.config.lineup import Lineup
 from lexmap.study.paths import Paths
 
 Keys = TypeVar("Keys", bound=Settings)
-PairName = Annotated[str, Field(pattern=r"^[a-z]{2,3}-[a-z]{2,3}$")]
 
 
-class Trained(NamedTuple):
-    pair: str
-    model: str
-    seed: int
-
-
-class Study(Settings):
-    study: Name
-    description: str = ""
-    seeds: Annotated[list[Count], Field(min_length=1)] = [1]
-    pairs: Annotated[dict[PairName, Pair], Field(min_length=1)]
-    filters: Filters = Filters()
-    bpe: Bpe = Bpe()
-    models: Models = Field({}, validate_default=True)
-    compute: Compute = Compute()
-    decoding: Decoding = Decoding()
-    systems: dict[Name, AnySystem] = {}
-    system_times: SystemTimes | None = None
-    sweep: Sweep = Sweep()
-    metrics: Metrics = Metrics()
-    analysis: AnalysisKeys = Field({}, validate_default=True)
-    plots: Plots = Plots()
-    wandb: Tracking = Tracking()
-
+class Study(Lineup):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         try:
-            if fault := next(faults(self), None):
+            if fault := next(chain(faults(self), self._idle_analysis_keys()), None):
                 raise ValueError(fault)
         except LexmapError as error:
             raise ValueError(str(error)) from None
@@ -89,211 +47,8 @@ class Study(Settings):
         plans = {name: analysis.plan(self) for name, analysis in ANALYSES.items()}
         return {name: plan for name, plan in plans.items() if plan}
 
-    def placed_sets(self) -> Iterator[tuple[str, str, str, EvaluationSet]]:
-        """Each set's pair, the key of its group, its name and its settings."""
-        for pair, data in self.pairs.items():
-            for group in ("validation_sets", "test_sets"):
-                for name, settings in getattr(data, group).items():
-                    yield pair, group, name, settings
-
-    @property
-    def sets(self) -> dict[str, EvaluationSet]:
-        """Validation and test sets of all pairs, by name."""
-        return {name: settings for _, _, name, settings in self.placed_sets()}
-
-    @property
-    def test_sets(self) -> list[str]:
-        return [name for pair in self.pairs.values() for name in pair.test_sets]
-
-    @property
-    def validation_sets(self) -> list[str]:
-        return [name for pair in self.pairs.values() for name in pair.validation_sets]
-
-    @property
-    def timed_sets(self) -> list[str]:
-        asked = self.system_times
-        return list(dict.fromkeys(asked.sets or self.test_sets)) if asked else []
-
-    @property
-    def corpus_pairs(self) -> list[str]:
-        """The pairs that have training data."""
-        return [name for name, pair in self.pairs.items() if pair.train]
-
-    def pair_of(self, set_name: str) -> str:
-        return next(pair for pair, _, name, _ in self.placed_sets() if name == set_name)
-
-    def models_of(self, pair: str) -> list[str]:
-        data = self.pairs[pair]
-        return list(dict.fromkeys([*(self.models if data.train else []), *data.pretrained]))
-
-    @property
-    def trained(self) -> list[Trained]:
-        return [
-            Trained(pair, model, seed)
-            for pair in self.corpus_pairs
-            for model in self.models
-            if model not in self.pairs[pair].pretrained
-            for seed in self.seeds
-        ]
-
-    @property
-    def trained_and_used(self) -> list[Trained]:
-        """What reports show, so that asking for one trains no model that no system needs."""
-        used = {model for system in self.own_systems.values() for model in system.models}
-        return [each for each in self.trained if each.model in used]
-
-    @cached_property
-    def families(self) -> dict[str, Family]:
-        """By the model's name. One named as a family has that family's abilities."""
-        found: dict[str, Family] = {}
-        for pair, data in self.pairs.items():
-            for name in self.models_of(pair):
-                key, taken = f"pairs.{pair}.pretrained.{name}", data.pretrained.get(name)
-                try:
-                    own = family_of(taken.model) if taken and name not in FAMILIES else name
-                except LexmapError as error:
-                    raise LexmapError(f"{key}.model: {error}") from None
-                family = FAMILIES[own if taken else self.models[name].family]
-                if found.setdefault(name, family).abilities != family.abilities:
-                    raise LexmapError(f"{key}: in another pair, {name} is a {found[name].label}")
-        return found
-
-    @cached_property
-    def all_systems(self) -> dict[str, System | Outputs]:
-        """The paper's systems, then some for each model that no system uses, then the config's."""
-        asked: dict[str, System | Outputs] = {
-            name: system for name, system in PAPER_SYSTEMS.items() if system.model in self.families
-        }
-        used = {s.model for s in (asked | self.systems).values() if isinstance(s, System)}
-        for model, family in self.families.items():
-            if model in used or model == "distilled":
-                continue
-            own = {model: System(model=model)}
-            if find_search(family).enforces_terms:
-                own[f"{model}-terms"] = System(model=model, terms=True)
-            for name in own.keys() & (PAPER_SYSTEMS | asked | self.systems).keys():
-                raise LexmapError(f"models.{model}: its system cannot be named {name}, as one is")
-            asked |= own
-        return {name: self._completed(name, each) for name, each in (asked | self.systems).items()}
-
-    def _completed(self, name: str, system: System | Outputs) -> System | Outputs:
-        if isinstance(system, Outputs):
-            return system
-        for key, model in zip(("model", "rescore.model"), system.models, strict=False):
-            if model not in self.families:
-                raise LexmapError(
-                    f"systems.{name}.{key}: there is no model {model}; "
-                    f"the study has {', '.join(self.families)}"
-                )
-        try:
-            return system.completed(self.families[system.model], self.decoding)
-        except LexmapError as error:
-            key = f"systems.{name}" if name in self.systems else "decoding"
-            raise LexmapError(f"{key}: {error}".replace(": search settings: ", ".")) from None
-
-    @property
-    def own_systems(self) -> dict[str, System]:
-        """Those that the study decodes itself."""
-        return {name: each for name, each in self.all_systems.items() if isinstance(each, System)}
-
-    def systems_for(self, set_name: str) -> dict[str, System | Outputs]:
-        """Those whose models the pair has, less those that need terms if the set has none."""
-        has_terms, models = self.sets[set_name].terms, self.models_of(self.pair_of(set_name))
-        return {
-            name: system
-            for name, system in self.all_systems.items()
-            if (
-                set_name in system.outputs
-                if isinstance(system, Outputs)
-                else set(system.models) <= set(models) and (has_terms or not system.terms)
-            )
-        }
-
-    def runnable_on(self, set_name: str) -> dict[str, System]:
-        """Of `systems_for`, those that run in our own process, as timing and the sweep need."""
-        return {
-            name: system
-            for name, system in self.systems_for(set_name).items()
-            if isinstance(system, System) and system.decoder == "lexmap"
-        }
-
-    def family_name(self, model: str) -> str:
-        return next(name for name in FAMILIES if FAMILIES[name] is self.families[model])
-
-    def code_of(self, system: System) -> list[str]:
-        """The registered entries that a system runs, for the revision of its jobs."""
-        assert system.search is not None
-        families = {self.family_name(model) for model in system.models}
-        # A model that is only named as a family may be from Hugging Face.
-        families |= {"huggingface"} if any(p.pretrained for p in self.pairs.values()) else set()
-        return [SEARCHES.targets[system.search], *(FAMILIES.targets[name] for name in families)]
-
-    def keeps_list(self, system: System) -> bool:
-        return find_search(self.families[system.model], system.search).keeps_list
-
-    @cached_property
-    def swept(self) -> dict[str, list[str]]:
-        """The systems of the beam sweep, for each of its sets."""
-        with_terms = [name for name in self.test_sets if self.sets[name].terms]
-        sets = self.sweep.sets or with_terms or self.test_sets
-        found = {name: self._swept_on(name) for name in sets if self.sweep.beams}
-        return {name: systems for name, systems in found.items() if systems}
-
-    def _swept_on(self, set_name: str) -> list[str]:
-        wanted = self.sweep.systems or self.first_of_each_model(set_name)
-        return [name for name in wanted if name in self.listing_on(set_name)]
-
-    def listing_on(self, set_name: str) -> dict[str, System]:
-        """Of `runnable_on`, those whose lists are a beam, just as the search left it."""
-        systems = self.runnable_on(set_name).items()
-        return {name: each for name, each in systems if self.keeps_list(each) and not each.stage}
-
-    def first_of_each_model(self, set_name: str) -> list[str]:
-        """Of `listing_on`, one for each model but `distilled`; if possible, one with terms."""
-        first: dict[str, str] = {}
-        for name, system in sorted(self.listing_on(set_name).items(), key=lambda s: not s[1].terms):
-            if system.model != "distilled":
-                first.setdefault(system.model, name)
-        return list(first.values())
-
-    def filters_for(self, pair: str) -> Filters:
-        return self.pairs[pair].filters or self.filters
-
-    def files(self) -> Iterator[tuple[str, str | Download | Synthetic]]:
-        """Every data file or archive that the study names, with its key."""
-        for pair, data in self.pairs.items():
-            corpora = {f"train.{i}": corpus for i, corpus in enumerate(data.train)}
-            corpora |= {f"held_out.{i}": corpus for i, corpus in enumerate(data.held_out)}
-            for key, corpus in (corpora | ({"valid": data.valid} if data.valid else {})).items():
-                yield from ((f"pairs.{pair}.{key}", whole_file(file)) for file in corpus.files)
-        for pair, group, name, settings in self.placed_sets():
-            key = f"pairs.{pair}.{group}.{name}"
-            yield from ((f"{key}.corpus", whole_file(file)) for file in settings.corpus.files)
-            if settings.terms:
-                field = "dictionary" if isinstance(settings.terms, Terms) else "file"
-                yield f"{key}.terms.{field}", whole_file(settings.terms.file)
-
-    @property
-    def synthetic(self) -> bool:
-        return any(isinstance(file, Synthetic) for _, file in self.files())
-
-    def check_local_files(self) -> None:
-        missing = [
-            f"config: {key}: there is no file {file}"
-            for key, file in self.files()
-            if isinstance(file, str) and not Path(file).is_file()
-        ]
-        missing += [
-            f"config: pairs.{pair}.pretrained.{name}.model: there is no folder {each.model}"
-            for pair, data in self.pairs.items()
-            for name, each in data.pretrained.items()
-            if not Path(each.model).is_dir() and not is_hub_name(each.model)
-        ]
-        missing += [
-            f"config: systems.{name}.outputs.{each}: there is no file {file}"
-            for name, system in self.systems.items()
-            for each, file in (system.outputs.items() if isinstance(system, Outputs) else ())
-            if not Path(file).is_file()
-        ]
-        if missing:
-            raise LexmapError("\n".join(missing))
+    def _idle_analysis_keys(self) -> Iterator[str]:
+        for name, analysis in ANALYSES.items():
+            own = [key for key in self.analysis.changed() if key in analysis.keys.model_fields]
+            for key in [] if name in self.plans else own:
+                yield f"analysis.{key} has no effect, as that needs {analysis.needs}"

@@ -3,6 +3,7 @@
 from lexmap.analysis.tables import read_table, records
 from lexmap.io.files import StrPath
 from lexmap.registry import METRICS
+from lexmap.study.report.display import spread
 from lexmap.study.report.names import NO_VALUE, SYNTHETIC, score
 
 
@@ -16,8 +17,10 @@ def summary(main_csv: StrPath, synthetic: bool = False) -> str:
     metrics = [metric for metric in METRICS if metric in main]
     rows = [["test_set", "system", "beam", *metrics]]
     for row in records(main):
-        scores = [score(row[metric], metric) for metric in metrics]
-        scores = [text.replace(NO_VALUE, "-").replace("−", "-") for text in scores]
+        scores = [score(row[m], m) + spread(row, m, METRICS[m].digits) for m in metrics]
+        scores = [
+            text.replace(NO_VALUE, "-").replace("−", "-").replace("±", "+-") for text in scores
+        ]
         rows.append([row["test_set"], row["system"], str(row["beam"]), *scores])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [

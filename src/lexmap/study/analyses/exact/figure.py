@@ -32,6 +32,8 @@ def exact_figure(tables: Tables, plots: Plots) -> Figure:
         missed.legend(handles=[line_key("Top-1"), line_key("The whole list", **DASHED)])
     for axes in figure.axes:
         axes.set_ylim(0, None)
+    if len(looks := looks_for(tables["exact_mass"]["system"])) > 1:
+        legend(figure, system_keys(looks))
     return figure
 
 

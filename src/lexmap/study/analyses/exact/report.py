@@ -53,8 +53,8 @@ def mass_display(shares: pd.DataFrame, intervals: str) -> Display:
     digits = _share_digits(shares["share"])
 
     def row(each: Record) -> Row:
-        held = (estimated(each, column, digits, 100) for column in ("share", "exact_share"))
-        return [Cell(str(each["beam"])), *held]
+        shares_held = (estimated(each, column, digits, 100) for column in ("share", "exact_share"))
+        return [Cell(str(each["beam"])), *shares_held]
 
     header = ["Beam", "By LexMAP's score (%)", "By Eq. 1 (%)"]
     title = "Share of the probability of all outputs that meet the terms, held by LexMAP's beam"
@@ -67,10 +67,10 @@ def mass_sentence(rows: pd.DataFrame) -> str:
     if not first["sentences"]:
         return _NONE_ANSWERED
     mass = percent(first["constraint_mass"], _share_digits(rows["constraint_mass"]))
-    held = _at_ends(rows, lambda row: percent(row["exact_share"], digits))
+    shares_held = _at_ends(rows, lambda row: percent(row["exact_share"], digits))
     return (
         f"On average the DAT gives {mass} of its probability to outputs that meet the terms. "
-        f"Of that, LexMAP's hypotheses hold {held}."
+        f"Of that, LexMAP's hypotheses hold {shares_held}."
     )
 
 

@@ -11,7 +11,7 @@ from lexmap.analysis.tables import Tables, by, records
 from lexmap.study.analyses.findings.table import FEWEST_SENTENCES, overall
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper
-from lexmap.study.report.display import Cell, Display, Row, cells
+from lexmap.study.report.display import Cell, Display, Row, cells, spread
 from lexmap.study.report.names import (
     NO_VALUE,
     digits_for,
@@ -75,7 +75,12 @@ def _row(found: Mapping[str, Any], quantity: _Quantity) -> Row:
         signed = quantity.signed or column == "difference"
         unit = "" if column == "difference" or math.isnan(found[column]) else quantity.unit
         bounds = interval(found[f"{column}_low"], found[f"{column}_high"], digits, signed)
-        row.append(Cell(number(found[column], digits, signed) + unit, (bounds,)))
+        row.append(
+            Cell(
+                number(found[column], digits, signed) + unit + spread(found, column, digits),
+                (bounds,),
+            )
+        )
     return row
 
 

@@ -1,5 +1,6 @@
 """BLEU against beam size."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from lexmap.analysis.tables import Tables, by
@@ -43,7 +44,8 @@ def reranking_figure(tables: Tables, plots: Plots) -> Figure:
             elif selection != "top1":
                 axes.sharey(row[0])
                 axes.tick_params(labelleft=False)
-        shared = of_set[of_set["selection"] != "oracle"]["bleu"]
+        fair = of_set[of_set["selection"] != "oracle"]
+        shared = pd.concat([fair["bleu"] + side * fair.get("bleu_std", 0) for side in (-1, 1)])
         margin = max(0.08 * (shared.max() - shared.min()), 0.25)
         row[0].set_ylim(shared.min() - margin, shared.max() + margin)
         row[0].set_ylabel("BLEU")
