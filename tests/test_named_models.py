@@ -1,12 +1,15 @@
 """Named models, the systems and the sweep that follow from them, and keys without an effect."""
 
+import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
 from lexmap.study.config.study import Study
+from lexmap.study.jobs import Jobs
 
 ROOT = Path(__file__).parents[1]
 TERMS = {"dictionary": "d.tsv", "skip_frequent": 0}
@@ -85,6 +88,18 @@ def test_the_sweep_and_its_analyses_take_the_systems_that_there_are(keys, swept)
         (system(model="ar", search="dba", decoder="fairseq", no_stutter=True), "on fairseq's"),
         (system(outputs={"nowhere": "a"}), "systems.mine.outputs: there is no set nowhere"),
         (system(outputs={"plain": "a"}, beam=3), "systems.mine.beam: unknown key"),
+        (system(model="dat", beam=1, mbr={}), "systems.mine: mbr has no effect at beam 1"),
+        (system(model="dat", beam=1, rescore={}), "rescore has no effect at beam 1"),
+        ({"models": {"dta": None}}, "models: dta: null has no effect"),
+        ({"wandb": {"mode": "disabled", "tags": ["a"]}}, "wandb.tags has no effect"),
+        (
+            {"models": {"dat": {"training": {"glancing": [0, 0], "glancing_updates": 9}}}},
+            "models.dat.training: glancing_updates has no effect",
+        ),
+        (
+            system(outputs={"terms": "a"}) | {"analysis": {"search_errors": {"systems": ["mine"]}}},
+            "analysis.search_errors.systems: mine is no beam search",
+        ),
         ({"decoding": {"top_p": 0.9}}, "decoding.top_p has no effect"),
         (ready(ar="ar") | {"decoding": {"rough": True}}, "decoding.rough has no effect"),
         (ready(ar="ar") | {"seeds": [1, 2]}, "seeds has no effect"),
@@ -102,3 +117,50 @@ def test_a_mistake_or_a_key_without_an_effect_is_refused_by_name(keys, message):
     with pytest.raises(LexmapError) as caught:
         study(**keys)
     assert message in str(caught.value)
+
+
+RENAMED = {
+    "models": {"ar": None, "dat": None, "small": {"family": "dat"}, "base": {"family": "ar"}}
+}
+
+
+@pytest.mark.parametrize(
+    ("keys", "first"),
+    [
+        ({}, "gbs transformer lexmap dat"),
+        (RENAMED, "base-terms base small-terms small"),
+    ],
+)
+def test_the_baseline_of_speed_is_a_transformer_with_terms_under_any_name(keys, first):
+    steps = study(system_times={}, **keys).plans["tradeoff"].steps
+    assert steps[-1].arguments["baselines"] == first.split()
+
+
+def test_a_transformer_under_any_name_reranks_the_sweep():
+    rescore, _ = study(**RENAMED).plans["sweep"].steps
+    lists = [
+        SimpleNamespace(set="terms", system=f"{name}-terms", beam=5, seed=1)
+        for name in ("small", "base")
+    ]
+    assert [rescore.arguments(each)["model"] for each in lists] == [
+        Path("results/s/models/en-de/base"),
+        None,
+    ]
+
+
+@pytest.mark.parametrize("seeds", [[0, 1, 2], [2, 1], [2]])
+def test_another_first_seed_does_not_train_finished_models_again(tmp_path, monkeypatch, seeds):
+    monkeypatch.chdir(tmp_path)
+    paths = study(seeds=[1, 2]).paths
+    for seed in (1, 2):
+        paths.model("en-de", "dat", seed).mkdir(parents=True)
+        about = {"version": 1, "kind": "dat", "training": {"seed": seed}}
+        (paths.model("en-de", "dat", seed) / "model.json").write_text(json.dumps(about))
+    Jobs(study(seeds=[1, 2, 0]))
+    with pytest.raises(LexmapError, match=r"seeds: .*models/en-de/dat.* would be trained again"):
+        Jobs(study(seeds=seeds))
+
+    for seed in (1, 2):
+        (paths.checkpoints("en-de", "dat", seed) / "recipe").mkdir(parents=True)
+        (paths.checkpoints("en-de", "dat", seed) / "recipe/last.pt").touch()
+    Jobs(study(seeds=seeds))

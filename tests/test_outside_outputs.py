@@ -26,6 +26,7 @@ def imported(folder, content):
         "die Tür\nvier\n".encode("utf-16"),
         "eins\ndie Tür\n\nvier\n".encode("cp1252"),
         "die Tür\nvier\n\n\n".encode(),
+        b'{"text": "die T\\u00fcr", "error": null}\n{"text": "vier"}\n',
     ],
 )
 def test_a_line_for_each_sentence_of_the_set_or_of_its_corpus(tmp_path, content):
@@ -40,3 +41,23 @@ def test_an_empty_line_is_an_empty_output(tmp_path):
 def test_any_other_number_of_lines_is_refused(tmp_path, content):
     with pytest.raises(LexmapError, match=r"theirs has \d lines.* 2 sentences, and its corpus 4"):
         imported(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("x\n\ny\nz\n", "xyz"),
+        ("x\n?\ny\nz\n", "xyz"),
+        ("x\ny\nz\n", "xyz"),
+        ("x\ny\nz\n\n", "xyz"),
+        ("x\n\ny\n\n", ["x", "y", ""]),
+    ],
+)
+def test_a_blank_line_of_the_corpus_may_be_kept_or_left_out(tmp_path, content, texts):
+    (tmp_path / "corpus").write_text("a\n\nb\nc\n")
+    (tmp_path / "theirs").write_text(content)
+    write_examples(tmp_path / "set", [Example(line, "s", "r", []) for line in (1, 3, 4)])
+    corpus = Corpus(source=str(tmp_path / "corpus"), target=str(tmp_path / "corpus"))
+    key = RunKey("test", "en-de", "theirs", 1, 1)
+    import_outputs(key, tmp_path / "theirs", tmp_path / "set", corpus, [], tmp_path / "lists")
+    assert [nbest.text for nbest in read_run(tmp_path / "lists").lists] == list(texts)

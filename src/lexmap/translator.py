@@ -110,8 +110,8 @@ class Translator:
         constraints = [None] * len(sources) if constraints is None else list(constraints)
         if len(constraints) != len(sources):
             raise LexmapError(f"{len(sources)} sources, but constraints for {len(constraints)}")
-        if batch_size < 1:
-            raise LexmapError(f"batch_size must be at least 1, not {batch_size}")
+        if not isinstance(batch_size, Integral) or batch_size < 1:
+            raise LexmapError(f"batch_size must be at least 1, not {batch_size!r}")
         if errors not in ("raise", "return"):
             raise LexmapError(f'errors must be "raise" or "return", not {errors!r}')
         chosen = find_search(self.family, search)

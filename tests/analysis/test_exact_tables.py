@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 import pytest
 from analysis.cases import BOOTSTRAP, drawing, hypothesis, row
 
@@ -74,6 +75,14 @@ def test_shares_are_means_over_the_sentences_that_were_answered(tmp_path):
     assert "25.0% at beam 1 and 60.0% at beam 2" in exact.mass_sentence(shares)
     assert "another hypothesis first in 50.0%" in exact.rescoring_sentence(rescoring)
     assert "2 sentences, 1 left out" in to_markdown(exact.mass_display(shares, ""))
+
+
+def test_the_rows_of_several_dats_name_their_system(tmp_path):
+    tables = mass_tables(stored(tmp_path, HELD), [1, 2], BOOTSTRAP).values()
+    for display, rows in zip((exact.mass_display, exact.rescoring_display), tables, strict=True):
+        both = pd.concat([rows.assign(system=name) for name in ("small", "big")])
+        groups = display(both, "").groups
+        assert [(title.split()[0], len(own)) for title, own in groups] == [("small", 2), ("big", 2)]
 
 
 def test_an_unproved_search_leaves_a_range(tmp_path):

@@ -47,3 +47,9 @@ def test_several_seeds_give_one_row_with_the_mean_and_the_spread(tmp_path):
     assert gbs["top1_per_sentence_std"] == pytest.approx(stdev(map(log, masses["gbs"])))
     assert row(contrasts)["difference"] == pytest.approx(0.1)
     assert row(contrasts)["difference_std"] == pytest.approx(stdev([0.3, 0.1, -0.1]))
+
+
+def test_an_output_that_was_drawn_twice_counts_once(tmp_path):
+    draws = [sentence("", ("a", 0.7), ("a", 0.7), ("b", 0.1))] * 2
+    table = mass_tables(saved(tmp_path, run("sample", draws)), BOOTSTRAP)["table"]
+    assert row(table)["mass"] == pytest.approx(0.8)

@@ -39,7 +39,8 @@ def joined(**systems):
         test = {"difference": gap, "p_value": 0.01 if abs(gap) > 1 else 0.4, "metric": metric}
         tests.append(where | test | {"system": system, "baseline": baseline})
     models = {name: system[0] for name, system in systems.items()}
-    return tradeoff_table(*map(pd.DataFrame, (times, intervals, tests)), models)
+    baselines = ["gbs", "transformer", "lexmap", "dat", *systems]
+    return tradeoff_table(*map(pd.DataFrame, (times, intervals, tests)), models, baselines)
 
 
 PAPER = {

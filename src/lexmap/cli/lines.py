@@ -40,6 +40,10 @@ class InputFormat(NamedTuple):
     def of(cls, options: argparse.Namespace) -> "InputFormat":
         """From those of `lexmap translate`'s options that a command has."""
         given: dict[str, Any] = vars(options) | {"name": getattr(options, "input_format", "tsv")}
+        if given.get("stem_mark") and given["name"] == "jsonl":
+            raise LexmapError(
+                '--stem-mark has no effect on jsonl, where a stem is {"stem": "Haus"}'
+            )
         return cls(**{key: given[key] for key in cls._fields if key in given})
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Resamples times sentences. A paired test holds a number for each.
 _MAX_DRAWS = 100_000_000
+MISSED = 20
 _EXAMPLE = "example: lexmap score plain.de terms.de --input test.tsv --reference test.de"
 
 
@@ -48,9 +49,9 @@ def register(commands: Any) -> None:
     add(
         "--missed",
         type=_count_or_all,
-        default=20,
+        default=MISSED,
         metavar="N",
-        help="how many missed terms to list for each system, or all (default: 20)",
+        help=f"how many missed terms to list for each system, or all (default: {MISSED})",
     )
     add(
         "--output-format",

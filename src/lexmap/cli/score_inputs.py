@@ -1,7 +1,6 @@
 """The settings and the files of `lexmap score`, read and checked before anything is scored."""
 
 import argparse
-import json
 import sys
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +12,7 @@ from pydantic import Field
 from lexmap.analysis.settings import Bootstrap
 from lexmap.cli.glossary import load_glossary
 from lexmap.cli.lines import Asked, InputFormat, read_input
+from lexmap.cli.score import MISSED
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
@@ -21,6 +21,7 @@ from lexmap.io.languages import languages_of
 from lexmap.io.lines import opened, opener_of, text_lines
 from lexmap.metrics.base import Segments
 from lexmap.metrics.comparison import forms_of
+from lexmap.metrics.outputs import translations
 from lexmap.metrics.settings import Metrics
 from lexmap.models.settings import Compute
 from lexmap.registry import METRICS
@@ -101,13 +102,14 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
         raise LexmapError("give one --reference; scoring against several is not supported")
     if options.glossary and not options.input:
         raise LexmapError("--glossary needs --input, the sources in which to find its terms")
+    _refuse_idle_options(options)
     if [*paths, *references, options.input].count("-") > 1:
         raise LexmapError(f"only one file can be {_STDIN}")
     if not options.outputs and sys.stdin.isatty():
         raise LexmapError("name a file of translations, or pipe them in")
 
     dialect = Dialect(options.encoding, option="--{}".format)
-    outputs = [_translations(path, dialect) for path in paths]
+    outputs = [translations(_lines(path, dialect), _name(path)) for path in paths]
     files = [*zip(paths, outputs, strict=True)]
     reference = _references(references[0], dialect, scoring.language) if references else []
     files += [(path, reference) for path in references]
@@ -137,6 +139,19 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     return Texts(names, outputs, segments, problems)
 
 
+def _refuse_idle_options(options: argparse.Namespace) -> None:
+    listing = {"--missed": options.missed != MISSED}
+    reading = {"--stem-mark": options.stem_mark, "--input-format": options.input_format != "tsv"}
+    testing = {"--resamples": options.resamples, "--seed": options.seed is not None}
+    for idle, flags, when in [
+        (not options.input, reading | listing, "without --input"),
+        (options.output_format == "json", listing, "on json, which has every missed term"),
+        (len(options.outputs) < 2, testing, "without a second output to compare"),
+    ]:
+        for flag in filter(flags.get, flags if idle else ()):
+            raise LexmapError(f"{flag} has no effect {when}")
+
+
 def _name(path: str) -> str:
     return _STDIN if path == "-" else path
 
@@ -146,30 +161,6 @@ def _lines(path: str, dialect: Dialect) -> list[str]:
         _name(path), (lambda: sys.stdin.buffer) if path == "-" else opener_of(path)
     ) as file:
         return list(text_lines(file, _name(path), dialect))
-
-
-def _translations(path: str, dialect: Dialect) -> list[str]:
-    """Plain lines, or those of `lexmap translate --output-format jsonl`."""
-    lines = _lines(path, dialect)
-    if not (lines and _json_object(lines[0])):
-        return list(map(normalize, lines))
-    texts = []
-    for number, line in enumerate(lines, 1):
-        text = _json_object(line).get("text") if line.strip() else ""
-        if not isinstance(text, str):
-            raise LexmapError(
-                f'{_name(path)}, line {number}: expected JSON with the translation in "text"'
-            )
-        texts.append(normalize(text))
-    return texts
-
-
-def _json_object(line: str) -> dict[str, Any]:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _references(path: str, dialect: Dialect, language: str) -> list[str]:

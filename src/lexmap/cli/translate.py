@@ -176,6 +176,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _check(options: argparse.Namespace) -> None:
     """What can be refused before a model is loaded."""
+    from lexmap.cli.lines import InputFormat
     from lexmap.io.dialect import Dialect
 
     if options.nbest > 1 and options.output_format == "text":
@@ -187,8 +188,7 @@ def _check(options: argparse.Namespace) -> None:
             raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
     if options.rescore_weight != 0.5 and not options.rescore_with:
         raise LexmapError("--rescore-weight has no effect without --rescore-with")
-    if options.stem_mark and options.input_format == "jsonl":
-        raise LexmapError('--stem-mark has no effect on jsonl, where a stem is {"stem": "Haus"}')
+    InputFormat.of(options)
     Dialect(options.encoding, option="--{}".format)
     for path in [options.input, *(options.glossary or [])]:
         try:

@@ -9,6 +9,7 @@ from lexmap.data.settings import Corpus, Download
 from lexmap.errors import LexmapError
 from lexmap.metrics.base import NeuralMetric
 from lexmap.metrics.neural.scorer import local_inputs
+from lexmap.models.family import read_description
 from lexmap.records import RunKey
 from lexmap.registry import METRICS
 from lexmap.study.calls import CODE, Arguments, Call, Wildcards
@@ -16,6 +17,13 @@ from lexmap.study.config.models import Distillation
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import Outputs
 from lexmap.study.runs import target_language
+
+
+def _seed_of(model: Path) -> int | None:
+    try:
+        return int(read_description(model)["training"]["seed"])
+    except (LexmapError, KeyError):
+        return None
 
 
 class Jobs:
@@ -47,6 +55,21 @@ class Jobs:
         ]
         self.imported = [name for name, s in study.systems.items() if isinstance(s, Outputs)]
         self._check_pretrained()
+        self._check_seeds()
+
+    def _check_seeds(self) -> None:
+        """Another first seed moves models to other folders, and only checkpoints can fill those."""
+        for pair, name, seed in self.study.trained:
+            place = self.paths.model(pair, name, seed)
+            folders = [place.with_name(each) for each in (name, f"{name}-seed{seed}")]
+            finished = [folder for folder in folders if _seed_of(folder) == seed]
+            checkpoints = self.paths.checkpoints(pair, name, seed)
+            if finished and place not in finished and not any(checkpoints.rglob("*.pt")):
+                raise LexmapError(
+                    f"config: seeds: another seed is now the first, so {finished[0]} would be "
+                    "trained again, as its checkpoints are gone. Add new seeds at the end of the "
+                    "list, or move that folder away"
+                )
 
     def _check_pretrained(self) -> None:
         models = self.paths / "models"
@@ -106,9 +129,7 @@ class Jobs:
         return str(self.paths / f"data/{wildcards.pair}/{inside}encoded")
 
     def checkpoints(self, wildcards: Any) -> str:
-        """It always names the seed, so that reordering `seeds` loses no training."""
-        name, seed = self._trained(wildcards)
-        return str(self.paths / f"checkpoints/{wildcards.pair}/{name}-seed{seed}")
+        return str(self.paths.checkpoints(wildcards.pair, *self._trained(wildcards)))
 
     @property
     def how_to_train(self) -> str:

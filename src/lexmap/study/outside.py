@@ -3,15 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from lexmap.data.corpus import read_normalized
+from lexmap.data.corpus import read_corpus, read_normalized
 from lexmap.data.settings import Corpus
 from lexmap.errors import LexmapError
 from lexmap.io.dialect import Dialect
 from lexmap.io.files import read_lines
+from lexmap.metrics.outputs import translations
 from lexmap.records import Hypothesis, NBest, Run, RunKey, read_examples, write_run
 from lexmap.search.base import BeamOptions
 from lexmap.study.config.systems import System
-from lexmap.text.normalize import normalize
 
 
 def import_outputs(
@@ -21,14 +21,14 @@ def import_outputs(
 
     A file gives no probabilities, so each list has one hypothesis with a `logprob` of 0.
     """
-    wanted, texts = (
-        read_examples(examples),
-        [*map(normalize, read_lines(file, Dialect(option=lambda _: "")))],
-    )
+    wanted = read_examples(examples)
+    texts = translations([*read_lines(file, Dialect(option=lambda _: ""))], str(file))
     in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
-    numberings = [each.line for each in wanted], in_corpus
+    with_blanks = [line for line, _, _ in read_corpus(corpus, key.pair)]
+    numberings = with_blanks, in_corpus, [each.line for each in wanted]
     written = max((i for i, text in enumerate(texts, 1) if text), default=0)
-    # Blank lines at the end count only as far as they are needed.
+    # Blank lines at the end count only as far as they are needed. Where several numberings
+    # fit, a wrong one leaves sentences without an output.
     fitting = [lines for lines in numberings if written <= len(lines) <= len(texts)]
     if not fitting:
         whole = f", and its corpus {len(in_corpus)}" if len(in_corpus) != len(wanted) else ""
@@ -36,7 +36,8 @@ def import_outputs(
             f"{file} has {len(texts)} lines, but the set {key.test_set} has {len(wanted)} "
             f"sentences{whole}; give a line for each source in {examples}"
         )
-    by_line = dict(zip(fitting[0], texts, strict=False))
+    readings = (dict(zip(lines, texts, strict=False)) for lines in fitting)
+    by_line = max(readings, key=lambda texts: sum(bool(texts[each.line]) for each in wanted))
     found = [Hypothesis(by_line[each.line], by_line[each.line].split(), 0, 0) for each in wanted]
     write_run(lists, Run(key, [NBest(e, [h], []) for e, h in zip(wanted, found, strict=True)]))
 

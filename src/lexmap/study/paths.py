@@ -50,6 +50,10 @@ class Paths:
         plain = seed == self.study.seeds[0] or name in self.study.pairs[pair].pretrained
         return self / f"models/{pair}/{name if plain else f'{name}-seed{seed}'}"
 
+    def checkpoints(self, pair: str, name: str, seed: int) -> Path:
+        """It always names the seed, so that reordering `seeds` loses no training."""
+        return self / f"checkpoints/{pair}/{name}-seed{seed}"
+
     def training_log(self, pair: str, name: str, seed: int) -> Path:
         return self / f"training/{pair}/{self.model(pair, name, seed).name}.jsonl"
 

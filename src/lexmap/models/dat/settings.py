@@ -35,6 +35,12 @@ class DatTraining(Training):
     glancing: tuple[Share, Share] = (0.5, 0.1)
     glancing_updates: Positive | None = None
 
+    @model_validator(mode="after")
+    def _glancing_moves(self) -> Self:
+        if self.glancing_updates and self.glancing[0] == self.glancing[1]:
+            raise ValueError("glancing_updates has no effect, as the two rates are the same")
+        return self
+
 
 class DatModel(ModelSettings):
     architecture: DatArchitecture = DatArchitecture()

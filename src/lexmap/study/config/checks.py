@@ -112,6 +112,10 @@ def _idle_keys(study: Lineup) -> Iterator[str]:
         unused = [key for key in ("filters", "held_out") if getattr(data, key) and not data.train]
         yield from idle(f"pairs.{pair}", unused, "the pair has no train")
 
+    if not study.wandb.enabled:
+        unused = [key for key in study.wandb.changed() if key != "mode"]
+        yield from idle("wandb", unused, "its mode is disabled; WANDB_MODE=disabled is for one run")
+
     inherited = set()
     for name, system in study.own_systems.items():
         takes = {*system.options, *(["ordered"] if system.terms else [])}

@@ -129,6 +129,8 @@ class System(Decoding):
         keys = {key: getattr(self, key) for key in System.model_fields}
         keys |= {"search": search.name, "ordered": ordered or not self.terms, "beam": 1}
         done = System(**keys | options)
+        if self.stage and done.beam == 1:
+            raise LexmapError(f"{'rescore' if self.rescore else 'mbr'} has no effect at beam 1")
 
         fixed = [*self.changed(), *(f"{s}_{k}" for s in _STAGES for k in _changed(keys[s]))]
         for name in self.tune.grid if self.tune else []:

@@ -53,13 +53,16 @@ def plan(study: "Study") -> Plan | None:
     sets = list(study.swept) or [name for name in study.test_sets if study.sets[name].terms]
     systems = {name: _systems(study, keys, name) for name in sets}
     mass, errors = ([name for name in sets if systems[name][i]] for i in (0, 1))
+    where = "a test set that has terms or is swept, and on it"
     if keys.exact_mass and not mass:
-        raise LexmapError("analysis.exact_mass: this needs a test set with terms, and a DAT")
-    if keys.search_errors and not errors:
-        raise LexmapError("analysis.search_errors: this needs a test set with terms, and a beam")
+        raise LexmapError(
+            f"analysis.exact_mass: this needs {where} a system whose search is lexmap"
+        )
     for name in (keys.search_errors and keys.search_errors.systems) or []:
         if not any(name in searched for _, searched in systems.values()):
             raise LexmapError(f"analysis.search_errors.systems: {name} is no beam search here")
+    if keys.search_errors and not errors:
+        raise LexmapError(f"analysis.search_errors: this needs {where} a system with a beam")
 
     def asked(w: Wildcards) -> Arguments:
         own, (for_mass, for_errors) = study.own_systems, systems[w.set]

@@ -29,10 +29,12 @@ def _counted(row: Record) -> str:
 
 
 def _by_set(frame: pd.DataFrame, row: Callable[[Record], Row]) -> list[tuple[str, list[Row]]]:
-    return [
-        (f"{name} ({_counted(records(rows)[0])})", list(map(row, records(rows))))
-        for name, rows in by(frame, "test_set")
-    ]
+    groups, several = [], frame["system"].nunique() > 1
+    for name, of_set in by(frame, "test_set"):
+        for system, rows in by(of_set, "system"):
+            title = f"{system_name(system)} on {name}" if several else name
+            groups.append((f"{title} ({_counted(records(rows)[0])})", [*map(row, records(rows))]))
+    return groups
 
 
 def _ends(rows: pd.DataFrame) -> list[dict[str, Any]]:

@@ -16,6 +16,11 @@ def _mean(values: Sequence[float]) -> float:
     return math.fsum(values) / len(values) if values else math.nan
 
 
+def _mass(hypotheses: Sequence[Hypothesis]) -> float:
+    """An output that was drawn several times counts once."""
+    return sum(map(math.exp, {tuple(h.tokens): h.logprob for h in hypotheses}.values()))
+
+
 def _logprob_columns(name: str, hypotheses: Sequence[Hypothesis]) -> dict[str, float]:
     # Not `score`, whose unit depends on the search's length exponent.
     return {
@@ -29,7 +34,7 @@ def mass_tables(lists: list[Path], bootstrap: Bootstrap) -> Tables:
     rows, contrasts = [], []
     for run in aligned(map(read_run, lists)):
         beams = [nbest.hypotheses for nbest in run.lists]
-        mass = estimate_mean([sum(math.exp(h.logprob) for h in beam) for beam in beams], bootstrap)
+        mass = estimate_mean(list(map(_mass, beams)), bootstrap)
         top = [beam[0] for beam in beams if beam]
         rows.append(
             vars(run.key)

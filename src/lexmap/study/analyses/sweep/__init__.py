@@ -10,21 +10,29 @@ from lexmap.study.paths import EACH_SEED
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
 
+_TRANSFORMERS = ("ar", "huggingface")
+
+
+def _judge(study: "Study", set_name: str) -> str | None:
+    """The Transformer that reranks a set's lists: `ar`, or else the pair's first."""
+    models = sorted(study.models_of(study.pair_of(set_name)), key=lambda name: name != "ar")
+    return next((name for name in models if study.family_name(name) in _TRANSFORMERS), None)
+
 
 def plan(study: "Study") -> Plan | None:
     if not study.swept:
         return None
     paths = study.paths
-    judged = [name for name in study.swept if "ar" in study.models_of(study.pair_of(name))]
+    judged = {name: judge for name in study.swept if (judge := _judge(study, name))}
     rerankers = [name for name in study.metrics.neural if getattr(METRICS[name], "reranks", False)]
 
     def rescoring(w: Wildcards) -> Arguments:
-        own = study.own_systems[w.system].model == "ar"
+        own = study.own_systems[w.system].model == judged[w.set]
         lists = paths.seeded(f"sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
         return {
-            CODE: [FAMILIES.targets[name] for name in ("ar", "huggingface")],
+            CODE: [FAMILIES.targets[name] for name in _TRANSFORMERS],
             "lists": lists,
-            "model": None if own else paths.model(study.pair_of(w.set), "ar", w.seed),
+            "model": None if own else paths.model(study.pair_of(w.set), judged[w.set], w.seed),
         }
 
     rescored = dict(zip(paths.sweep(judged), paths.sweep(judged, folder="rescored"), strict=True))

@@ -1,4 +1,4 @@
-"""The log-probability that the model `ar` gives to each hypothesis of the sweep."""
+"""The log-probability that a Transformer gives to each hypothesis of the sweep."""
 
 import math
 from collections.abc import Iterator

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from lexmap.study.analyses.base import Analysis, Drawing, Plan, Step
 from lexmap.study.analyses.speed import timed, timing_step
 from lexmap.study.calls import Arguments, Wildcards
+from lexmap.study.config.systems import PAPER_SYSTEMS
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
@@ -28,7 +29,14 @@ def plan(study: "Study") -> Plan | None:
     if not (tested := [name for name in study.timed_sets if name in study.test_sets]):
         return Plan(steps, shown=["system_times"])
 
+    def unlike_gbs(name: str) -> tuple[bool, bool]:
+        system = study.own_systems[name]
+        return "step" not in study.families[system.model].abilities, not system.terms
+
     joined = {
+        "baselines": sorted(
+            study.own_systems, key=lambda n: (n not in PAPER_SYSTEMS, unlike_gbs(n))
+        ),
         "tables": [times, paths.table("main_intervals"), paths.table("main_significance")],
         "families": {n: study.family_name(s.model) for n, s in study.own_systems.items()},
     }

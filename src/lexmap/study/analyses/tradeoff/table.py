@@ -11,8 +11,6 @@ from lexmap.analysis.tables import by, over_seeds, read_table, records, table
 from lexmap.study.analyses.speed.table import read_timing, time_rows
 
 QUALITIES = ("bleu", "chrf", "coverage")
-# A set's baseline is the first of these that was timed on it.
-_BASELINES = ("gbs", "transformer", "lexmap", "dat")
 _PARTS = ("", "_low", "_high", "_difference", "_p_value")
 
 
@@ -27,15 +25,24 @@ def times_table(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> pd.Da
     return table(means, "test_set system beam sentences milliseconds low high")
 
 
-def joined_table(tables: list[Path], families: dict[str, str]) -> pd.DataFrame:
+def joined_table(
+    tables: list[Path], families: dict[str, str], baselines: list[str]
+) -> pd.DataFrame:
     times, intervals, tests = map(read_table, tables)
-    return tradeoff_table(times, intervals, tests, families)
+    return tradeoff_table(times, intervals, tests, families, baselines)
 
 
 def tradeoff_table(
-    times: pd.DataFrame, intervals: pd.DataFrame, tests: pd.DataFrame, models: Mapping[str, str]
+    times: pd.DataFrame,
+    intervals: pd.DataFrame,
+    tests: pd.DataFrame,
+    models: Mapping[str, str],
+    baselines: list[str],
 ) -> pd.DataFrame:
-    """One row for each test set and timed system. `models` has each system's family."""
+    """One row for each test set and timed system. `models` has each system's family.
+
+    A set's baseline is the first of `baselines` that was timed on it.
+    """
     values = {(r["test_set"], r["system"], r["metric"]): r for r in records(intervals)}
     paired = {}
     for r in records(tests):
@@ -46,7 +53,7 @@ def tradeoff_table(
     rows = []
     for name, timed in by(times[times["test_set"].isin(intervals["test_set"])], "test_set"):
         systems = {row["system"]: row for row in records(timed)}
-        baseline = next(system for system in (*_BASELINES, *systems) if system in systems)
+        baseline = next(system for system in baselines if system in systems)
         for system, time in systems.items():
             row: dict[str, Any] = time | {"model": models[system], "baseline": baseline}
             row |= {"milliseconds_low": time["low"], "milliseconds_high": time["high"]}
