@@ -120,6 +120,7 @@ def test_an_empty_source_has_no_hypotheses(translator):
         ({"beam": 2, "nbest": 3}, "needs a beam of at least 3"),
         ({"nbest": 1001}, "the limit is 1000"),
         ({"beam": "5"}, "must be whole numbers"),
+        ({"batch_size": None}, "batch_size must be at least 1, not None"),
         ({"beam": 0}, "beam: input should be greater than 0"),
         ({"search": "best"}, "best is no search for a .*; choose from"),
     ],
