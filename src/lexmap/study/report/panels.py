@@ -42,8 +42,15 @@ def one_panel_each(plots: Plots, count: int) -> tuple[Figure, list[Axes]]:
     return figure, list(grid.flat[:count])
 
 
-def legend(figure: Figure, handles: Sequence[Artist]) -> None:
-    figure.legend(handles=handles, loc="outside upper center", ncols=min(len(handles), 4))
+def legend(figure: Figure, handles: Sequence[Artist], most_columns: int = 4) -> None:
+    """In as many columns as fit. Each row after the second makes the figure taller."""
+    for columns in range(min(len(handles), most_columns), 0, -1):
+        made = figure.legend(handles=handles, loc="outside upper center", ncols=columns)
+        if columns == 1 or made.get_window_extent().width < figure.bbox.width:
+            break
+        made.remove()
+    rows, inches = -(-len(handles) // columns), made.get_window_extent().height / figure.dpi
+    figure.set_figheight(figure.get_figheight() + inches * max(0, rows - 2) / rows)
 
 
 def system_keys(looks: Mapping[str, Mapping[str, Any]]) -> list[Artist]:

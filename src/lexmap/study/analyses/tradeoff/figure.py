@@ -16,7 +16,7 @@ from lexmap.registry import METRICS
 from lexmap.study.analyses.tradeoff.table import standing
 from lexmap.study.config.analysis import Plots
 from lexmap.study.report.names import model_name, system_name
-from lexmap.study.report.panels import DASHED, ROW_LINES, blank, log_ticks
+from lexmap.study.report.panels import DASHED, ROW_LINES, blank, legend, log_ticks
 from lexmap.study.report.style import GREY, Lettering, model_looks
 
 Record = Mapping[str, Any]
@@ -80,7 +80,7 @@ def _legend(figure: Figure, rows: Sequence[Record], baseline: str) -> None:
     ]
     if any(row["coverage"] < 100 for row in rows):
         keys.append(key("Hollow: misses some terms", _SHAPES[0], "white"))
-    figure.legend(handles=keys, loc="outside upper center", ncols=3)
+    legend(figure, keys, most_columns=3)
 
 
 def _name_points(axes: Axes, rows: Sequence[Record], metric: str, size: float) -> None:
