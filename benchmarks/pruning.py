@@ -6,11 +6,12 @@ import lexmap
 from benchmarks.race import Bench, show, spread, terms_of
 from lexmap.constraints.spelling import speller_of
 from lexmap.metrics.coverage import appears
+from lexmap.models.loading import sped_up
 
 
 def run(bench: Bench) -> None:
     model, rows = bench.model("dat"), []
-    translator = lexmap.Translator(model)
+    translator = lexmap.Translator(sped_up(model))
     translator.translate(["A first sentence warms the search up."])
     for beam, count in ((5, None), (20, 200), (70, 100)):
         examples = bench.examples(count)
