@@ -43,3 +43,8 @@ def trained(tmp_path_factory):
     for job in jobs.values():
         train(job)
     return {kind: job.model for kind, job in jobs.items()}
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and both workers must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
