@@ -20,7 +20,7 @@ def test_a_model_comes_back_whole(tmp_path, tie):
     model.save(tmp_path / "model")
     loaded = Model.load(tmp_path / "model")
     torch.testing.assert_close(loaded.network.state_dict(), model.network.state_dict())
-    assert (loaded.kind, loaded.pair, loaded.training) == ("ar", "en-de", {"updates": 3})
+    assert (loaded.family, loaded.pair, loaded.training) == ("ar", "en-de", {"updates": 3})
 
 
 def edit_description(**changes):
