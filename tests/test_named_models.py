@@ -107,7 +107,12 @@ def test_the_sweep_and_its_analyses_take_the_systems_that_there_are(keys, swept)
         (ready(ar="ar") | {"models": {"ar": {"training": {"updates": 9}}}}, "models.ar has no"),
         (ready(ar="ar") | {"plots": {"graph_vertices": 9}}, "plots.graph_vertices has no effect"),
         (ready(ar="ar") | {"analysis": {"exact_mass": {}}}, "analysis.exact_mass: this needs"),
-        ({"sweep": {"beams": [], "sentences": 9}}, "sweep.sentences has no effect"),
+        (
+            ready(theirs="dat")
+            | system(model="theirs", search="viterbi")
+            | {"sweep": {"sentences": 9}},
+            "sweep.sentences has no effect",
+        ),
         (NO_SWEEP | {"analysis": {"divergence": {"bins": 4}}}, "analysis.divergence has no effect"),
         (NO_SWEEP | {"metrics": {"comet_qe": {}}}, "metrics.comet_qe has no effect"),
         (system(model="dat", search="viterbi") | {"sweep": {"systems": ["mine"]}}, "keeps a list"),
@@ -164,3 +169,7 @@ def test_another_first_seed_does_not_train_finished_models_again(tmp_path, monke
         (paths.checkpoints("en-de", "dat", seed) / "recipe").mkdir(parents=True)
         (paths.checkpoints("en-de", "dat", seed) / "recipe/last.pt").touch()
     Jobs(study(seeds=seeds))
+
+
+def test_no_beams_switch_the_sweep_off_with_its_other_keys():
+    assert not study(sweep={"beams": [], "sentences": 9}).swept

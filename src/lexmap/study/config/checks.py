@@ -127,7 +127,8 @@ def _idle_keys(study: Lineup) -> Iterator[str]:
     yield from idle("decoding", unused, "no system takes it from there")
 
     if not study.swept:
-        unused = [key for key in study.sweep.changed() if key != "beams" or study.sweep.beams]
+        # `beams: []` switches the section off, also over a config whose other keys must stay.
+        unused = study.sweep.changed() if study.sweep.beams else []
         yield from idle("sweep", unused, "the study has no sweep")
         reranking = [name for name in study.metrics.enabled if not METRICS[name].in_tables]
         yield from idle("metrics", reranking, "it only reranks the lists of a sweep")
