@@ -148,8 +148,9 @@ def _refuse_idle_options(options: argparse.Namespace) -> None:
         (options.output_format == "json", listing, "on json, which has every missed term"),
         (len(options.outputs) < 2, testing, "without a second output to compare"),
     ]:
-        for flag in filter(flags.get, flags if idle else ()):
-            raise LexmapError(f"{flag} has no effect {when}")
+        for flag, given in flags.items():
+            if idle and given:
+                raise LexmapError(f"{flag} has no effect {when}")
 
 
 def _name(path: str) -> str:

@@ -10,7 +10,6 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,8 +23,6 @@ from lexmap.revision import revision
 Arguments = Mapping[str, Any]
 # Among the arguments, but not passed on: the targets of the registered entries that the job uses.
 CODE = "[code]"
-
-_revision = cache(revision)
 
 
 class Wildcards(SimpleNamespace):
@@ -68,7 +65,7 @@ class Call:
 
     def params(self, wildcards: Any) -> str:
         arguments = dict(self._given(wildcards))
-        code = _revision(self.function, *self.also_runs, *arguments.pop(CODE, ()))
+        code = revision(self.function, *self.also_runs, *arguments.pop(CODE, ()))
         return to_json(
             {"function": self.function, "revision": code, "arguments": arguments}
         ).decode()

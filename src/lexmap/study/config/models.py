@@ -60,8 +60,9 @@ def _of_its_family(entry: tuple[str, Any]) -> Model:
 def _named(models: Any) -> Any:
     if not isinstance(models, Mapping):
         return models
-    for name in [name for name in models if models[name] is None and name not in USUAL_FAMILIES]:
-        raise ValueError(f"{name}: null has no effect; it leaves out only ar, dat or distilled")
+    for name, keys in models.items():
+        if keys is None and name not in USUAL_FAMILIES:
+            raise ValueError(f"{name}: null has no effect; it leaves out only ar, dat or distilled")
     entries = {"ar": {}, "dat": {}, **models}
     return {name: (name, keys) for name, keys in entries.items() if keys is not None}
 
