@@ -60,17 +60,26 @@ class Term:
 
 @dataclass(frozen=True)
 class Example:
-    """One sentence of a test set. `line` is its line in the corpus it came from, from 1."""
+    """One sentence of a test set.
+
+    Attributes:
+        line: Its line in the corpus it came from, from 1.
+        other_references: Further translations, where the set has several.
+        banned: Target terms that an output must not hold.
+    """
 
     line: int
     source: str
     reference: str
     terms: list[Term]
+    other_references: list[str] = field(default_factory=list)
+    banned: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Example":
         terms = [Term(term["source"], term["target"]) for term in row["terms"]]
-        return cls(row["line"], row["source"], row["reference"], terms)
+        others, banned = row.get("other_references", []), row.get("banned", [])
+        return cls(row["line"], row["source"], row["reference"], terms, others, banned)
 
 
 @dataclass(frozen=True)
