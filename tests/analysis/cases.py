@@ -16,17 +16,18 @@ def hypothesis(text, probability=0.1):
     return Hypothesis(text, tokens, logprob, logprob / (len(tokens) + 1))
 
 
-def sentence(reference, *outputs, terms=(), unwritable=(), error=None, source="source"):
-    """Each output is a text, or a text and its probability."""
+def sentence(reference, *outputs, terms=(), banned=(), unwritable=(), error=None, source="source"):
+    """Each output is a text, or a text and its probability. `reference` may be a list."""
     hypotheses = [hypothesis(*o) if isinstance(o, tuple) else hypothesis(o) for o in outputs]
-    return source, reference, terms, hypotheses, list(unwritable), error
+    first, *others = [reference] if isinstance(reference, str) else reference
+    example = source, first, [Term(None, term) for term in terms], others, list(banned)
+    return example, hypotheses, list(unwritable), error
 
 
 def run(system, sentences, beam=5, seed=1, test_set="test", pair="en-de"):
     """Lines are 10, 20, ..., so that no test passes by taking a line for an index."""
     lists = [
-        NBest(Example(10 * i, source, reference, [Term(None, term) for term in terms]), *rest)
-        for i, (source, reference, terms, *rest) in enumerate(sentences, 1)
+        NBest(Example(10 * i, *example), *rest) for i, (example, *rest) in enumerate(sentences, 1)
     ]
     return Run(RunKey(test_set, pair, system, beam, seed), lists)
 

@@ -1,10 +1,14 @@
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
-from analysis.cases import row, run, sentence
+from analysis.cases import BOOTSTRAP, row, run, saved, sentence
 
+from lexmap.io.files import write_jsonl
+from lexmap.study.analyses.exact.answers import Answer, Searched
+from lexmap.study.analyses.exact.errors import error_table
 from lexmap.study.analyses.examples.table import (
     example_table,
     failure_table,
@@ -12,6 +16,9 @@ from lexmap.study.analyses.examples.table import (
     write_texts,
 )
 from lexmap.study.analyses.scores.table import main_table, measure, signature_table
+from lexmap.study.analyses.sweep.table import sweep_tables
+from lexmap.study.config.systems import System
+from lexmap.study.tuning import candidate_rows, read_candidates, trials
 
 SENTENCES = {
     "en-de": [
@@ -69,3 +76,31 @@ def test_examples_alternate_between_missed_and_found_terms(count, lines):
     examples = example_table(runs, count)
     assert list(examples["line"][::2]) == list(examples["line"][1::2]) == lines
     assert "z" not in set(examples["text"])
+
+
+def test_every_table_scores_against_all_references_as_the_sacrebleu_command_does(tmp_path):
+    sentences = [
+        sentence(["Ein Hund rennt über das Gras.", "Ein Hund läuft weg."], "Ein Hund läuft weg ."),
+        sentence("Zwei Katzen schlafen im Haus.", "Zwei Katzen schlafen im alten Haus."),
+        sentence(["Es regnet.", "Es gießt.", "Es regnet heute sehr."], "Es regnet heute nicht."),
+    ]
+    one = run("dat", sentences)
+    write_texts(tmp_path, [one])
+    command = [sys.executable, "-m", "sacrebleu", *sorted(tmp_path.glob("test/reference*.txt"))]
+    command += ["-i", tmp_path / "test/dat.seed1.txt", "-m", "bleu", "chrf", "-w", "8", "-b"]
+    expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    sweep = sweep_tables([(*saved(tmp_path, one), None)], [], BOOTSTRAP)["table"]
+    write_jsonl(tmp_path / "lists", candidate_rows(1, [(nbest, []) for nbest in one.lists]))
+    system = System(model="dat", length_exponent=1, tune={"set": "test", "length_exponent": [1, 2]})
+    (lists,) = read_candidates(tmp_path / "lists").values()
+    tried = trials(system, {1: lists, 2: lists}, "de")[0]
+    for found in (row(main_table(measure([one]))), row(sweep, selection="top1"), tried):
+        assert [found["bleu"], found["chrf"]] == pytest.approx(expected, abs=1e-7)
+    assert row(signature_table(measure([one])), metric="bleu")["signature"].startswith("nrefs:var")
+
+    tops = [(n.example, n.hypotheses[0]) for n in one.lists]
+    answers = [Answer("test", "en-de", "dat", e, Searched(h, True, 1, {5: h})) for e, h in tops]
+    write_jsonl(tmp_path / "answers", map(asdict, answers))
+    errors = error_table([tmp_path / "answers"], [5], BOOTSTRAP)
+    assert row(errors)["bleu"] == pytest.approx(expected[0], abs=1e-7)

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 import sentencepiece
 from metrics.neural_standins import language_model, mt5_state, mt5_tokenizer, mt5_weights, save_mt5
-from metrics.neural_support import recipe
+from metrics.neural_support import recipe, run_of
 
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Referenced, Translation
 from lexmap.metrics.neural.scorer import prepare
+from lexmap.metrics.neural.scoring import score_set
+from lexmap.records import Example
 
 FULL = Referenced("A dog runs.", "Ein Hund läuft.", "Ein Hund rennt.")
 BARE = Translation("A dog runs.", "Ein Hund läuft.")
@@ -133,3 +135,17 @@ def test_another_kind_of_model_or_tokenizer_is_refused(measure, tmp_path):
 def test_half_precision_is_close_to_full(measure):
     [result] = measure([FULL], precision="bf16")
     assert 1e-4 < abs(result.total - 12) < 0.5
+
+
+def test_several_references_give_the_mean_of_their_scores(
+    checkpoint, tokenizer, weights, pieces, tmp_path
+):
+    example = Example(1, FULL.source, FULL.reference, [], ["", "Ein Hund"])
+    scorer = prepare(recipe("metricx", checkpoint=checkpoint, tokenizer=tokenizer, version=24))
+    scores = score_set(
+        scorer, "news", [run_of([FULL.text], examples=[example])], [], cache=tmp_path
+    )
+    other = expected(weights, pieces(PROMPT.removesuffix(" rennt."))).expected
+    assert abs(other - 12) > 1e-2
+    assert scores.of(1, FULL.text) == pytest.approx((12 + other) / 2, abs=1e-4)
+    assert scores.counts([1], [[FULL.text]]).signature.endswith("|nrefs:2")

@@ -116,11 +116,12 @@ def test_a_prepared_metric_survives_a_file(scorer, tmp_path):
 
 def test_a_reference_free_metric_is_shown_no_reference():
     assert gather(Translation, "news", [(RUN, True)]) == {
-        (3, "Ein Hund."): Translation("A dog runs.", "Ein Hund."),
-        (3, "Der Hund."): Translation("A dog runs.", "Der Hund."),
-        (7, "Katzen."): Translation("Two cats sleep in the old house.", "Katzen."),
+        (3, "Ein Hund."): [Translation("A dog runs.", "Ein Hund.")],
+        (3, "Der Hund."): [Translation("A dog runs.", "Der Hund.")],
+        (7, "Katzen."): [Translation("Two cats sleep in the old house.", "Katzen.")],
     }
-    assert gather(Referenced, "news", [(RUN, False)])[3, "Ein Hund."].reference == "Ein Hund rennt."
+    [shown] = gather(Referenced, "news", [(RUN, False)])[3, "Ein Hund."]
+    assert shown.reference == "Ein Hund rennt."
 
 
 def test_lists_of_other_sentences_are_refused(score):

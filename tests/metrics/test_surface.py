@@ -1,10 +1,15 @@
+from itertools import zip_longest
+
 import numpy as np
 import pytest
 import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexmap.analysis.bootstrap import ratio
 from lexmap.errors import LexmapError
+from lexmap.metrics import comparison
+from lexmap.metrics.base import Counts, Metric, Segments
 from lexmap.metrics.surface import Bleu, Chrf, corpus_bleu, pairwise_chrf
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -21,14 +26,30 @@ def test_bleu_by_hand():
 
 
 @seeded
-@given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.tuples(SENTENCES, st.lists(SENTENCES, min_size=1, max_size=3)), min_size=1, max_size=4
+    )
+)
 def test_corpus_scores_equal_sacrebleus(pairs):
     outputs, references = map(list, zip(*pairs, strict=True))
-    for language, tokenizer in (("de", "13a"), ("zh", "zh"), ("ja", "char")):
-        expected = sacrebleu.corpus_bleu(outputs, [references], tokenize=tokenizer).score
-        assert corpus_bleu(outputs, references, language) == pytest.approx(expected, abs=1e-9)
-    expected = sacrebleu.corpus_chrf(outputs, [references]).score
-    assert Chrf().corpus_score(outputs, references) == pytest.approx(expected, abs=1e-9)
+    streams = list(zip_longest(*references))
+    ours = {language: Bleu(language) for language in ("de", "zh", "th")}
+    theirs = [sacrebleu.BLEU(trg_lang=language) for language in ours]
+    for metric, other in zip([*ours.values(), Chrf()], [*theirs, sacrebleu.CHRF()], strict=True):
+        expected, counts = (
+            other.corpus_score(outputs, streams),
+            metric.counts([outputs], references),
+        )
+        assert counts.values() == pytest.approx([expected.score], abs=1e-9)
+        assert counts.signature == other.get_signature().format()
+
+
+def test_training_tells_thai_outputs_apart_by_their_characters():
+    outputs, references = ["ฉันชอบแมวมาก"], ["ฉันชอบแมวดำ"]
+    expected = sacrebleu.corpus_bleu(outputs, [references], tokenize="char").score
+    assert corpus_bleu(outputs, references, "th") == pytest.approx(expected)
+    assert expected > 50 > Bleu("th").corpus_score(outputs, references)
 
 
 @seeded
@@ -49,10 +70,23 @@ def test_many_rows_of_counts_are_scored_at_once(metric):
 
 def test_signatures_name_the_tokeniser_and_the_version():
     version = sacrebleu.__version__
-    assert Bleu("zh").signature == f"nrefs:1|case:mixed|eff:no|tok:zh|smooth:exp|version:{version}"
-    assert Chrf().signature == f"nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no|version:{version}"
+    bleu, chrf = Bleu("zho").signature(["a"]), Chrf().signature([["a", "b"]])
+    assert bleu == f"nrefs:1|case:mixed|eff:no|tok:zh|smooth:exp|version:{version}"
+    assert chrf == f"nrefs:2|case:mixed|eff:yes|nc:6|nw:0|space:no|version:{version}"
 
 
 def test_a_missing_line_is_an_error():
     with pytest.raises(LexmapError, match="1 outputs for 2 references"):
         corpus_bleu(["a"], ["a", "b"], "de")
+
+
+def test_a_metric_that_reads_one_reference_is_averaged_over_them(monkeypatch):
+    def letters(_, segments, outputs):
+        rows = np.array([[len(reference), 1] for reference in segments.references])
+        return Counts("letters", [rows] * len(outputs), ratio)
+
+    monkeypatch.setattr(comparison, "METRICS", {"letters": Metric("", letters, settings=None)})
+    segments = Segments("de", [], ["a", "ab", ""], [], [], [["abc", "abcde"], [], ["abcd"]])
+    counts = comparison.count_all(None, segments, [["x", "y", "z"]], {})["letters"]
+    assert counts.systems[0][:, 0] == pytest.approx([3, 2, 4])
+    assert (counts.values(), counts.signature) == (pytest.approx([3]), "letters|nrefs:var")

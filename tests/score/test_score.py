@@ -7,19 +7,24 @@ import re
 import subprocess
 import sys
 import unicodedata
+from importlib import metadata
 
 import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from report.saved import config, pair_config
 
 import lexmap
 from lexmap.data.synthetic.grammar import sentence_pairs
+from lexmap.errors import LexmapError
 from lexmap.metrics import comparison
 from lexmap.metrics.base import Segments
+from lexmap.study.config.study import Study
 
 REFERENCES = [target for _, target in sentence_pairs(120, seed=3)]
 CHINESE = ["我爱北京天安门。", "今天天气很好，我们去公园吧。", "汤姆在2020年买了一辆车。"]
+KOREAN = ["우리는 주말마다 공원에서 자전거를 탑니다."]
 
 
 def damaged(rate, seed):
@@ -35,18 +40,57 @@ def sacrebleu(words):
 @pytest.mark.parametrize(
     ("pair", "references", "outputs"),
     [
-        ("en-de", REFERENCES, ["", *damaged(0.2, 1)[1:]]),
-        ("en-zh", CHINESE, ["我爱北京。", "今天天气很好，去公园吧。", "汤姆在2020年买了车。"]),
+        ("en-de", [REFERENCES], ["", *damaged(0.2, 1)[1:]]),
+        ("en-de", [damaged(0.3, 2), ["", *damaged(0.2, 3)[1:]], damaged(0.1, 4)], damaged(0.3, 1)),
+        ("en-zh", [CHINESE], ["我爱北京。", "今天天气很好，去公园吧。", "汤姆在2020年买了车。"]),
+        (
+            "en-ja",
+            [["私は昨日、駅の近くで赤い傘を買いました。"]],
+            ["私は昨日、駅で赤い傘を買った。"],
+        ),
+        ("en-ko", [KOREAN], ["우리는 주말마다 공원에서 자전거를 탄다."]),
+        ("en-th", [["ฉันชอบแมว มาก กว่า หมา ตัวนี้"]], ["ฉันรักแมว มาก กว่า หมา ตัวนี้"]),
     ],
 )
 def test_scores_and_signatures_are_sacrebleus(score, monkeypatch, pair, references, outputs):
     monkeypatch.setattr("lexmap.metrics.surface._REFERENCES_AT_ONCE", 50)
-    score.write(ref=references, out=outputs)
-    report = score.json(f"out --reference ref --pair {pair}")
-    expected = json.loads(sacrebleu(f"ref -i out -l {pair} -f json"))
+    files = {f"ref{i}": lines for i, lines in enumerate(references)}
+    score.write(out=outputs, **files)
+    report = score.json(f"out --reference {' --reference '.join(files)} --pair {pair}")
+    expected = json.loads(sacrebleu(f"{' '.join(files)} -i out -l {pair} -f json"))
     for metric, theirs in zip(("bleu", "chrf"), expected, strict=True):
         assert report["systems"][0]["scores"][metric] == pytest.approx(theirs["score"], abs=1e-5)
         assert report["signatures"][metric] == theirs["signature"]
+
+
+@pytest.mark.parametrize(("pair", "package"), [("en-ja", "ipadic"), ("eng-kor", "mecab-ko")])
+def test_without_its_tokeniser_a_language_gets_no_bleu(score, monkeypatch, pair, package):
+    installed = metadata.distributions
+    monkeypatch.setattr(
+        metadata, "distributions", lambda **by: [] if by == {"name": package} else installed(**by)
+    )
+    score.write(ref=KOREAN, terms=["A bike.\t자전거를"])
+    status, output, errors = score(f"ref --reference ref --pair {pair}")
+    assert (status, output) == (2, "")
+    extra = f"needs {package} and the rest of lexmap's extra `{pair.split('-')[1][:2]}`: "
+    assert extra in errors
+    assert score.json(f"ref --input terms --pair {pair}")["systems"][0]["scores"]["coverage"] == 100
+    with pytest.raises(LexmapError, match=f"config: pairs.{pair}: BLEU for .* {extra}"):
+        Study.parse(config(pairs={pair: pair_config("terms", file="ref")})).check_local_files()
+
+
+@pytest.mark.parametrize(
+    ("words", "warning"),
+    [
+        ("--reference korean", "korean: BLEU for Korean has its own tokeniser; give --pair"),
+        ("--reference out --pair en-th", "sacreBLEU finds no words in the language th"),
+        ("--reference out --reference gaps", "gaps, line 2: empty where another reference is not"),
+    ],
+)
+def test_a_bleu_that_may_mislead_comes_with_a_warning(score, words, warning):
+    score.write(out=["a", "b", "c"], gaps=["a", "", "c"], korean=KOREAN * 3)
+    status, _, errors = score(f"out {words}")
+    assert (status, errors.count("\n")) == (0, 1) and errors.startswith(f"lexmap: {warning}")
 
 
 def test_the_paired_test_reaches_sacrebleus_verdicts(score):
@@ -192,7 +236,8 @@ def test_a_bad_line_of_the_input_costs_no_other(score):
         ("empty", "empty: there is no text in it"),
         ("two --reference empty", "empty: there is no reference in it"),
         ("two --input two", "nothing to score"),
-        ("two --reference two --reference two", "give one --reference"),
+        ("two --reference two --reference two", "--reference two is given twice"),
+        ("two --reference two --reference one", "one has 1 lines, but two has 2; each file"),
         ("- - --reference two", "only one file can be standard input"),
         ("one --reference columns", "columns: it has columns"),
         ("one --input json", "json, line 1: JSON needs --input-format jsonl"),

@@ -36,7 +36,12 @@ def register(commands: Any) -> None:
         metavar="OUTPUT",
         help="a translation a line, or translate's jsonl (default, or -: standard input)",
     )
-    add("--reference", action="append", metavar="FILE", help="a reference translation a line")
+    add(
+        "--reference",
+        action="append",
+        metavar="FILE",
+        help="a reference translation a line; give it again for each further reference",
+    )
     add("--input", metavar="FILE", help="the sources and their terms, as translate reads them")
     add("--input-format", choices=["tsv", "jsonl"], default="tsv", help="of --input (default: tsv)")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
@@ -78,8 +83,8 @@ def run(options: argparse.Namespace) -> int:
     scoring = read_scoring(options)
     texts = read_texts(options, scoring)
     segments, lines = texts.segments, len(texts.outputs[0])
-    for problem in texts.problems:
-        print(f"lexmap: {problem}", file=sys.stderr)
+    for remark in [*texts.problems, *texts.warnings]:
+        print(f"lexmap: {remark}", file=sys.stderr)
     if len(texts.outputs) > 1 and lines * scoring.bootstrap.resamples > _MAX_DRAWS:
         raise LexmapError(
             f"{scoring.bootstrap.resamples:,} resamples of {lines:,} lines are over the limit of "
@@ -118,8 +123,9 @@ def _neural_counts(scoring: "Scoring", texts: "Texts") -> dict[str, "Counts"]:
     cache, python = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lexmap"), None
     if any(neural_metric(name).in_comet_environment for name in scoring.metrics.neural):
         python = build_environment(project_root() / "envs/comet.txt", cache / "comet")
-    pairs = enumerate(zip(texts.segments.sources, texts.segments.references, strict=True), 1)
-    examples, found = [Example(line, *pair, []) for line, pair in pairs], {}
+    rows = enumerate(zip(texts.segments.sources, texts.segments.all_references, strict=True), 1)
+    examples = [Example(line, source, first, [], rest) for line, (source, (first, *rest)) in rows]
+    found = {}
     # All are tried before any is run, so that none fails after an hour of another.
     for scorer in [prepare(recipe, python) for recipe in scoring.recipes]:
         candidates = {

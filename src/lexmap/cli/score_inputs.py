@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -23,6 +24,7 @@ from lexmap.metrics.base import Segments
 from lexmap.metrics.comparison import forms_of
 from lexmap.metrics.outputs import translations
 from lexmap.metrics.settings import Metrics
+from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit, unsplit_warning
 from lexmap.models.settings import Compute
 from lexmap.registry import METRICS
 from lexmap.settings import Settings
@@ -60,12 +62,16 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Texts:
-    """`problems` name the lines of the input that are scored without their source and terms."""
+    """`problems` name the lines of the input that are scored without their source and terms.
+
+    `warnings` say why a score may mislead.
+    """
 
     names: list[str]
     outputs: list[list[str]]
     segments: Segments
     problems: list[str]
+    warnings: list[str]
 
 
 def read_scoring(options: argparse.Namespace) -> Scoring:
@@ -84,6 +90,8 @@ def read_scoring(options: argparse.Namespace) -> Scoring:
         reads = METRICS[name].reads(recipes.get(name, getattr(metrics, name)))
         for part in filter(reads.__contains__, lacking):
             raise LexmapError(f"metrics.{name} reads the {part}; give --{lacking[part]}")
+    if options.reference:
+        bleu_tokenizer(language)  # A missing one is found now, and not after the neural metrics.
     if options.device and not recipes:
         raise LexmapError("--device has no effect without a neural metric in --config")
 
@@ -98,8 +106,9 @@ def read_scoring(options: argparse.Namespace) -> Scoring:
 
 def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     paths, references = options.outputs or ["-"], options.reference or []
-    if len(references) > 1:
-        raise LexmapError("give one --reference; scoring against several is not supported")
+    for path in references:
+        if references.count(path) > 1:
+            raise LexmapError(f"--reference {path} is given twice")
     if options.glossary and not options.input:
         raise LexmapError("--glossary needs --input, the sources in which to find its terms")
     _refuse_idle_options(options)
@@ -111,8 +120,8 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     dialect = Dialect(options.encoding, option="--{}".format)
     outputs = [translations(_lines(path, dialect), _name(path)) for path in paths]
     files = [*zip(paths, outputs, strict=True)]
-    reference = _references(references[0], dialect, scoring.language) if references else []
-    files += [(path, reference) for path in references]
+    translated = {path: _references(path, dialect, scoring.language) for path in references}
+    files += translated.items()
     glossary = load_glossary(options, scoring.pair)
     asked, problems = [], []
     if options.input:
@@ -129,14 +138,31 @@ def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
     count = _common_length(files)
     names = [_name(path) for path in paths]
     outputs, asked = [lines[:count] for lines in outputs], asked[:count] or [_NOTHING] * count
+    translated = {path: lines[:count] for path, lines in translated.items()}
+    first, *others = translated.values() or [[""] * count]
     segments = Segments(
         scoring.language,
         [normalize(each.source) for each in asked],
-        reference[:count] or [""] * count,
+        first,
         [forms_of(each.constraints.require) for each in asked],
         [forms_of(each.constraints.forbid) for each in asked],
+        list(zip(*others, strict=True)),
     )
-    return Texts(names, outputs, segments, problems)
+    return Texts(names, outputs, segments, problems, [*_warnings(translated, scoring.language)])
+
+
+def _warnings(references: dict[str, list[str]], language: str) -> Iterator[str]:
+    if references and is_unsplit(language):
+        yield unsplit_warning(language)
+    translated = list(map(any, zip(*references.values(), strict=True)))
+    for path, lines in references.items():
+        if not language and _is_mostly(r"\p{Hangul}", _sample(lines)):
+            yield f"{_name(path)}: BLEU for Korean has its own tokeniser; give --pair, as en-ko"
+        if gaps := [i + 1 for i, line in enumerate(lines) if translated[i] and not line]:
+            yield (
+                f"{_name(path)}, line {gaps[0]}: empty where another reference is not "
+                f"({len(gaps):,} in all); as in sacreBLEU, a short output then gets no penalty"
+            )
 
 
 def _refuse_idle_options(options: argparse.Namespace) -> None:
@@ -164,17 +190,25 @@ def _lines(path: str, dialect: Dialect) -> list[str]:
         return list(text_lines(file, _name(path), dialect))
 
 
+def _sample(lines: list[str]) -> list[str]:
+    return list(islice(filter(None, map(str.strip, lines)), 100))
+
+
+def _is_mostly(characters: str, lines: list[str]) -> bool:
+    text = "".join(lines)
+    return 2 * len(regex.findall(f"[{characters}]", text)) > len(text)
+
+
 def _references(path: str, dialect: Dialect, language: str) -> list[str]:
     lines = _lines(path, dialect)
-    sample = list(islice(filter(None, map(str.strip, lines)), 100))
+    sample = _sample(lines)
     if not sample:
         raise LexmapError(f"{_name(path)}: there is no reference in it")
     if all("\t" in line for line in sample):
         raise LexmapError(
             f"{_name(path)}: it has columns; give the references alone, as `cut` does"
         )
-    text = "".join(sample)
-    if not language and 2 * len(regex.findall(f"[{UNSPACED}]", text)) > len(text):
+    if not language and _is_mostly(UNSPACED, sample):
         raise LexmapError(
             f"{_name(path)}: BLEU must know a language without spaces; give --pair, such as en-zh"
         )

@@ -1,6 +1,6 @@
 """What a metric declares. A declaration imports no PyTorch, as a study's config reads them all."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -27,6 +27,7 @@ class Segments:
 
     Attributes:
         language: The target's code, or empty if it is not known.
+        references: Each sentence's first; `other_references` has the rest, if any has more.
         required: Each sentence's terms that should appear; `forbidden` are those that should not.
     """
 
@@ -35,6 +36,23 @@ class Segments:
     references: Sequence[str]
     required: Sequence[Sequence["Term"]]
     forbidden: Sequence[Sequence["Term"]]
+    other_references: Sequence[Sequence[str]] = ()
+
+    @property
+    def all_references(self) -> list[tuple[str, ...]]:
+        others = self.other_references or [()] * len(self.references)
+        return [(first, *rest) for first, rest in zip(self.references, others, strict=True)]
+
+
+def count_of_references(references: Iterable[Sized]) -> int | str:
+    """How many each sentence has, as a signature's `nrefs` gives it."""
+    counts = set(map(len, references))
+    return counts.pop() if len(counts) == 1 else "var"
+
+
+def to_average(references: Sequence[str]) -> list[str]:
+    """Those of a sentence's references over which a metric that reads only one is averaged."""
+    return list(filter(None, references)) or [""]
 
 
 class Counts(NamedTuple):
@@ -66,6 +84,8 @@ class Metric:
         digits: The decimals that are shown.
         higher_is_better: Which way is better.
         in_tables: Whether a study's tables have a column for it.
+        several_references: It reads `Segments.all_references`. Otherwise it is run on each
+            reference in turn, and a sentence's statistics are their mean.
     """
 
     label: str
@@ -75,6 +95,7 @@ class Metric:
     digits: int = 2
     higher_is_better: bool = True
     in_tables: bool = True
+    several_references: bool = False
 
     @property
     def heading(self) -> str:

@@ -22,13 +22,13 @@ def _terms(listed: Any, outputs: Outputs) -> Counts:
 def _bleu(_: None, segments: Segments, outputs: Outputs) -> Counts:
     from lexmap.metrics.surface import Bleu
 
-    return Bleu(segments.language).counts(outputs, segments.references)
+    return Bleu(segments.language).counts(outputs, segments.all_references)
 
 
 def _chrf(_: None, segments: Segments, outputs: Outputs) -> Counts:
     from lexmap.metrics.surface import Chrf
 
-    return Chrf().counts(outputs, segments.references)
+    return Chrf().counts(outputs, segments.all_references)
 
 
 def _comet(scorer: "Scorer", device: str) -> Any:
@@ -83,8 +83,8 @@ FORBIDDEN = replace(
     higher_is_better=False,
     in_tables=False,
 )
-BLEU = Metric("BLEU", _bleu, settings=None)
-CHRF = Metric("chrF", _chrf, settings=None)
+BLEU = Metric("BLEU", _bleu, settings=None, several_references=True)
+CHRF = Metric("chrF", _chrf, settings=None, several_references=True)
 
 COMET = NeuralMetric(
     "COMET",

@@ -1,13 +1,15 @@
 """Any systems' outputs on one text. `lexmap score` and a study's tables both come from here."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from lexmap.analysis.bootstrap import Estimate, estimate
 from lexmap.analysis.settings import Bootstrap
 from lexmap.constraints.terms import Stem, alternatives
-from lexmap.metrics.base import Counts, Outputs, Segments
+from lexmap.metrics.base import Counts, Metric, Outputs, Segments, count_of_references, to_average
 from lexmap.metrics.coverage import Form, Term, appears
 from lexmap.registry import METRICS
 
@@ -36,8 +38,27 @@ def count_all(
         elif metric.count and (
             settings is not None if metric.settings else not {*metric.reads(None)} & {*lacking}
         ):
-            found[name] = metric.count(settings, segments, outputs)
+            found[name] = _count(metric, settings, segments, outputs)
     return found
+
+
+def _count(metric: Metric, settings: Any, segments: Segments, outputs: Outputs) -> Counts:
+    assert metric.count is not None
+    reads_one = "reference" in metric.reads(settings) and not metric.several_references
+    if not (reads_one and any(segments.other_references)):
+        return metric.count(settings, segments, outputs)
+    references = list(map(to_average, segments.all_references))
+    sizes = np.array(list(map(len, references)))
+    means: Any = 0
+    for i in range(sizes.max()):
+        # A sentence that has no more references gets its first again, with a weight of 0.
+        ith = [own[i % len(own)] for own in references]
+        counts = metric.count(
+            settings, replace(segments, references=ith, other_references=()), outputs
+        )
+        means = means + np.array(counts.systems) * ((i < sizes) / sizes)[:, None]
+    signature = f"{counts.signature}|nrefs:{count_of_references(references)}"
+    return Counts(signature, list(means), counts.from_sums)
 
 
 def estimates(counts: Counts, settings: Bootstrap) -> list[Estimate]:

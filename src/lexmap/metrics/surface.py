@@ -14,25 +14,22 @@ from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
 from lexmap.errors import LexmapError
-from lexmap.metrics.base import Counts, Outputs
+from lexmap.metrics.base import Counts, Outputs, count_of_references
+from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit
 
 Array = NDArray[np.float64]
+# For each sentence, its reference or all its references.
+References = Sequence[str | Sequence[str]]
 
 # The n-grams of all that was seen are kept, up to so many references.
 _REFERENCES_AT_ONCE = 1000
 _BLEU_ORDERS = 4
 _CHRF_ORDERS = 6
 _CHRF_BETA = 2
-_CHINESE = ("zh", "zho", "chi", "cmn", "yue", "wuu", "lzh")
-# Also written without spaces. sacreBLEU has no tokeniser for them that works without MeCab.
-_BY_CHARACTER = ("ja", "jpn", "th", "tha", "lo", "lao", "km", "khm", "my", "mya", "bo", "bod")
 
 
-def bleu_tokenizer(language: str) -> str:
-    """The value of sacreBLEU's `--tokenize` for a target language."""
-    if language in _CHINESE:
-        return "zh"
-    return "char" if language in _BY_CHARACTER else "13a"
+def _several(references: str | Sequence[str]) -> tuple[str, ...]:
+    return (references,) if isinstance(references, str) else tuple(references)
 
 
 def _ratio(above: Array, below: Array) -> Array:
@@ -45,52 +42,67 @@ class SurfaceMetric(ABC):
 
     def __init__(self, scorer: Any, width: int) -> None:
         self._scorer, self._width = scorer, width
-        self._references: dict[str, Any] = {}
-        self._counts: dict[tuple[str, str], list[int]] = {}
-        # sacreBLEU gives a signature only once it has seen how many references there are.
-        scorer.corpus_score([""], [[""]])
-        self.signature: str = scorer.get_signature().format()
+        self._references: dict[tuple[str, ...], Any] = {}
+        self._counts: dict[tuple[str, tuple[str, ...]], list[int]] = {}
 
-    def statistics(self, outputs: Sequence[str], references: Sequence[str]) -> Array:
+    def signature(self, references: References) -> str:
+        # sacreBLEU gives a signature only once it has scored something.
+        self._scorer.corpus_score([""], [[""]])
+        signature = self._scorer.get_signature()
+        signature.update("nrefs", count_of_references(map(_several, references)))
+        return signature.format()
+
+    def statistics(self, outputs: Sequence[str], references: References) -> Array:
         """(sentences, counts). A pair that was seen before is not counted again."""
         if len(outputs) != len(references):
             raise LexmapError(f"{len(outputs)} outputs for {len(references)} references")
-        rows = list(map(self._count, outputs, references))
+        rows = list(map(self._count, outputs, map(_several, references)))
         return np.array(rows, dtype=float).reshape(-1, self._width)
 
-    def counts(self, outputs: Outputs, references: Sequence[str]) -> Counts:
+    def counts(self, outputs: Outputs, references: References) -> Counts:
         """Every system's statistics, in bounded memory."""
         parts = []
         for start in range(0, len(references), _REFERENCES_AT_ONCE):
             part = slice(start, start + _REFERENCES_AT_ONCE)
             parts.append([self.statistics(texts[part], references[part]) for texts in outputs])
             self._references, self._counts = {}, {}
-        return Counts(self.signature, list(np.concatenate(parts, axis=1)), self.from_statistics)
+        rows = list(np.concatenate(parts, axis=1))
+        return Counts(self.signature(references), rows, self.from_statistics)
 
-    def _count(self, output: str, reference: str) -> list[int]:
+    def _count(self, output: str, references: tuple[str, ...]) -> list[int]:
         """chrF's counts have no public call, so pyproject.toml bounds sacreBLEU's version."""
         scorer = self._scorer
-        if reference not in self._references:
-            self._references[reference] = scorer._cache_references([[reference]])[0]
-        if (output, reference) not in self._counts:
-            self._counts[output, reference] = scorer._compute_segment_statistics(
-                scorer._preprocess_segment(output), self._references[reference]
+        if references not in self._references:
+            self._references[references] = scorer._cache_references([*zip(references)])[0]
+        if (output, references) not in self._counts:
+            self._counts[output, references] = scorer._compute_segment_statistics(
+                scorer._preprocess_segment(output), self._references[references]
             )
-        return self._counts[output, reference]
+        return self._counts[output, references]
 
     @abstractmethod
     def from_statistics(self, summed: Array) -> Array:
         """(..., counts) -> (...): the score of each row of summed counts, from 0 to 100."""
 
-    def corpus_score(self, outputs: Sequence[str], references: Sequence[str]) -> float:
+    def corpus_score(self, outputs: Sequence[str], references: References) -> float:
         return float(self.from_statistics(self.statistics(outputs, references).sum(0)))
 
 
 class Bleu(SurfaceMetric):
-    """Counts are: output length, reference length, 4 matches, 4 totals."""
+    """Counts are: output length, the nearest reference's length, 4 matches, 4 totals.
 
-    def __init__(self, language: str) -> None:
-        super().__init__(BLEU(tokenize=bleu_tokenizer(language)), 2 + 2 * _BLEU_ORDERS)
+    Args:
+        language: The target's code.
+        always_split: Cut a language into characters if sacreBLEU finds no words in it. This is for
+            measures of our own, and never for a score that is compared with others'.
+    """
+
+    def __init__(self, language: str, always_split: bool = False) -> None:
+        tokenizer = "char" if always_split and is_unsplit(language) else bleu_tokenizer(language)
+        super().__init__(BLEU(tokenize=tokenizer), 2 + 2 * _BLEU_ORDERS)
+
+    def words(self, text: str) -> list[str]:
+        return self._scorer.tokenizer(text).split()
 
     def from_statistics(self, summed: Array) -> Array:
         length, reference_length = summed[..., 0], summed[..., 1]
@@ -127,5 +139,6 @@ def pairwise_chrf(texts: Sequence[str]) -> Array:
     return np.array(fastchrf.pairwise_chrf([stripped], [stripped])[0])
 
 
-def corpus_bleu(outputs: Sequence[str], references: Sequence[str], language: str) -> float:
-    return Bleu(language).corpus_score(outputs, references)
+def corpus_bleu(outputs: Sequence[str], references: References, language: str) -> float:
+    """The BLEU by which training picks checkpoints, so it must tell them apart in any script."""
+    return Bleu(language, always_split=True).corpus_score(outputs, references)

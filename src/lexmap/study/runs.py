@@ -36,6 +36,10 @@ def terms_of(example: Example) -> list[str]:
     return [term.target for term in example.terms]
 
 
+def references_of(example: Example) -> list[str]:
+    return [example.reference, *example.other_references]
+
+
 def segments_of(run: Run) -> Segments:
     """What a run's outputs are judged against."""
     examples = [nbest.example for nbest in run.lists]
@@ -44,5 +48,6 @@ def segments_of(run: Run) -> Segments:
         [example.source for example in examples],
         [example.reference for example in examples],
         required=list(map(terms_of, examples)),
-        forbidden=[[] for _ in examples],
+        forbidden=[example.banned for example in examples],
+        other_references=[example.other_references for example in examples],
     )

@@ -9,6 +9,7 @@ from typing import Any
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, read_jsonl
 from lexmap.metrics.surface import Bleu, Chrf
+from lexmap.metrics.tokenizers import is_unsplit
 from lexmap.records import Hypothesis, NBest
 from lexmap.rerank.ranking import Evidence, best_rank
 from lexmap.study.config.systems import System
@@ -18,7 +19,7 @@ from lexmap.study.config.systems import System
 class Candidates:
     """One sentence's list as the search left it."""
 
-    reference: str
+    references: str | Sequence[str]
     hypotheses: list[Hypothesis]
     evidence: Evidence
 
@@ -36,6 +37,7 @@ def candidate_rows(
             "length_exponent": length_exponent,
             "line": nbest.example.line,
             "reference": nbest.example.reference,
+            "other_references": nbest.example.other_references,
             "hypotheses": [found.stored() for found in nbest.hypotheses],
             "evidence": evidence,
         }
@@ -47,7 +49,8 @@ def read_candidates(path: StrPath) -> dict[float, list[Candidates]]:
     for number, row in read_jsonl(path):
         try:
             hypotheses = [Hypothesis(**each) for each in row["hypotheses"]]
-            candidates = Candidates(row["reference"], hypotheses, row["evidence"])
+            references = [row["reference"], *row.get("other_references", [])]
+            candidates = Candidates(references, hypotheses, row["evidence"])
             found[row["length_exponent"]].append(candidates)
         except (KeyError, TypeError):
             raise LexmapError(f"{path}, line {number}: not a list to tune on") from None
@@ -59,15 +62,16 @@ def trials(
 ) -> list[dict[str, Any]]:
     """A row for each point of the system's grid. The best is `chosen`, or the first of equals."""
     assert system.tune is not None
-    bleu, chrf, metric = Bleu(language), Chrf(), system.tune.metric
+    bleu, chrf, words = Bleu(language), Chrf(), Bleu(language, always_split=True)
+    metric = "chrf" if is_unsplit(language) else system.tune.metric
     rows: list[dict[str, Any]] = []
     for variant in system.variants():
         sentences = lists[variant.length_exponent]
         outputs = [each.output(variant) for each in sentences]
-        references = [each.reference for each in sentences]
-        counts = bleu.statistics(outputs, references).sum(0)
+        references = [each.references for each in sentences]
+        counts = words.statistics(outputs, references).sum(0)
         scores = {
-            "bleu": float(bleu.from_statistics(counts)),
+            "bleu": bleu.corpus_score(outputs, references),
             "chrf": chrf.corpus_score(outputs, references),
             "length_ratio": float(counts[0] / max(counts[1], 1)),
         }

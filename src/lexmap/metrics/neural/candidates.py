@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
 from lexmap.errors import LexmapError
+from lexmap.metrics.base import to_average
 from lexmap.records import Example, Run
 
 
@@ -48,13 +49,14 @@ class Model(Protocol[Shown_contra]):
     def measure(self, candidates: Sequence[Shown_contra], batch_size: int) -> list[Measure]: ...
 
 
-def show(kind: type[Candidate], example: Example, text: str) -> Candidate:
-    """As much of an example as a metric that reads `kind` may see."""
+def show(kind: type[Candidate], example: Example, text: str) -> list[Candidate]:
+    """As much of an example as a metric that reads `kind` may see: once, or with each reference."""
     if kind is Output:
-        return Output(text)
+        return [Output(text)]
     if kind is Translation:
-        return Translation(example.source, text)
-    return Referenced(example.source, text, example.reference)
+        return [Translation(example.source, text)]
+    references = to_average([example.reference, *example.other_references])
+    return [Referenced(example.source, text, reference) for reference in references]
 
 
 def outputs(run: Run, whole_lists: bool) -> Iterator[tuple[Example, str]]:
@@ -67,16 +69,16 @@ def outputs(run: Run, whole_lists: bool) -> Iterator[tuple[Example, str]]:
 
 def gather(
     kind: type[Candidate], test_set: str, runs: Iterable[tuple[Run, bool]]
-) -> dict[tuple[int, str], Candidate]:
+) -> dict[tuple[int, str], list[Candidate]]:
     """The candidates of one test set by line and text. Each run comes with its `whole_lists`."""
-    sentences: dict[int, tuple[str, str]] = {}
+    sentences: dict[int, tuple[str, ...]] = {}
     found = {}
     for run, whole_lists in runs:
         name = f"{run.key.system} at beam {run.key.beam}"
         if run.key.test_set != test_set:
             raise LexmapError(f"the lists of {name} are for {run.key.test_set}, not {test_set}")
         for example, text in outputs(run, whole_lists):
-            sentence = (example.source, example.reference)
+            sentence = (example.source, example.reference, *example.other_references)
             if sentences.setdefault(example.line, sentence) != sentence:
                 raise LexmapError(
                     f"{test_set}, line {example.line}: {name} decoded another sentence than the "

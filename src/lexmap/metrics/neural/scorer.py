@@ -144,7 +144,7 @@ def prepare(recipe: Mapping[str, Any], comet_python: StrPath | None = None) -> S
     python = str(comet_python) if apart else None
     scorer = Scorer(settings, folders, revisions, python)
     with scorer.open("cpu") as loaded:
-        loaded.measure([show(scorer.reads, _TRIAL, "Ein Hund läuft.")], batch_size=1)
+        loaded.measure(show(scorer.reads, _TRIAL, "Ein Hund läuft."), batch_size=1)
         comet_version = loaded.model.version if isinstance(loaded.model, Comet) else None
     return replace(scorer, comet_version=comet_version)
 

@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from itertools import chain
+from statistics import fmean
 
 from lexmap.io.files import StrPath
+from lexmap.metrics.base import count_of_references
 from lexmap.metrics.neural.cache import Cache
-from lexmap.metrics.neural.candidates import Candidate, gather
+from lexmap.metrics.neural.candidates import Candidate, Measure, Referenced, gather
 from lexmap.metrics.neural.scorer import Scorer
 from lexmap.metrics.neural.scores import Scores, neural_metric
 from lexmap.records import Run
@@ -37,24 +39,35 @@ def score_set(
 def score_candidates(
     scorer: Scorer,
     test_set: str,
-    candidates: Mapping[tuple[int, str], Candidate],
+    candidates: Mapping[tuple[int, str], Sequence[Candidate]],
     cache: StrPath,
     device: str,
     batch_size: int,
 ) -> Scores:
-    """`candidates` go by line and text. The model is loaded only if `cache` lacks one."""
+    """`candidates` go by line and text, with one for each reference, and get their mean.
+
+    The model is loaded only if `cache` lacks one.
+    """
     known = Cache(cache, scorer.identity)
-    distinct = dict.fromkeys(candidates.values())
+    distinct = dict.fromkeys(chain.from_iterable(candidates.values()))
     new = [candidate for candidate in distinct if candidate not in known]
     logger.info("%s: %d distinct candidates, %d of them new", test_set, len(distinct), len(new))
     if new:
         _measure(scorer, new, known, device, batch_size)
-    measures = {key: known[candidate] for key, candidate in candidates.items()}
+    measures = {key: _mean([known[each] for each in shown]) for key, shown in candidates.items()}
     truncated = sum(measure.truncated for measure in measures.values())
     if truncated:
         logger.warning("%s read only the start of %d inputs", scorer.metric, truncated)
     entries = {key: (measure.total, measure.weight) for key, measure in measures.items()}
-    return Scores(scorer.metric, test_set, scorer.info | {"truncated": truncated}, entries)
+    info = scorer.info | {"truncated": truncated}
+    if scorer.reads is Referenced:
+        info["nrefs"] = count_of_references(candidates.values())
+    return Scores(scorer.metric, test_set, info, entries)
+
+
+def _mean(measures: Sequence[Measure]) -> Measure:
+    totals, weights, truncated = zip(*measures, strict=True)
+    return Measure(fmean(totals), fmean(weights), any(truncated))
 
 
 def _measure(

@@ -9,6 +9,7 @@ from pydantic import Field
 from lexmap.data.settings import Bpe, Download, EvaluationSet, Filters, Synthetic, Terms, whole_file
 from lexmap.errors import LexmapError
 from lexmap.metrics.settings import Metrics
+from lexmap.metrics.tokenizers import bleu_tokenizer
 from lexmap.models.pretrained import is_hub_name
 from lexmap.models.settings import Compute
 from lexmap.settings import Count, Name, Settings
@@ -99,6 +100,7 @@ class Sections(Settings):
         return any(isinstance(file, Synthetic) for _, file in self.files())
 
     def check_local_files(self) -> None:
+        """Refuse a study whose files, or whose tokeniser for BLEU, this machine lacks."""
         missing = [
             f"config: {key}: there is no file {file}"
             for key, file in self.files()
@@ -116,5 +118,10 @@ class Sections(Settings):
             for each, file in (system.outputs.items() if isinstance(system, Outputs) else ())
             if not Path(file).is_file()
         ]
+        for pair in self.pairs:
+            try:
+                bleu_tokenizer(pair.split("-")[1])
+            except LexmapError as error:
+                missing.append(f"config: pairs.{pair}: {error}")
         if missing:
             raise LexmapError("\n".join(missing))

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sacrebleu.metrics import BLEU
 
 from lexmap.analysis.bootstrap import Array, Estimate, estimate, ratio
 from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
-from lexmap.metrics.surface import Bleu, bleu_tokenizer
+from lexmap.metrics.surface import Bleu
 from lexmap.records import Run, read_run
 from lexmap.study.contrasts import Quantity, contrast_table
 from lexmap.study.runs import aligned, target_language
@@ -56,14 +55,13 @@ def list_counts(candidates: Sequence[Sequence[str]]) -> tuple[Array, Array]:
 
 class _Meter:
     def __init__(self, language: str, settings: Bootstrap) -> None:
-        self.bleu, self.settings = Bleu(language), settings
-        self.tokenize = BLEU(tokenize=bleu_tokenizer(language)).tokenizer
+        self.bleu, self.settings = Bleu(language, always_split=True), settings
 
     def _self_bleu(self, summed: Array) -> Array:
         return np.where(summed[..., 0] > 0, self.bleu.from_statistics(summed), np.nan)
 
     def __call__(self, lists: Sequence[Sequence[str]]) -> dict[str, Estimate]:
-        counts = [list_counts([self.tokenize(text).split() for text in texts]) for texts in lists]
+        counts = [list_counts(list(map(self.bleu.words, texts))) for texts in lists]
         distinct, bleu = (np.array(part) for part in zip(*counts, strict=True))
         estimates = [estimate(distinct[:, order], ratio, self.settings) for order in range(ORDERS)]
         estimates.append(estimate(bleu, self._self_bleu, self.settings))

@@ -10,10 +10,10 @@ import pandas as pd
 from lexmap.analysis.bootstrap import estimate, estimate_mean, ratio
 from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import over_seeds, table
-from lexmap.metrics.surface import Bleu
+from lexmap.metrics.surface import Bleu, References
 from lexmap.records import Hypothesis
 from lexmap.study.analyses.exact.answers import Searched, read_answers
-from lexmap.study.runs import target_language
+from lexmap.study.runs import references_of, target_language
 
 # A model's scores differ by less than this many nats from one batch to another.
 _ROUNDING = 1e-4
@@ -31,7 +31,7 @@ def error_table(answers: list[Path], beams: list[int], bootstrap: Bootstrap) -> 
     for group in read_answers(answers, Searched):
         name, system = group[0].test_set, group[0].system
         found = [answer.found for answer in group if answer.found]
-        references = [answer.example.reference for answer in group if answer.found]
+        references = [references_of(answer.example) for answer in group if answer.found]
         bleu = Bleu(target_language(group[0].pair))
         shared: dict[str, Any] = {"test_set": name, "system": system, "sentences": len(found)}
         shared["left_out"] = len(group) - len(found)
@@ -63,7 +63,7 @@ def _gap(optimum: Hypothesis, top: Hypothesis) -> float:
 
 
 def _quality(
-    outputs: Sequence[Hypothesis], references: Sequence[str], bleu: Bleu, settings: Bootstrap
+    outputs: Sequence[Hypothesis], references: References, bleu: Bleu, settings: Bootstrap
 ) -> dict[str, Any]:
     """BLEU, and the length ratio that its brevity penalty sees."""
     counts = bleu.statistics([each.text for each in outputs], references)

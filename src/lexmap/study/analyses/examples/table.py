@@ -10,13 +10,14 @@ from lexmap.analysis.tables import Tables, table
 from lexmap.io.files import StrPath, json_line, write_lines
 from lexmap.metrics.coverage import appears
 from lexmap.records import NBest, Run, read_run
-from lexmap.study.runs import aligned, terms_of
+from lexmap.study.runs import aligned, references_of, terms_of
 
 
 def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
     """Write `<set>/<system>.seed<N>.txt`, `<set>/source.txt` and `<set>/reference.txt`.
 
-    A system's name has no dot, so a system called `reference` replaces nothing.
+    Further references are `reference2.txt` and so on. A sentence with fewer has its first again,
+    which changes no score. A system's name has no dot, so one called `reference` replaces nothing.
     """
     for run in aligned(runs):
         files = {
@@ -24,6 +25,9 @@ def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
             "reference": [nbest.example.reference for nbest in run.lists],
             f"{run.key.system}.seed{run.key.seed}": [nbest.text for nbest in run.lists],
         }
+        references = [references_of(nbest.example) for nbest in run.lists]
+        for i in range(1, max(map(len, references))):
+            files[f"reference{i + 1}"] = [own[i if i < len(own) else 0] for own in references]
         for name, texts in files.items():
             lines = (text.replace("\n", " ") for text in texts)
             write_lines(Path(folder, run.key.test_set, f"{name}.txt"), lines)

@@ -72,11 +72,12 @@ def sweep_rows(
 ) -> Iterator[dict[str, Any]]:
     """A row for each selection, and one for the oracle."""
     segments, ranked = segments_of(run), dict(chosen)
+    references = segments.all_references
     bleu, chrf, coverage = Bleu(segments.language), Chrf(), Coverage()
     beams = [[hypothesis.text for hypothesis in n.hypotheses] or [""] for n in run.lists]
     counts = [
-        bleu.statistics(texts, [reference] * len(texts))
-        for texts, reference in zip(beams, segments.references, strict=True)
+        bleu.statistics(texts, [own] * len(texts))
+        for texts, own in zip(beams, references, strict=True)
     ]
 
     def counted(ranks: Sequence[int]) -> Array:
@@ -96,7 +97,7 @@ def sweep_rows(
             "sentences": len(beams),
             "bleu": bleus[name],
             "gain": bleus[name] - bleus["top1"],
-            "chrf": chrf.corpus_score(outputs, segments.references),
+            "chrf": chrf.corpus_score(outputs, references),
             "coverage": float(coverage.from_statistics(found)),
         }
 
