@@ -1,8 +1,11 @@
+import math
+
 import numpy as np
 import pytest
 
 from lexmap.analysis.bootstrap import Estimate, average, estimate, estimate_mean, ratio
-from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.settings import Bootstrap, significant
+from lexmap.errors import LexmapError
 
 MANY = Bootstrap(resamples=20_000)
 
@@ -28,7 +31,7 @@ def test_pairing_finds_a_small_steady_gain_under_large_noise():
     values = np.random.default_rng(0).normal(scale=100, size=50)
     gain = estimate_mean(values + 0.01, Bootstrap()) - estimate_mean(values, Bootstrap())
     assert gain.interval() == pytest.approx((0.01, 0.01))
-    assert gain.p_value() == 1 / 1001
+    assert gain.p_value() == 2 / 1001
 
 
 def test_a_system_does_not_differ_from_itself():
@@ -38,7 +41,28 @@ def test_a_system_does_not_differ_from_itself():
 
 def test_the_p_value_is_two_sided():
     samples = np.array([-1.0, 1.5, 2, 2.5, 4.5])
-    assert Estimate(2, samples, 0.95).p_value() == Estimate(-2, -samples, 0.95).p_value() == 3 / 6
+    assert Estimate(2, samples, 0.95).p_value() == Estimate(-2, -samples, 0.95).p_value() == 4 / 6
+
+
+@pytest.mark.parametrize("wins", [20, 24, 26, 28, 12])
+def test_the_p_value_of_wins_and_losses_is_the_binomial_tail(wins):
+    # A resample of 40 sentences has Binomial(40, wins / 40) wins, and 20 wins are a tie.
+    chances = [math.comb(40, k) * (wins / 40) ** k * (1 - wins / 40) ** (40 - k) for k in range(41)]
+    exact = min(1, 2 * sum(chances[:21]), 2 * sum(chances[20:]))
+    found = estimate_mean([1] * wins + [-1] * (40 - wins), MANY).p_value()
+    assert found == pytest.approx(exact, rel=0.2, abs=0.003)
+
+
+def test_equal_systems_pass_as_often_as_the_level_allows():
+    noise = np.random.default_rng(0).normal(size=(1000, 200))
+    passed = [significant(estimate_mean(each, Bootstrap()).p_value(), 0.95) for each in noise]
+    assert 0.03 < np.mean(passed) < 0.07
+
+
+def test_a_level_that_the_resamples_cannot_reach_is_refused():
+    assert Bootstrap.parse({"resamples": 200, "confidence": 0.99})
+    with pytest.raises(LexmapError, match="199 resamples are too few"):
+        Bootstrap.parse({"resamples": 199, "confidence": 0.99})
 
 
 def test_the_seed_decides_the_resamples():

@@ -3,7 +3,11 @@ from math import nan
 import pandas as pd
 import pytest
 
+from lexmap.analysis.bootstrap import estimate_mean
+from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.tables import records
 from lexmap.study.analyses.findings.table import findings_table, overall
+from lexmap.study.contrasts import Quantity, contrast_table
 
 
 def contrast(quantity, gbs=(0, 0), lexmap=(0, 0), difference=(0, 0), **others):
@@ -28,7 +32,6 @@ def judged(finding, *contrasts):
         ((-3, -1), (-2, -0.5), "does not hold"),
         ((1, 2), (0.5, 2), "does not hold"),
         ((0, 0), (0, 0), "does not hold"),
-        ((-3, -1), (1e-16, 1e-16), "does not hold"),
     ],
 )
 def test_degradation(gbs, difference, verdict):
@@ -75,6 +78,17 @@ def test_reranking_must_help_and_not_just_hurt_less():
         "Does reranking raise LexMAP's BLEU? No. Does LexMAP gain more than GBS? Yes."
     )
     assert judged("reranking_comet_qe", hurts)["verdict"] == "not run"
+
+
+@pytest.mark.parametrize(
+    ("gbs", "lexmap", "verdict"), [(0.3, 0.1 + 0.2, "does not hold"), (1e-11, 2e-11, "holds")]
+)
+def test_rounding_errors_decide_nothing_but_small_masses_do(gbs, lexmap, verdict):
+    masses = [
+        (Quantity("test", "mass", 5, 20), system, estimate_mean([mass] * 20, Bootstrap()))
+        for system, mass in {"gbs": gbs, "lexmap": lexmap}.items()
+    ]
+    assert judged("mass", *records(contrast_table(masses)))["verdict"] == verdict
 
 
 def test_scaling():

@@ -82,7 +82,7 @@ def test_paired_tests_tell_a_real_gap_from_none():
     real = row(tests, system="gbs", baseline="transformer", metric="bleu")
     assert real["difference"] == pytest.approx(50)
     assert 30 < real["low"] < 50 < real["high"] < 70
-    assert real["p_value"] == 1 / 401
+    assert real["p_value"] == 2 / 401
     none = row(tests, system="dat", baseline="transformer", metric="bleu")
     assert (none["difference"], none["low"], none["high"], none["p_value"]) == (0, 0, 0, 1)
 

@@ -116,7 +116,7 @@ def test_options_win_over_the_configs_bootstrap(score):
     score.write(ref=REFERENCES, a=damaged(0.3, 1), b=damaged(0.1, 2), config=config)
     report = score.json("a b --reference ref --config config --resamples 499")
     assert report["bootstrap"] == {"resamples": 499, "confidence": 0.9, "seed": 5}
-    assert report["systems"][1]["tests"]["bleu"]["p_value"] == 1 / 500
+    assert report["systems"][1]["tests"]["bleu"]["p_value"] == 2 / 500
 
 
 def test_the_text_report_on_alternatives_stems_and_forbidden_terms(score):
@@ -134,7 +134,7 @@ def test_the_text_report_on_alternatives_stems_and_forbidden_terms(score):
     assert output.startswith(
         "system  coverage  forbidden\na           0.00     100.00\nb          75.00       0.00\n"
     )
-    assert "b       coverage       +75.00   +50.00 to +100.00  0.0010  too few lines\n" in output
+    assert "b       coverage       +75.00   +50.00 to +100.00  0.0020  too few lines\n" in output
     assert output.endswith(
         "Missed terms in a: 4\n  line 1: Hund | Welpe\n  line 1: Wiese\n  line 2: China*\n"
         "  ...; `--missed all` lists the rest\n\n"

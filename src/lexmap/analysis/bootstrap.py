@@ -3,14 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.settings import Bootstrap, significant, two_sided
 
 Array = NDArray[np.float64]
 FromSums = Callable[[Array], Array]
+
+
+def _difference(first: Any, second: Any) -> Array:
+    """Equal quantities can differ in floating point, which must decide no test."""
+    return np.where(np.isclose(first, second, rtol=1e-9, atol=0), 0.0, np.subtract(first, second))
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Estimate:
     by_seed: tuple[float, ...] = ()
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return self._with(np.subtract, other)
+        return self._with(_difference, other)
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
         return self._with(np.divide, other)
@@ -36,7 +42,7 @@ class Estimate:
     def times(self, factor: float) -> "Estimate":
         return self._with(np.multiply, Estimate(factor, np.array([factor]), self.confidence))
 
-    def _with(self, operation: np.ufunc, other: "Estimate") -> "Estimate":
+    def _with(self, operation: Callable[[Any, Any], Any], other: "Estimate") -> "Estimate":
         """Seeds are paired in order, and a quantity of one seed meets all of the other's."""
         seeds = operation(self.by_seed or [self.value], other.by_seed or [other.value])
         value, samples = operation(self.value, other.value), operation(self.samples, other.samples)
@@ -52,24 +58,31 @@ class Estimate:
         return float(np.std(self.by_seed, ddof=1)) if self.seeds > 1 else np.nan
 
     def interval(self) -> tuple[float, float]:
-        """The percentile interval, over the resamples on which the quantity is defined."""
-        defined = self.samples[~np.isnan(self.samples)]
-        if not len(defined):
-            return np.nan, np.nan
-        tail = (1 - self.confidence) / 2
-        low, high = np.quantile(defined, [tail, 1 - tail])
-        return float(low), float(high)
+        """The percentile interval: all the true values that the test of `p_value` does not reject.
+
+        It is over the resamples on which the quantity is defined, and NaN if those are too few.
+        """
+        ordered = np.sort(self._defined)
+        p_values = two_sided(np.arange(len(ordered)), len(ordered))
+        # A value is rejected if fewer resamples than this lie at it or beyond.
+        fewest = int(np.sum(significant(p_values, self.confidence)))
+        return (float(ordered[fewest - 1]), float(ordered[-fewest])) if fewest else (np.nan, np.nan)
 
     def p_value(self) -> float:
-        """Two-sided, against a true value of 0: how often a resample strays as far as that.
+        """Against a true value of 0. It is `significant` just when the interval leaves out 0.
 
         Ties count, so two systems with the same outputs get 1.
         """
-        defined = self.samples[~np.isnan(self.samples)]
         if np.isnan(self.value):
             return np.nan
-        as_far = np.abs(defined - self.value) >= abs(self.value) - 1e-12
-        return float((as_far.sum() + 1) / (len(defined) + 1))
+        samples = self._defined
+        return min(
+            1.0, float(two_sided(min((samples <= 0).sum(), (samples >= 0).sum()), len(samples)))
+        )
+
+    @property
+    def _defined(self) -> Array:
+        return self.samples[~np.isnan(self.samples)]
 
     def columns(self, name: str = "value") -> dict[str, float]:
         """The value under `name`, and its interval under `low` and `high`."""

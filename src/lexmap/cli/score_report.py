@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.rounding import bound_digits, p_value_digits
+from lexmap.analysis.settings import FEWEST_FOR_A_TEST, Bootstrap, significant
 from lexmap.metrics.base import Counts
 from lexmap.metrics.comparison import Fault, estimates
 from lexmap.registry import METRICS
 
 Report = dict[str, Any]
-
-# A bootstrap over a handful of sentences finds almost any difference significant.
-_FEWEST_LINES = 30
 
 
 def build_report(
@@ -42,13 +40,12 @@ def build_report(
     for metric in signatures:
         baseline, *others = estimates(counts[metric], bootstrap)
         for system, other in zip(systems[1:], others, strict=True):
-            test = (other - baseline).columns("difference") | {
-                "p_value": (other - baseline).p_value()
-            }
-            better = (test["difference"] > 0) == METRICS[metric].higher_is_better
-            significant = test["p_value"] < 1 - bootstrap.confidence
-            verdict = ("better" if better else "worse") if significant else "not significant"
-            verdict = verdict if lines >= _FEWEST_LINES else "too few lines"
+            difference = other - baseline
+            test = difference.columns("difference") | {"p_value": difference.p_value()}
+            verdict = "better" if (test["low"] > 0) == METRICS[metric].higher_is_better else "worse"
+            if not significant(test["p_value"], bootstrap.confidence):
+                verdict = "not significant"
+            verdict = verdict if lines >= FEWEST_FOR_A_TEST else "too few lines"
             system.setdefault("tests", {})[metric] = test | {"verdict": verdict}
     return report | {"bootstrap": bootstrap.plain()}
 
@@ -59,7 +56,7 @@ def _term(fault: Fault) -> dict[str, Any]:
 
 def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
     systems, metrics = report["systems"], report["signatures"]
-    rows = [[s["name"], *(_number(m, s["scores"][m]) for m in metrics)] for s in systems]
+    rows = [[s["name"], *(f"{s['scores'][m]:.{_digits(m)}f}" for m in metrics)] for s in systems]
     yield from _table([["system", *metrics], *rows], "<" + ">" * len(metrics))
     if "bootstrap" in report:
         yield from _tests(systems, report["bootstrap"])
@@ -85,18 +82,21 @@ def _tests(systems: Sequence[Report], bootstrap: Report) -> Iterator[str]:
     rows = [["system", "metric", "difference", level, "p", ""]]
     for system in systems[1:]:
         for metric, test in system["tests"].items():
-            change, low, high = (
-                _number(metric, test[k], "+") for k in ("difference", "low", "high")
+            change = f"{test['difference']:+.{_digits(metric)}f}"
+            low, high = (
+                f"{test[end]:+.{bound_digits(test[end], _digits(metric))}f}"
+                for end in ("low", "high")
             )
-            p_value = f"{test['p_value']:.4f}"
+            digits = p_value_digits(test["p_value"], bootstrap["confidence"], 4)
+            p_value = f"{test['p_value']:.{digits}f}"
             rows.append(
                 [system["name"], metric, change, f"{low} to {high}", p_value, test["verdict"]]
             )
     yield from _table(rows, "<<>>><")
 
 
-def _number(metric: str, value: float, sign: str = "") -> str:
-    return f"{value:{sign}.{max(METRICS[metric].digits, 2)}f}"
+def _digits(metric: str) -> int:
+    return max(METRICS[metric].digits, 2)
 
 
 def _table(rows: Sequence[Sequence[str]], alignments: str) -> Iterator[str]:

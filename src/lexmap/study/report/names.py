@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from lexmap.analysis.rounding import bound_digits, p_value_digits
 from lexmap.registry import METRICS
 
 SYNTHETIC = "Synthetic data: these numbers say nothing about real translation."
@@ -44,17 +45,23 @@ def score(value: float, metric: str) -> str:
 
 
 def interval(low: float, high: float, digits: int, signed: bool = False) -> str:
+    """One that is `signed` is set against 0, so no end is rounded to that."""
     if math.isnan(low):
         return ""
-    return f"[{number(low, digits, signed)}, {number(high, digits, signed)}]"
+    ends = (
+        number(end, bound_digits(end, digits) if signed else digits, signed) for end in (low, high)
+    )
+    return f"[{', '.join(ends)}]"
 
 
 def percent(share: float, digits: int = 1) -> str:
     return NO_VALUE if math.isnan(share) else f"{number(100 * share, digits)}%"
 
 
-def p_value(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+def p_value(value: float, confidence: float) -> str:
+    if value < 0.001 and confidence <= 0.999:
+        return "p < 0.001"
+    return f"p = {value:.{p_value_digits(value, confidence, digits_for([value], 1, 3))}f}"
 
 
 def plural(count: float, noun: str) -> str:

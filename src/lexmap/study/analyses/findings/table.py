@@ -19,8 +19,6 @@ from lexmap.study.contrasts import COLUMNS
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "does not hold", "unclear", "not run"
 # Resampling fewer sentences gives intervals that are far too narrow.
 FEWEST_SENTENCES = 10
-# Two equal quantities can differ by this much in floating point, which must decide nothing.
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -36,9 +34,9 @@ class Question:
     def verdict(self, row: Mapping[str, Any]) -> str:
         sign = 1 if self.side == "above" else -1
         margins = [sign * (row[f"{self.column}_{end}"] - self.threshold) for end in ("low", "high")]
-        if min(margins) > _ROUNDING:
+        if min(margins) > 0:
             return HOLDS
-        return FAILS if max(margins) <= _ROUNDING else UNCLEAR
+        return FAILS if max(margins) <= 0 else UNCLEAR
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from lexmap.analysis.settings import FEWEST_FOR_A_TEST, significant
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
@@ -99,12 +100,11 @@ def _test_cell(test: Record | None, digits: int) -> Cell:
     if test is None:
         return Cell(NO_VALUE)
     bounds = interval(test["low"], test["high"], digits, signed=True)
-    significant = test["p_value"] < 1 - test["confidence"]
-    details = bounds, p_value(test["p_value"])
+    details = bounds, p_value(test["p_value"], test["confidence"])
     return Cell(
         number(test["difference"], digits, signed=True) + spread(test, "difference", digits),
         details,
-        significant,
+        significant(test["p_value"], test["confidence"]),
     )
 
 
@@ -124,10 +124,13 @@ def significance_display(tables: Tables, pairs: list[tuple[str, str]]) -> Displa
         ]
         groups.append((_set_title(tables, name), rows))
     notes = [
-        f"Differences with p < {1 - _confidence(tables):g} are bold. The tests are two-sided, and "
-        "not corrected for their number.",
+        f"Differences with p < {1 - _confidence(tables):g} are bold, and they are those whose "
+        "interval leaves out 0. The tests are two-sided, and not corrected for their number.",
         intervals_note(_confidence(tables)),
     ]
+    sizes = _keyed(tables["sets"], "test_set")
+    if any(sizes[name,]["sentences"] < FEWEST_FOR_A_TEST for name in tables["main"]["test_set"]):
+        notes.append(f"On a set of under {FEWEST_FOR_A_TEST} sentences, chance too often passes.")
     header = ["Difference", *(metric.heading for metric in metrics.values())]
     return Display("Paired bootstrap tests", header, groups, notes)
 

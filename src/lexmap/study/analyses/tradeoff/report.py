@@ -35,7 +35,9 @@ def _difference(row: Record, metric: str) -> Cell:
     if math.isnan(row[f"{metric}_p_value"]):
         return Cell("")
     text = number(row[f"{metric}_difference"], METRICS[metric].digits, signed=True)
-    return Cell(text, (p_value(row[f"{metric}_p_value"]),), standing(row, metric) != 0)
+    return Cell(
+        text, (p_value(row[f"{metric}_p_value"], row["confidence"]),), standing(row, metric) != 0
+    )
 
 
 def _row(row: Record) -> list[Cell]:
@@ -88,7 +90,7 @@ def sentence(of_set: pd.DataFrame) -> str:
         verdict = f"every one is significantly below {name} in BLEU or chrF. The best in BLEU"
     differences = " and ".join(
         f"{_difference(best, metric).text} {METRICS[metric].label} "
-        f"({p_value(best[f'{metric}_p_value'])})"
+        f"({p_value(best[f'{metric}_p_value'], best['confidence'])})"
         for metric in _TESTED
     )
     return (

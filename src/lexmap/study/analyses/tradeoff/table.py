@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lexmap.analysis.settings import Bootstrap
+from lexmap.analysis.settings import Bootstrap, significant
 from lexmap.analysis.tables import by, over_seeds, read_table, records, table
 from lexmap.study.analyses.speed.table import read_timing, time_rows
 
@@ -74,6 +74,6 @@ def tradeoff_table(
 
 def standing(row: Mapping[str, Any], metric: str) -> int:
     """1 if a row of that table is significantly above its baseline, -1 if below, and else 0."""
-    if not row[f"{metric}_p_value"] < 1 - row["confidence"]:
+    if not significant(row[f"{metric}_p_value"], row["confidence"]):
         return 0
     return 1 if row[f"{metric}_difference"] > 0 else -1
