@@ -142,8 +142,7 @@ pairs:
             bytes: 150311715
           member: "neu2017/*_c[hn].txt"
         target: {archive: *neu2017, member: "neu2017/*_en.txt"}
-    # Chinese is counted in characters, of which an English word takes about two.
-    filters: {max_length: 250, max_ratio: 4}
+    filters: {max_length: 250, max_ratio: 3}
     valid:
       source:
         url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-train/d5e932c96d77596378010aa7e7f1caeb8ccaa9f8/testsets/en-zh/newsdev2017-enzh.zh.gz

@@ -26,7 +26,7 @@ pairs:
           match: reference
           skip_frequent: 500
 
-# Chinese is counted in characters, of which an English word takes about two.
+# Its pairs are clean, and those of a word or two differ much in length.
 filters: {max_ratio: 5}
 bpe: {merges: 2000, joint: false}
 

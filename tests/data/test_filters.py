@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from data.samples import write
@@ -17,7 +19,7 @@ FIRST = [
     ("\u200b ", "unsichtbar"),
     ("a b c d e", "f g h i j"),
     ("a b c d e", "a b c d e"),  # Too long before it is identical.
-    ("这是一个句子", "this is a sentence"),
+    ("这是一个长句子", "this is a sentence"),
     ("a b c", "d"),
     ("Berlin", "Berlin"),
     ("held source", "anders gesagt"),
@@ -69,3 +71,31 @@ def test_seen_acts_as_a_set(chunks):
         new = [i for i, key in enumerate(chunk) if key not in plain and key not in chunk[:i]]
         plain.update(chunk)
         assert seen.add(np.array(chunk, np.uint64)).tolist() == new
+
+
+# One sentence and a fragment of it, in each script without spaces and in two with them.
+SENTENCE = {
+    "en": ("Please check your internet connection and try again.", "Please"),
+    "ko": ("인터넷 연결을 확인하고 다시 시도하세요.", "인터넷"),
+    "zh": ("请检查您的互联网连接，然后再试一次。", "请"),
+    "ja": ("インターネット接続を確認して、もう一度やり直してください。", "もう"),
+    "th": ("โปรดตรวจสอบการเชื่อมต่ออินเทอร์เน็ตของคุณแล้วลองอีกครั้ง", "โปรด"),
+    "lo": ("ກະລຸນາກວດສອບການເຊື່ອມຕໍ່ອິນເຕີເນັດຂອງທ່ານແລ້ວລອງໃໝ່", "ກະລຸນາ"),
+    "km": ("សូមពិនិត្យការតភ្ជាប់អ៊ីនធឺណិតរបស់អ្នក ហើយព្យាយាមម្តងទៀត។", "សូម"),
+    "my": ("သင့်အင်တာနက်ချိတ်ဆက်မှုကို စစ်ဆေးပြီး ထပ်စမ်းကြည့်ပါ။", "သင့်"),
+}
+
+
+def test_between_any_two_scripts_translations_stay_and_misaligned_pairs_go(tmp_path):
+    good, bad = [], []
+    for (source, _), (target, fragment) in permutations(SENTENCE.values(), 2):
+        good.append((source, target))
+        bad += [(source, fragment), (source, " ".join([target] * 8))]
+    counts, kept = run(tmp_path, [good, bad])
+    assert kept == good
+    assert counts["dropped"]["length_ratio"] == len(bad)
+
+
+def test_a_thai_paragraph_is_not_too_long(tmp_path):
+    pair = tuple(" ".join([SENTENCE[language][0]] * 20) for language in ("en", "th"))
+    assert run(tmp_path, [[pair]])[1] == [pair]

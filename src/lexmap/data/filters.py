@@ -8,11 +8,12 @@ import numpy as np
 
 from lexmap.data.corpus import fingerprint, read_corpus, read_normalized
 from lexmap.data.duplicates import Keys, Seen
+from lexmap.data.lengths import words_in
 from lexmap.data.parallel import map_chunks
 from lexmap.data.settings import Corpus, Filters
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, replacing
-from lexmap.text.normalize import length, normalize
+from lexmap.text.normalize import normalize
 
 # In the order in which they apply. A pair counts for the first one that drops it.
 FILTERS = ("empty", "too_long", "length_ratio", "identical", "held_out", "duplicate")
@@ -60,7 +61,7 @@ def filter_corpus(
 
 
 def _fault(source: str, target: str, settings: Filters, held: set[str]) -> str | None:
-    shorter, longer = sorted((length(source), length(target)))
+    shorter, longer = sorted((words_in(source), words_in(target)))
     if not shorter:
         return "empty"
     if longer > settings.max_length:

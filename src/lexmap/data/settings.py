@@ -145,7 +145,7 @@ class Corpus(Settings):
 
 
 class Filters(Settings):
-    """Lengths count words, and characters in scripts written without spaces."""
+    """Lengths count words, which in scripts without spaces are reckoned from the characters."""
 
     max_length: Positive = 250
     max_ratio: Annotated[float, Field(ge=1)] = 3.0
