@@ -67,9 +67,15 @@ def test_other_western_code_pages_are_never_garbled_as_windows_1252(encoding):
     assert found == lines or all("invalid UTF-8" in str(fault) for fault in found)
 
 
-def test_cr_ends_lines_only_in_a_file_without_lf():
+def test_cr_ends_lines_only_where_most_lines_end_in_it():
     assert decode(b"a\rb\r") == ["a", "b"]
     assert decode(b"a\rb\nc\rd") == ["a\rb", "c\rd"]
+    assert decode(b"a\rb\rc\rd\ne\r\nf\n", step=10) == [*"abcdef"]
+    assert decode(b"a\r\r\n" * 3) == ["a\r"] * 3
+
+
+def test_a_live_line_with_a_cr_is_one_line_and_comes_at_once():
+    assert LineDecoder(Dialect()).feed(b"a\rb\n") == ["a\rb"]
 
 
 def test_a_line_past_the_limit_is_one_fault():

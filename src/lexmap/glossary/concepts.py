@@ -9,7 +9,7 @@ from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry
 from lexmap.io.dialect import Dialect
 from lexmap.io.header import Sides
-from lexmap.io.languages import folded, is_known, language
+from lexmap.io.languages import fits, is_known, language
 
 _DEPRECATED = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 _SHOWN = 12
@@ -54,7 +54,7 @@ def concept_entries(
     @functools.cache
     def side_of(tag: str) -> int | None:
         tags[language(tag)] = None
-        return next((side for side in (0, 1) if _fits(tag, wanted[side] or "")), None)
+        return next((side for side in (0, 1) if fits(tag, wanted[side] or "")), None)
 
     found = False
     for place, terms, headword in concepts:
@@ -72,12 +72,6 @@ def concept_entries(
             f"{name} has no entry from {wanted[0] or 'one language'} to {wanted[1] or 'another'}; "
             f"its languages are {_listed(tags)}; {advice}"
         )
-
-
-def _fits(tag: str, wanted: str) -> bool:
-    """`de` takes in `de-AT`, and `de-AT` takes in `de` but not `de-CH`."""
-    ours, theirs = (folded(each).replace("_", "-").partition("-")[2] for each in (tag, wanted))
-    return language(tag) == language(wanted) and (not ours or not theirs or ours == theirs)
 
 
 def _listed(tags: Iterable[str]) -> str:

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import IO
@@ -23,14 +22,12 @@ from lexmap.io.workbook import is_workbook, read_sheet
 
 _XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*("|$)|\[\s*(\{|$)')
-# A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
-_DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w-]+)""", re.IGNORECASE)
 
 
 def read_entries(
     name: str, opener: text.Opener, sides: Sides, dialect: Dialect, report: Report
 ) -> Iterator[Entry]:
-    """The file may be gzipped, or be the only file in a zip archive, as IATE sends it."""
+    """The file may be compressed, or be the only file in a zip archive, as IATE sends it."""
     with text.opened(name, opener) as file:
         start = text.start_of(file)
         if not start.startswith((text.ZIP, text.OLD_EXCEL)):
@@ -57,11 +54,7 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> str:
 def _text_entries(
     file: IO[bytes], name: str, sides: Sides, dialect: Dialect, report: Report
 ) -> Iterator[Entry]:
-    if dialect.encoding is None and (declared := _DECLARED.match(text.start_of(file))):
-        try:
-            dialect = replace(dialect, encoding=declared[1].decode())
-        except LexmapError as error:
-            raise LexmapError(f"{name}, line 1: {error}") from None
+    dialect = text.as_declared(file, name, dialect)
     lines = text.lines_or_faults(file, name, dialect)
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]

@@ -17,7 +17,7 @@ _OURS = Dialect("utf-8", option=lambda _: "")
 
 
 def read_lines(path: StrPath, dialect: Dialect = _OURS) -> Iterator[str]:
-    """The lines of a file, plain or gzipped. What lexmap writes is UTF-8."""
+    """The lines of a file, plain or compressed. What lexmap writes is UTF-8."""
     with opened(str(path), opener_of(path)) as file:
         yield from text_lines(file, str(path), dialect)
 

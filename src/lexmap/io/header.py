@@ -12,12 +12,13 @@ from lexmap.io.lines import Row
 Column = str | int | None  # A heading, a language, or a number from 1.
 
 _DEPTH = 20  # Rows that are not empty, among which the header must be.
-_SOURCE = "source src original term quelle quellsprache ausgangssprache begriff 原文 源语言 术语"
-_TARGET = "target tgt trg translation reference ziel zielsprache übersetzung 译文 目标语言 翻译"
-_ROLES = (
-    {*_SOURCE.split(), "quelltext", "ausgangstext"},
-    {*_TARGET.split(), "zieltext", "traduction", "traducción", "cible"},
+_ENGLISH = (
+    {"source", "src", "original", "term"},
+    {"target", "tgt", "trg", "translation", "reference"},
 )
+_SOURCE = "quelle quellsprache quelltext ausgangssprache ausgangstext begriff 原文 源语言 术语"
+_TARGET = "ziel zielsprache zieltext übersetzung traduction traducción cible 译文 目标语言 翻译"
+_ROLES = _ENGLISH[0] | {*_SOURCE.split()}, _ENGLISH[1] | {*_TARGET.split()}
 # Words that may stand beside a language or a role: `German term`, `Source text (EN)`.
 _FILLER = {"term", "terms", "text", "word", "phrase", "sentence", "segment", "language", "lang"}
 _FILLER |= {"preferred", "approved", "simplified", "traditional", "begriff", "benennung", "in"}
@@ -108,15 +109,44 @@ def has_header(rows: Iterable[Row]) -> bool:
     return _header_row(rows, Sides()) is not None
 
 
-def find_header(rows: Iterable[Row], name: str, sides: Sides, dialect: Dialect) -> Header | None:
-    """A header names two languages, or a source and a target. What is above it is a title."""
+def _doubt(above: Iterable[Row], headings: Sequence[_Heading]) -> str | None:
+    """Why a row that reads like a header may as well be a pair of the table."""
+    filled = [heading for heading in headings if heading.text]
+    for number, cells in above:
+        texts = (
+            [c.strip() for c in cells if any(map(str.isalpha, c))]
+            if isinstance(cells, list)
+            else []
+        )
+        if len(texts) >= len(filled) and not texts[0].startswith("#") and texts[0][-1] not in ":：":
+            return f"line {number} above it looks like data"
+    english = {heading.text in _ENGLISH[0] | _ENGLISH[1] for heading in filled}
+    if [(h.role, h.language) for h in filled] == [(1, None), (0, None)] and len(english) > 1:
+        return "it may as well be a word and its translation"
+    return None
+
+
+def find_header(rows: Sequence[Row], name: str, sides: Sides, dialect: Dialect) -> Header | None:
+    """A header names two languages, or a source and a target. What is above it is a title.
+
+    A doubtful one counts only if the user names a column by heading or language.
+    """
     found = _header_row(rows, sides)
     if found is None:
         return None
     number, cells, headings = found
+    listed = ", ".join(repr(" ".join(cell.split())) for cell in cells if cell.strip())
+    numbered = [str(side).isdecimal() for side in sides[:2] if side is not None]
+    doubt = _doubt((row for row in rows if row[0] < number), headings)
+    if doubt and all(numbered):
+        if numbered:
+            return None
+        raise LexmapError(
+            f"{name}, line {number}: {listed} reads like a header, but {doubt}; name the columns "
+            f"with {dialect.option('columns')}, by heading if it is one and by number if not"
+        )
 
     def fault(cause: str) -> LexmapError:
-        listed = ", ".join(repr(" ".join(cell.split())) for cell in cells if cell.strip())
         return LexmapError(
             f"{name}, line {number}: {cause} among {listed}; "
             f"name the columns with {dialect.option('columns')}"

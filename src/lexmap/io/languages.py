@@ -100,3 +100,9 @@ def languages_of(pair: str | None) -> tuple[str, str] | None:
 def is_known(pair: tuple[str, str] | None) -> bool:
     """A model may have been saved under a pair like `src-tgt`, which says nothing."""
     return pair is not None and any(side in _COMMON for side in pair)
+
+
+def fits(tag: str, wanted: str) -> bool:
+    """`de` takes in `de-AT`, and `de-AT` takes in `de` but not `de-CH`."""
+    ours, theirs = (folded(each).replace("_", "-").partition("-")[2] for each in (tag, wanted))
+    return language(tag) == language(wanted) and (not ours or not theirs or ours == theirs)

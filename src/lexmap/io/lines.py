@@ -1,11 +1,13 @@
-"""Bytes to lines of text. Only LF ends a line, unless a file has no LF at all.
+"""Bytes to lines of text. Only LF ends a line, unless most of a file's first lines end in CR.
 
 A lone CR, U+0085 or U+2028 stays inside its line, because splitting there would shift one side of
 a parallel corpus against the other.
 """
 
+import bz2
 import codecs
 import gzip
+import io
 import json
 import lzma
 import os
@@ -15,12 +17,14 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from lexmap.errors import LexmapError
 from lexmap.io.dialect import Dialect
+from lexmap.io.kinds import packing_of
 
 StrPath = str | os.PathLike[str]
 Opener = Callable[[], IO[bytes]]
@@ -38,6 +42,12 @@ DAMAGE = (
 )
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
+_UNPACK: dict[str | None, Callable[..., Any]] = {
+    "gzip": gzip.open,
+    "xz": lzma.open,
+    "bzip2": bz2.open,
+}
+_CHUNK = 2**18
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
@@ -48,6 +58,9 @@ _CODE_PAGES = (
 )
 _CONFIDENT = 0.15  # Below this, chardet may take a Chinese word for Korean or Thai.
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+_LONE_RETURN = re.compile(r"\r[^\r\n]")
+# A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
+_DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w-]+)""", re.IGNORECASE)
 
 
 def _keep(error: UnicodeError) -> tuple[str, int]:
@@ -75,15 +88,17 @@ class LineDecoder:
     """Takes bytes as they arrive, and gives each whole line or what is wrong with it.
 
     A byte order mark names the encoding, or else `dialect` does, or else the first lines that go
-    beyond ASCII.
+    beyond ASCII. In `live` input, the first LF need not be the last though nothing follows it yet.
     """
 
-    def __init__(self, dialect: Dialect, longest: int | None = None) -> None:
-        self._encoding, self._longest = dialect.encoding, longest
+    def __init__(self, dialect: Dialect, longest: int | None = None, live: bool = True) -> None:
+        self._encoding, self._longest, self._live = dialect.encoding, longest, live
         option = dialect.option("encoding")
         self._advice = "save it as UTF-8" + (option and f", or name its encoding with {option}")
         self._decoder: codecs.IncrementalDecoder | None = None
         self._undecided = b""
+        self._start: str | None = ""  # Until it shows what ends a line.
+        self._returns: io.IncrementalNewlineDecoder | None = None
         self._parts: list[str] = []  # Of the line that has not ended yet.
         self._length = self._count = 0
         self._detected = False
@@ -91,20 +106,35 @@ class LineDecoder:
     def feed(self, chunk: bytes) -> list[Line]:
         """An empty chunk ends the file. Raises if the first line shows that this is no text."""
         final = not chunk
-        head, end, rest = self._decode(chunk, final).rpartition("\n")
+        head, end, rest = self._with_lf(self._decode(chunk, final), final).rpartition("\n")
         lines = self._lines(self._take() + head + end) if end else []
         if rest and (self._longest is None or self._length <= self._longest):
             self._parts.append(rest)
             self._length += len(rest)
         if final and (last := self._take()).strip("\ufeff"):
-            only_returns = not self._count and len(last) <= (self._longest or len(last))
-            last = last.replace("\r", "\n") if only_returns else last
-            lines += self._lines(last.removesuffix("\n") + "\n")
+            lines += self._lines(last + "\n")
         return lines
+
+    def unfinished(self) -> Line:
+        """Takes away what there is of the next line, if that is much."""
+        return self._checked(self._take()) if self._length > _CHUNK else ""
+
+    def _with_lf(self, text: str, final: bool) -> str:
+        if self._start is not None:
+            self._start += text
+            if not final and "\n" not in text and len(self._start) < 2**16:
+                return ""
+            text, self._start = self._start, None
+            feeds = (text if self._live else text.rstrip("\r\n")).count("\n")
+            if len(_LONE_RETURN.findall(text)) > 2 * feeds:
+                self._returns = io.IncrementalNewlineDecoder(None, translate=True)
+        return self._returns.decode(text, final) if self._returns else text
 
     def _decode(self, chunk: bytes, final: bool) -> str:
         if self._decoder is None:
             chunk, self._undecided = self._undecided + chunk, b""
+            if self._start == "" and (packing := packing_of(chunk)):
+                raise LexmapError(f"this is {packing} data; unpack it, or save it as text")
             if not self._encoding and chunk.isascii() and chunk.strip(b"\0"):
                 return chunk.decode()
             beyond = _BEYOND_ASCII.search(chunk)
@@ -113,7 +143,7 @@ class LineDecoder:
             ):
                 self._undecided = chunk  # Until that line is whole.
                 return ""
-            if chunk.startswith(_MARKS) and not (self._count or self._parts):
+            if chunk.startswith(_MARKS) and self._start == "":
                 self._encoding = json.detect_encoding(chunk)
             elif not self._encoding:
                 self._encoding = _encoding_of(chunk)
@@ -170,10 +200,11 @@ def opener_of(path: StrPath) -> Opener:
 
 @contextmanager
 def opened(name: str, opener: Opener) -> Iterator[IO[bytes]]:
-    """The file's bytes, unzipped if it is gzipped. A failure to read them names the file."""
+    """The file's bytes, unpacked if they are compressed. A failure to read them names the file."""
     try:
         with opener() as file:
-            yield cast(IO[bytes], gzip.open(file)) if start_of(file).startswith(GZIP) else file  # noqa: SIM115
+            unpack = _UNPACK.get(packing_of(start_of(file)))
+            yield unpack(file) if unpack else file
     except DAMAGE as error:
         raise LexmapError(f"{name}: damaged compressed data ({error})") from None
     except OSError as error:
@@ -191,15 +222,39 @@ def is_archive(start: bytes) -> bool:
     return start.startswith(ZIP) or start[257:263] in (b"ustar\0", b"ustar ")
 
 
-def lines_or_faults(file: IO[bytes], name: str, dialect: Dialect) -> Iterator[Line]:
-    decoder = LineDecoder(dialect)
+def as_declared(file: IO[bytes], name: str, dialect: Dialect) -> Dialect:
+    """With the encoding that an XML file declares, unless the user named one."""
+    if dialect.encoding or not (declared := _DECLARED.match(start_of(file))):
+        return dialect
+    try:
+        return replace(dialect, encoding=declared[1].decode())
+    except LexmapError as error:
+        raise LexmapError(f"{name}, line 1: {error}") from None
+
+
+def lines_or_faults(
+    file: IO[bytes], name: str, dialect: Dialect, longest: int | None = None
+) -> Iterator[Line]:
+    for lines in _decoded(file, name, LineDecoder(dialect, longest, live=False)):
+        yield from lines
+
+
+def text_pieces(file: IO[bytes], name: str, dialect: Dialect) -> Iterator[str]:
+    """The text in pieces of bounded size, even if it is all one line."""
+    decoder, first = LineDecoder(dialect, live=False), 1
+    for lines in _decoded(file, name, decoder):
+        yield "\n".join(only_text([*lines, decoder.unfinished()], name, first))
+        first += len(lines)
+
+
+def _decoded(file: IO[bytes], name: str, decoder: LineDecoder) -> Iterator[list[Line]]:
     while True:
-        chunk = file.read(2**18)
+        chunk = file.read(_CHUNK)
         try:
             lines = decoder.feed(chunk)
         except LexmapError as error:
             raise LexmapError(f"{name}, line 1: {error}") from None
-        yield from lines
+        yield lines
         if not chunk:
             return
 
@@ -208,9 +263,9 @@ def text_lines(file: IO[bytes], name: str, dialect: Dialect) -> Iterator[str]:
     return only_text(lines_or_faults(file, name, dialect), name)
 
 
-def only_text(lines: Iterable[Line], name: str) -> Iterator[str]:
+def only_text(lines: Iterable[Line], name: str, first: int = 1) -> Iterator[str]:
     """Stops at the first line that is not text."""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first):
         if not isinstance(line, str):
             raise LexmapError(f"{name}, line {number}: {line}")
         yield line
