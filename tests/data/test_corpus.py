@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import tarfile
 
 import pytest
@@ -12,9 +14,10 @@ PAIRS = [("A dog.", "Ein Hund."), ("Two doors.", "Zwei Türen.")]
 ENGLISH, GERMAN = "A dog.\nTwo doors.\n", "Ein Hund.\nZwei Türen.\n"
 
 
-def test_sides_may_be_plain_or_gzipped_whatever_their_names(tmp_path):
+@pytest.mark.parametrize("packing", [gzip, lzma, bz2])
+def test_sides_may_be_plain_or_compressed_whatever_their_names(tmp_path, packing):
     source = write(tmp_path, "a.gz", ENGLISH + "\n \n")
-    target = write(tmp_path, "b.txt", gzip.compress(GERMAN.encode()))
+    target = write(tmp_path, "b.txt", packing.compress(GERMAN.encode()))
     assert pairs_of(source=source, target=target) == PAIRS
 
 
@@ -56,12 +59,41 @@ def test_a_spreadsheets_quotation_marks_go_and_a_sentences_stay(tmp_path, text, 
         ("en,de\nYes, sir,Ja\n", "line 2: found 3 columns, but the header has 2"),
         ('a;b\n"c;d\ne;f\n', "line 2: a quotation mark opens a cell, and none closes it"),
         (gzip.compress(b"a\tb\n" * 50)[:-12], "damaged compressed data"),
+        (lzma.compress(b"a\tb\n" * 50)[:-12], "damaged compressed data"),
+        (bz2.compress(b"a\tb\n" * 50)[:-12], "damaged compressed data"),
+        (b"\x28\xb5\x2f\xfd\x04\x58", "this is Zstandard data; unpack it"),
+        ('{"en": "A dog.", "de": "Ein Hund."}\n{"en": "Yes", "de": "Ja"}\n', "this is JSON"),
+        ('["A dog.", "Ein Hund."]\n', "this is JSON"),
+        ('[\n  {\n    "en": "A dog.",\n    "de": "Ein Hund."\n  }\n]\n', "this is JSON"),
         ("", "this file is empty"),
     ],
 )
 def test_an_unreadable_file_is_named_with_its_line_and_cause(tmp_path, content, message):
     with pytest.raises(LexmapError, match=rf"bad\.tsv.*{message}"):
         pairs_of(tsv=write(tmp_path, "bad.tsv", content))
+
+
+def test_json_is_no_side_but_a_sentence_may_look_like_it(tmp_path):
+    target = write(tmp_path, "b", GERMAN)
+    with pytest.raises(LexmapError, match="/a: this is JSON"):
+        pairs_of(source=write(tmp_path, "a", '{"text": "A"}\n{"text": "B"}\n'), target=target)
+    for lines in (['{"name": 1}', "is wrong"], ["[1]", "{}"]):
+        found = pairs_of(source=write(tmp_path, "a", "\n".join(lines)), target=target)
+        assert [source for source, _ in found] == lines
+
+
+@pytest.mark.parametrize("end", ["", "\r", "\n", "\r\n", "\r\n\n"])
+@pytest.mark.parametrize("copies", [1, 10_000])
+def test_rows_may_end_in_cr_however_the_file_ends(tmp_path, end, copies):
+    text = "\r".join(map("\t".join, PAIRS * copies)) + end
+    found = read_corpus(Corpus(tsv=write(tmp_path, "a", text), columns=(1, 2)))
+    assert [row[1:] for row in found if row.source] == PAIRS * copies
+
+
+def test_a_line_has_a_limit(tmp_path):
+    tsv = write(tmp_path, "a", gzip.compress(b"a\tb\n" + b"c" * 10_000_001, 1))
+    with pytest.raises(LexmapError, match="line 2: this line is too long; the limit is 10,000,000"):
+        pairs_of(tsv=tsv)
 
 
 def test_a_nul_deep_in_a_corpus_is_a_space(tmp_path):

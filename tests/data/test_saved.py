@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saving import WAYS, as_text, as_workbook
 
+from lexmap.data.corpus import read_corpus
 from lexmap.data.sets import build_set
 from lexmap.data.settings import Corpus, EvaluationSet, whole_file
 from lexmap.errors import LexmapError
@@ -88,6 +89,25 @@ def test_a_wrong_description_is_named_by_its_key(corpus, message):
 def test_sentences_are_not_taken_for_a_header(tmp_path, first):
     pairs = [first, ("it", "es"), ("English", "Englisch")]
     assert pairs_of(tsv=write(tmp_path, "a", as_text(pairs, "\t"))) == pairs
+
+
+@pytest.mark.parametrize(
+    ("row", "pair"), [(6, ("Reference", "Quelle")), (1, ("Reference", "Quelle")), (2, ("en", "de"))]
+)
+def test_a_pair_that_reads_like_a_header_is_asked_about(tmp_path, row, pair):
+    pairs = [(f"Sentence {i}.", f"Satz {i}.") for i in range(8)]
+    pairs.insert(row - 1, pair)
+    tsv = write(tmp_path, "a", as_text(pairs, "\t"))
+    with pytest.raises(LexmapError, match=f"line {row}: '{pair[0]}', .* reads like a header, but"):
+        list(read_corpus(Corpus(tsv=tsv), "en-de"))
+    assert pairs_of(tsv=tsv, columns=[1, 2]) == pairs
+    assert pairs_of(tsv=tsv, columns=pair) == pairs[row:]
+    assert pairs_of(tsv=tsv, columns=[1, 2], header=True) == pairs[1:]
+
+
+def test_a_title_may_have_two_cells(tmp_path):
+    titles = [["Project:", "Manual"], ["Exported", "2024-05-01"], ["# Do", "not edit"]]
+    assert pairs_of(tsv=write(tmp_path, "a", as_text(titles + CORPUS))) == PAIRS
 
 
 SENTENCE = st.text("ab ü,;\"'\n", min_size=1, max_size=8).filter(str.strip)

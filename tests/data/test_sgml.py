@@ -51,10 +51,10 @@ def test_declared_entities_stay_as_they_are(tmp_path):
     [
         ("two.2", "three.3", r"has segment 1 of two.2 where .*ref has segment 1 of three.3"),
         ('<seg id="1"> Drei </seg>', "", "has segment 1 of two.2 where .*ref has nothing"),
-        ("two.2", "one.1", "ref, line 3: segment 1 of one.1 comes twice; keep one reference"),
+        ("two.2", "one.1", "ref, line 3: segment 1 of one.1 comes twice; give each reference"),
         ("Eins</seg>", "Eins", "ref, line 2: this <seg> is not closed"),
         ('<seg id="2">', "", "ref, line 2: this </seg> closes nothing"),
-        ("<refset", "<?xml?><dataset", "ref: this is markup, but not a <srcset> or <refset>"),
+        ("<refset", "<?xml?><html", "ref: this is markup, but not a <srcset> or <refset>"),
     ],
 )
 def test_a_reference_that_does_not_fit_is_refused(tmp_path, old, new, message):

@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, starmap, zip_longest
+from itertools import starmap
 from typing import NamedTuple
 
 import regex
 
-from lexmap.data.settings import Corpus, File
-from lexmap.data.sgml import is_sgml, read_segments
-from lexmap.data.texts import Text, open_texts
+from lexmap.data.settings import Corpus
+from lexmap.data.sides import read_sides
+from lexmap.data.tmx import read_tmx
 from lexmap.data.tsv import read_table
-from lexmap.errors import LexmapError
+from lexmap.data.wmt import read_wmt
 from lexmap.io.files import StrPath, read_lines, write_lines
+from lexmap.io.languages import languages_of
 from lexmap.text.normalize import UNSPACED, normalize
 
 # Spaces beside a character of a script without spaces, or beside full-width punctuation.
@@ -26,27 +27,55 @@ class SentencePair(NamedTuple):
     target: str
 
 
-def read_corpus(corpus: Corpus, pair: str | None = None) -> Iterator[SentencePair]:
-    """The raw pairs of a corpus whose files are local paths.
+# A line, its source, and its references, of which there is at least one.
+Translations = tuple[int, str, str, *tuple[str, ...]]
 
-    A `pair` such as `en-de` picks the columns of a table whose header names its languages.
+
+def read_corpus(corpus: Corpus, pair: str | None = None) -> Iterator[SentencePair]:
+    """The raw pairs of a corpus whose files are local paths, each with its first reference.
+
+    A `pair` such as `en-de` picks the sides of a file that names its languages.
     """
-    if corpus.tsv is not None:
-        pairs: Iterator[SentencePair] = starmap(SentencePair, read_table(corpus.tsv, corpus, pair))
-    else:
-        sides = _read_sides(*corpus.files)
-        pairs = (SentencePair(number, *both) for number, both in enumerate(sides, 1))
-    if corpus.segmented:
-        pairs = (SentencePair(line, _joined(s), _joined(t)) for line, s, t in pairs)
-    return pairs if corpus.share == (0, 1) else _take_share(list(pairs), *corpus.share)
+    return (SentencePair(*row[:3]) for row in _read(corpus, pair))
 
 
 def read_normalized(corpus: Corpus, pair: str | None = None) -> Iterator[SentencePair]:
     """Without rows that are empty on both sides."""
-    for line, *sides in read_corpus(corpus, pair):
-        source, target = map(normalize, sides)
-        if source or target:
-            yield SentencePair(line, source, target)
+    return (SentencePair(*row[:3]) for row in read_translations(corpus, pair))
+
+
+def read_translations(corpus: Corpus, pair: str | None = None) -> Iterator[Translations]:
+    """As `read_normalized`, with all of a source's references."""
+    for line, *texts in _read(corpus, pair):
+        if any(normal := list(map(normalize, texts))):
+            yield _numbered(line, normal)
+
+
+def _read(corpus: Corpus, pair: str | None) -> Iterator[Translations]:
+    rows: Iterator[Translations]
+    if corpus.tsv is not None:
+        rows = read_table(corpus.tsv, corpus, pair)
+    else:
+        rows = starmap(_numbered, enumerate(_texts(corpus, languages_of(pair)), 1))
+    if corpus.segmented:
+        rows = (_numbered(line, list(map(_joined, texts))) for line, *texts in rows)
+    return rows if corpus.share == (0, 1) else _take_share(list(rows), *corpus.share)
+
+
+def _texts(corpus: Corpus, languages: tuple[str, str] | None) -> Iterator[Sequence[str]]:
+    if corpus.xml is not None:
+        return read_wmt(corpus.xml, corpus.translators, languages)
+    if corpus.tmx is not None:
+        return read_tmx(corpus.tmx, list(map(str, corpus.columns or languages or ())))
+    return read_sides(corpus)
+
+
+def _numbered(line: int, texts: Sequence[str]) -> Translations:
+    """A reference that is empty for this line is left out, unless all are."""
+    if len(texts) == 2:
+        return line, texts[0], texts[1]
+    first, *others = [text for text in texts[1:] if normalize(text)] or [""]
+    return line, texts[0], first, *others
 
 
 def write_pairs(path: StrPath, pairs: Iterable[tuple[str, str]]) -> None:
@@ -61,53 +90,11 @@ def read_pairs(path: StrPath) -> Iterator[tuple[str, str]]:
         yield source, target
 
 
-def _read_sides(source: File, target: File) -> Iterator[tuple[str, str]]:
-    with open_texts(source) as sources, open_texts(target) as targets:
-        if len(sources) != len(targets):
-            raise LexmapError(
-                f"{source} matches {len(sources)} files but {target} matches {len(targets)}"
-            )
-        for sides in zip(sources, targets, strict=True):
-            yield from _aligned(*_sentences(sides))
-
-
-def _sentences(sides: Sequence[Text]) -> list[Text]:
-    """The sides as they are, or their segments where they are SGML."""
-    texts, keys = [], []
-    for name, lines in sides:
-        start = list(islice(lines, 2))
-        sentences: Iterator[str] = chain(start, lines)
-        if is_sgml("".join(start)):
-            segments = list(read_segments(name, sentences))
-            keys.append([f"segment {segment.id} of {segment.document}" for segment in segments])
-            sentences = (segment.text for segment in segments)
-        texts.append(Text(name, sentences))
-    for ours, theirs in zip_longest(*keys, fillvalue="nothing") if len(keys) == 2 else []:
-        if ours != theirs:
-            raise LexmapError(f"{texts[0].name} has {ours} where {texts[1].name} has {theirs}")
-    return texts
-
-
-def _aligned(sources: Text, targets: Text) -> Iterator[tuple[str, str]]:
-    lines = zip_longest(sources.lines, targets.lines)
-    for done, (source, target) in enumerate(lines):
-        if source is None or target is None:
-            short, long = (sources.name, targets.name)[:: 1 if source is None else -1]
-            rest = [bool((s or t or "").strip()) for s, t in chain([(source, target)], lines)]
-            if any(rest):
-                raise LexmapError(
-                    f"{short} has {done} lines but {long} has {done + len(rest)}; "
-                    "the two sides of a corpus must match line for line"
-                )
-            return  # Only empty lines at the end of one side.
-        yield source, target
-
-
 def _joined(text: str) -> str:
     return _WORD_GAP.sub("", text)
 
 
-def _take_share(pairs: list[SentencePair], start: float, end: float) -> Iterator[SentencePair]:
+def _take_share(pairs: list[Translations], start: float, end: float) -> Iterator[Translations]:
     """Pairs that are linked by a common sentence, on either side, fall into the same share."""
     parent: dict[str, str] = {}
 
@@ -116,9 +103,9 @@ def _take_share(pairs: list[SentencePair], start: float, end: float) -> Iterator
             parent[sentence] = sentence = parent[parent[sentence]]
         return sentence
 
-    sources = [normalize(pair.source) for pair in pairs]
+    sources = [normalize(pair[1]) for pair in pairs]
     for source, pair in zip(sources, pairs, strict=True):
-        target = normalize(pair.target)
+        target = normalize(pair[2])
         if source and target:
             first, second = sorted((root(source), root(target)))
             parent[second] = first

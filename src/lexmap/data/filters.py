@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lexmap.data.corpus import fingerprint, read_corpus, read_normalized
+from lexmap.data.corpus import fingerprint, read_corpus, read_translations
 from lexmap.data.duplicates import Keys, Seen
 from lexmap.data.lengths import words_in
 from lexmap.data.parallel import map_chunks
@@ -29,9 +29,9 @@ def filter_corpus(
 ) -> dict[str, Any]:
     """Write the normalised pairs that pass to `path`, and return the counts.
 
-    A pair is dropped when either of its sentences is in a held-out corpus.
+    A pair is dropped when either of its sentences is in a held-out corpus, as any reference.
     """
-    held = {s for corpus in held_out for row in read_normalized(corpus, pair) for s in row[1:]}
+    held = {s for corpus in held_out for row in read_translations(corpus, pair) for s in row[1:]}
 
     def judge(chunk: list[tuple[str, str]]) -> tuple[Counter[str], list[bytes], Keys]:
         faults: Counter[str] = Counter()

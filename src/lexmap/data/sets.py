@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from lexmap.data.corpus import read_normalized, read_pairs
+from lexmap.data.corpus import read_pairs, read_translations
 from lexmap.data.dictionary import read_dictionary
 from lexmap.data.listed import read_listed_terms
 from lexmap.data.settings import EvaluationSet, ListedTerms, Terms
@@ -22,7 +22,10 @@ def build_set(
     pair: str | None = None,
 ) -> list[Example]:
     """`train` is the filtered training corpus, if any, which says what words are frequent."""
-    examples = [Example(*row, []) for row in read_normalized(settings.corpus, pair)]
+    examples = [
+        Example(line, source, reference, [], others)
+        for line, source, reference, *others in read_translations(settings.corpus, pair)
+    ]
     if not examples:
         raise LexmapError(f"the set {name} has no sentences")
     if isinstance(settings.terms, ListedTerms):

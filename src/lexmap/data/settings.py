@@ -113,16 +113,26 @@ def whole_file(file: File) -> str | Download | Synthetic:
     return bare.archive if isinstance(bare, Member) else bare
 
 
-class Corpus(Settings):
-    """Parallel text: two files of lines or of SGML segments, or two columns of a table.
+_Targets = Annotated[
+    Annotated[File, Tag("[one]")] | Annotated[list[File], Field(min_length=1), Tag("[several]")],
+    Discriminator(lambda value: "[several]" if isinstance(value, list) else "[one]"),
+]
 
+
+class Corpus(Settings):
+    """Parallel text: files of lines or of SGML segments, a table, WMT's XML, or TMX.
+
+    `target` may list several references. `translators` picks among those of XML or SGML.
     `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
     `segmented` says that its Chinese has spaces between words, which are then taken out.
     """
 
     source: File | None = None
-    target: File | None = None
+    target: _Targets | None = None
     tsv: File | None = None
+    xml: File | None = None
+    tmx: File | None = None
+    translators: Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns | None = None
     header: bool = False
     share: tuple[Share, Share] = (0.0, 1.0)
@@ -130,18 +140,34 @@ class Corpus(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        given = [key for key in ("source", "target", "tsv") if getattr(self, key) is not None]
-        if given not in (["source", "target"], ["tsv"]):
-            raise ValueError("give either source and target, or tsv")
-        if self.tsv is None and (self.columns or self.header):
-            raise ValueError("columns and header go with tsv")
+        keys = ("source", "target", "tsv", "xml", "tmx")
+        given = [key for key in keys if getattr(self, key) is not None]
+        if given not in (["source", "target"], ["tsv"], ["xml"], ["tmx"]):
+            raise ValueError("give either source and target, or tsv, or xml, or tmx")
+        if self.tsv is None and (self.header or (self.columns and self.tmx is None)):
+            raise ValueError("columns and header go with tsv; tmx takes columns too")
+        if self.tmx is not None and any(str(each).isdecimal() for each in self.columns or ()):
+            raise ValueError("the columns of tmx are languages, such as [en, pt-BR]")
+        if self.translators and (self.tsv or self.tmx):
+            raise ValueError("translators goes with xml, or with a target in SGML")
+        for key, values in (("target", self.targets), ("translators", self.translators or [])):
+            if len(set(values)) < len(values):
+                raise ValueError(f"{key} lists a value twice")
         if self.share[0] >= self.share[1]:
             raise ValueError("share must be [from, to], with from below to")
         return self
 
     @property
+    def targets(self) -> list[File]:
+        if self.target is None:
+            return []
+        return self.target if isinstance(self.target, list) else [self.target]
+
+    @property
     def files(self) -> list[File]:
-        return [file for file in (self.source, self.target, self.tsv) if file is not None]
+        """Every file that it reads."""
+        files = (self.source, *self.targets, self.tsv, self.xml, self.tmx)
+        return [file for file in files if file is not None]
 
 
 class Filters(Settings):

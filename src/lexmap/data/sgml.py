@@ -6,22 +6,31 @@ no declaration is read, which also means that no entity can bring in another fil
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lexmap.errors import LexmapError
 
+MAX_SGML = 100_000_000  # Characters; the file is held in memory.
 _START = re.compile(r"\s*<(\?xml|!doctype|mteval|(src|ref|tst)set)\b", re.IGNORECASE)
 _SET = re.compile(r"<(src|ref|tst)set\b", re.IGNORECASE)
-_TAG = re.compile(r"<(/?(?:doc|seg))(\s[^<>]*)?>", re.IGNORECASE)
-_ID = re.compile(r"""\b(?:doc)?id\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
+_TAG = re.compile(r"<(/?(?:doc|seg)|refset)(\s[^<>]*)?>", re.IGNORECASE)
+_VALUE = r"""\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
+_ID = re.compile(rf"\b(?:doc)?id{_VALUE}", re.IGNORECASE)
+_TRANSLATOR = re.compile(rf"\b(?:sys|ref)id{_VALUE}", re.IGNORECASE)
 _ENTITY = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
-class Segment(NamedTuple):
+class Place(NamedTuple):
+    """`repeat` tells apart the segments that have no id."""
+
     document: str
     id: str
-    text: str
+    repeat: int
+
+    def __str__(self) -> str:
+        return f"segment {self.id} of {self.document}"
 
 
 def is_sgml(first_line: str) -> bool:
@@ -33,8 +42,9 @@ def unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
 
 
-def read_segments(name: str, lines: Iterable[str]) -> Iterator[Segment]:
-    text = "\n".join(lines)
+def read_segments(name: str, lines: Iterable[str]) -> dict[Place, dict[str, str]]:
+    """Each segment's texts, by the `refid` of their set or else the `sysid` of their document."""
+    text = "\n".join(_limited(name, lines))
 
     def fault(tag: re.Match[str], cause: str) -> LexmapError:
         number = text.count("\n", 0, tag.start()) + 1
@@ -42,28 +52,44 @@ def read_segments(name: str, lines: Iterable[str]) -> Iterator[Segment]:
 
     if not _SET.search(text):
         raise LexmapError(f"{name}: this is markup, but not a <srcset> or <refset> of WMT's SGML")
-    document, opened, seen = "", None, set()
+    segments: dict[Place, dict[str, str]] = {}
+    seen: Counter[tuple[str, str, str]] = Counter()
+    document, of_set, translator, opened = "", "", "", None
     for tag in _TAG.finditer(text):
         kind = tag[1].lower()
-        if opened is None and kind == "/seg":
-            raise fault(tag, "this </seg> closes nothing")
         if opened is None:
-            document = _id_of(tag) if kind == "doc" else document
+            if kind == "/seg":
+                raise fault(tag, "this </seg> closes nothing")
+            if kind == "refset":
+                of_set = translator = _value(_TRANSLATOR, tag)
+            if kind == "doc":
+                document, translator = _value(_ID, tag), of_set or _value(_TRANSLATOR, tag)
             opened = tag if kind == "seg" else None
             continue
         if kind != "/seg":
             break
-        segment = Segment(document, _id_of(opened), unescape(text[opened.end() : tag.start()]))
-        if segment.id and segment[:2] in seen:
-            cause = f"segment {segment.id} of {document} comes twice; keep one reference"
-            raise fault(opened, cause)
-        seen.add(segment[:2])
-        yield segment
+        number = _value(_ID, opened)
+        place = Place(document, number, seen[translator, document, number])
+        if place.id and place.repeat:
+            raise fault(opened, f"{place} comes twice; give each reference a sysid of its own")
+        seen[translator, document, number] += 1
+        segments.setdefault(place, {})[translator] = unescape(text[opened.end() : tag.start()])
         opened = None
     if opened:
         raise fault(opened, "this <seg> is not closed")
+    return segments
 
 
-def _id_of(tag: re.Match[str]) -> str:
-    found = _ID.search(tag[2] or "")
+def _limited(name: str, lines: Iterable[str]) -> Iterator[str]:
+    size = 0
+    for number, line in enumerate(lines, 1):
+        if (size := size + len(line) + 1) > MAX_SGML:
+            raise LexmapError(
+                f"{name}, line {number}: the limit for SGML is {MAX_SGML:,} characters"
+            )
+        yield line
+
+
+def _value(attribute: re.Pattern[str], tag: re.Match[str]) -> str:
+    found = attribute.search(tag[2] or "")
     return "".join(found.groups("")) if found else ""

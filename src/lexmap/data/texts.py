@@ -1,4 +1,4 @@
-"""The lines or rows of a data file: plain, gzipped, or inside an archive, never unpacked."""
+"""The lines or rows of a data file: plain, compressed, or inside an archive, never unpacked."""
 
 import tarfile
 import zipfile
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 
@@ -14,10 +15,20 @@ from lexmap.errors import LexmapError
 from lexmap.io import lines as text
 from lexmap.io.delimited import read_rows
 from lexmap.io.dialect import Dialect
-from lexmap.io.lines import Opener, Row
+from lexmap.io.kinds import structure_of
+from lexmap.io.lines import Line, Opener, Row
 from lexmap.io.workbook import is_workbook, read_sheet
 
+MAX_LINE = 10_000_000  # Characters.
 _SHOWN_NAMES = 8
+_STRUCTURES = {
+    "json": "this is JSON, which is not read; write the sentences as lines or as a table",
+    "tmx": "this is TMX; name it as a corpus's `tmx`",
+    "wmt": "this is WMT's XML; name it as a corpus's `xml`",
+    "sgml": "this is WMT's SGML; name it as a corpus's `source` or `target`",
+    "xml": "this is XML, but neither TMX nor a test set of WMT's",
+}
+_SPREADSHEET = "this is a spreadsheet; name it as a corpus's `tsv`"
 _ARCHIVE = "this is an archive; name a file in it with `archive` and `member`"
 
 
@@ -57,8 +68,33 @@ def open_texts(file: File) -> Iterator[list[Text]]:
 def _lines(part: Part) -> Iterator[str]:
     with text.opened(part.name, part.opener) as file:
         if _workbook(file, part.name):
-            raise LexmapError(f"{part.name}: this is a spreadsheet; name it as a corpus's `tsv`")
-        yield from text.text_lines(file, part.name, part.dialect)
+            raise LexmapError(f"{part.name}: {_SPREADSHEET}")
+        yield from text.only_text(_unstructured(file, part, "sgml", "xml"), part.name)
+
+
+def _unstructured(file: IO[bytes], part: Part, *allowed: str) -> Iterator[Line]:
+    """The lines, unless they have a structure that reading them one by one would garble."""
+    lines = text.lines_or_faults(file, part.name, part.dialect, MAX_LINE)
+    start = list(islice(lines, 20))
+    structure = structure_of(line for line in start if isinstance(line, str))
+    if structure and structure not in allowed:
+        raise LexmapError(f"{part.name}: {_STRUCTURES[structure]}")
+    return chain(start, lines)
+
+
+def xml_texts(file: File) -> Iterator[tuple[str, Iterator[str]]]:
+    """For each part, its name and the pieces of its text, which are to be read before the next."""
+    with open_parts(file) as parts:
+        for part in parts:
+            yield part.name, _pieces(part)
+
+
+def _pieces(part: Part) -> Iterator[str]:
+    name, opener, dialect = part
+    with text.opened(name, opener) as file:
+        if _workbook(file, name):
+            raise LexmapError(f"{name}: {_SPREADSHEET}")
+        yield from text.text_pieces(file, name, text.as_declared(file, name, dialect))
 
 
 @contextmanager
@@ -68,8 +104,7 @@ def open_table(part: Part) -> Iterator[tuple[str | None, Iterator[Row]]]:
         if data := _workbook(file, part.name):
             yield None, read_sheet(data, part.name, part.dialect)
         else:
-            lines = text.lines_or_faults(file, part.name, part.dialect)
-            yield read_rows(lines, part.name, part.dialect, sentences=True)
+            yield read_rows(_unstructured(file, part), part.name, part.dialect, sentences=True)
 
 
 def _workbook(file: IO[bytes], name: str) -> bytes | None:

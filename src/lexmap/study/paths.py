@@ -36,8 +36,12 @@ class Paths:
         if isinstance(settings, Download | Synthetic):
             return self.local(settings)
         if isinstance(settings, Settings):
-            return {key: self.localized(value) for key, value in settings}
-        return list(settings) if isinstance(settings, tuple) else settings
+            # The first release lacked these keys, and its corpora must keep their text.
+            unused = [key for key in ("xml", "tmx", "translators") if not getattr(settings, key, 1)]
+            return {key: self.localized(value) for key, value in settings if key not in unused}
+        if isinstance(settings, list | tuple):
+            return [self.localized(each) for each in settings]
+        return settings
 
     def examples(self, set_name: str) -> Path:
         return self / f"sets/{set_name}.jsonl"

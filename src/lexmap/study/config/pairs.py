@@ -28,6 +28,11 @@ class Pair(Settings):
     def _has_a_model(self) -> Self:
         if bool(self.train) != (self.valid is not None) or not (self.train or self.pretrained):
             raise ValueError("give both train and valid, or name a model in pretrained")
+        for i, corpus in enumerate(self.train):
+            if len(corpus.targets) > 1 or len(corpus.translators or ()) > 1:
+                raise ValueError(
+                    f"train.{i}: training takes one reference; list the corpus once for each"
+                )
         for name, each in (self.validation_sets | self.test_sets).items():
             if not self.train and isinstance(each.terms, Terms) and each.terms.skip_frequent:
                 raise ValueError(

@@ -1,0 +1,72 @@
+"""A translation memory in TMX, as a corpus."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+import regex
+
+from lexmap.data.settings import File
+from lexmap.data.texts import xml_texts
+from lexmap.errors import LexmapError
+from lexmap.io.elements import language_of, local, read_elements
+from lexmap.io.languages import fits
+from lexmap.text.normalize import WORD_CHARACTER
+
+# These hold the original document's own markup. A pair of them goes round text, and may do so
+# within a word; one that stands alone is a line break, a picture or a variable.
+_PAIRED, _ALONE = ("bpt", "ept", "it"), ("ph", "ut")
+_GAP = "\0"  # No XML holds it.
+_BETWEEN_WORDS = regex.compile(rf"(?<={WORD_CHARACTER}|[.,;:!?]){_GAP}+(?={WORD_CHARACTER})")
+_fits = functools.lru_cache(maxsize=1000)(fits)
+
+
+def read_tmx(file: File, languages: Sequence[str] | None) -> Iterator[list[str]]:
+    """Each source, followed by its translations. A unit that lacks a language is passed over."""
+    if not languages:
+        raise LexmapError(f"{file}: name the source's and the target's language in `columns`")
+    tags: set[str] = set()
+    found = False
+    for name, pieces in xml_texts(file):
+        for number, unit in enumerate(read_elements(pieces, name, "TMX", ["tmx"], ["tu"]), 1):
+            variants = [(language_of(each), each) for each in unit if local(each.tag) == "tuv"]
+            tags.update(tag for tag, _ in variants)
+            try:
+                sources, targets = (_in_language(variants, each) for each in languages)
+            except LexmapError as error:
+                raise LexmapError(f"{name}, unit {unit.get('tuid', number)}: {error}") from None
+            if sources and targets and sources[0] is not targets[0]:
+                found = True
+                yield [_text(each) for each in (sources[0], *targets)]
+    if not found:
+        raise LexmapError(
+            f"{file} has no unit in both {' and '.join(languages)}; "
+            f"its languages are {', '.join(sorted(tags)) or 'none'}"
+        )
+
+
+def _in_language(variants: Sequence[tuple[str, Element]], language: str) -> list[Element]:
+    by_tag: dict[str, list[Element]] = {}
+    for tag, variant in variants:
+        if _fits(tag, language):
+            by_tag.setdefault(_plain(tag), []).append(variant)
+    if len(by_tag) < 2:
+        return next(iter(by_tag.values()), [])
+    if _plain(language) not in by_tag:
+        raise LexmapError(f"{' and '.join(by_tag)} both fit {language}; name one in `columns`")
+    return by_tag[_plain(language)]
+
+
+def _plain(tag: str) -> str:
+    return tag.lower().replace("_", "-")
+
+
+def _text(variant: Element) -> str:
+    segment = next((each for each in variant if local(each.tag) == "seg"), None)
+    if segment is None or not len(segment):
+        return "" if segment is None else segment.text or ""
+    for inner in segment.iter():
+        if (kind := local(inner.tag)) in _PAIRED + _ALONE:
+            del inner[:]
+            inner.text = _GAP if kind in _ALONE else ""
+    return _BETWEEN_WORDS.sub(" ", "".join(segment.itertext())).replace(_GAP, "")
