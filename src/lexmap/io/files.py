@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lexmap.errors import LexmapError
+from lexmap.errors import CannotWrite, LexmapError, is_full_disk
 from lexmap.io.dialect import Dialect
 from lexmap.io.lines import StrPath as StrPath
 from lexmap.io.lines import opened, opener_of, text_lines
@@ -42,17 +43,42 @@ def read_json(path: StrPath) -> Any:
 def replacing(path: StrPath) -> Iterator[Path]:
     """A scratch path, for a file or a folder, that becomes `path` only if the block succeeds."""
     final = Path(path)
-    final.parent.mkdir(parents=True, exist_ok=True)
     scratch = final.with_name(f".{final.name}.{os.getpid()}.part")
     try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(final)
         yield scratch
         if scratch.is_dir() and final.is_dir():
             shutil.rmtree(final)
         scratch.replace(final)
+    except Exception as error:
+        if is_full_disk(error):
+            cause = "the disk is full; free some space and run again"
+            raise CannotWrite(f"could not write {final}: {cause}") from None
+        raise
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
+        _remove(scratch)
+
+
+def _remove_abandoned(final: Path) -> None:
+    """What writers of this path left when they were killed."""
+    scratch = re.compile(rf"\.{re.escape(final.name)}\.(\d{{1,9}})\.part")
+    for path in final.parent.glob(".*.part"):
+        if (found := scratch.fullmatch(path.name)) and not _is_another_process(int(found[1])):
+            _remove(path)
+
+
+def _is_another_process(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return pid != os.getpid()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def write_lines(path: StrPath, lines: Iterable[str]) -> None:
