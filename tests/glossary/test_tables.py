@@ -166,3 +166,24 @@ def test_any_bytes_give_a_glossary_or_one_line(load, data):
 @given(st.text() | st.text("a e\u0308\u00a0\u00ad\u200b\u2060\ufeff\ufdd0\u3000"))
 def test_the_fast_normal_form_is_the_normal_form(text):
     assert clean(text) == normalize(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [
+        ("", "do-not-use"),
+        ("en,de,Status\n", "deprecatedTerm-admn-sts"),
+        ("en,de,Status\n", "Not to be used"),
+        ("en,de,Status\n", "nicht verwenden"),
+    ],
+)
+def test_a_ban_is_one_however_its_words_are_joined(load, header, status):
+    glossary = load(f"{header}dog,Hund,\ndog,Köter,{status}\n", pair="en-de")
+    assert glossary.constraints("a dog") == Constraints(["Hund"], ["Köter"])
+
+
+def test_an_entry_that_reads_like_a_header_loses_no_row(load):
+    text = "dog,Hund\nreference,Quelle\ndoor,Tür\n"
+    with pytest.raises(LexmapError, match=r"line 2: .* but line 1 above it looks like data"):
+        load(text, pair="en-de")
+    assert len(load(text, source=1, target=2)) == 3

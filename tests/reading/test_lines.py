@@ -52,6 +52,10 @@ def test_western_text_is_read_as_windows_1252(line):
         ("door,Tür", "mac_roman"),
         ("dog,いぬ", "shift_jis"),
         ("door,Tür", "cp850"),
+        ("feeling,感", "big5"),
+        ("stop,止", "shift_jis"),
+        ("usual,olağandır", "cp1254"),
+        ("river and town,řeka a město", "cp1250"),
     ],
 )
 def test_another_encoding_is_read_rightly_or_refused_and_can_be_named(line, encoding):

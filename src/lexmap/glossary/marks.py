@@ -29,7 +29,8 @@ _YES = {
 _NO = {"", "-", "–", "n", "no", "false", "0", "0.0", "0,0", "nein", "falsch", "non", "faux", "否"}
 _FORBIDDEN = re.compile(
     r"\b(forbid(den)?|banned|prohibited|deprecated|superseded|obsolete|rejected|avoid|verboten"
-    r"|do ?n[o'’]t use|not? (use|allowed|recommended|approved)|notrecommended)\b|禁用|禁止"
+    r"|disallowed|bl[ao]cklisted|(do ?n[o'’]t|never) use|nicht (verwenden|erlaubt)"
+    r"|not? (use|to be used|allowed|permitted|recommended|approved)|notrecommended)\b|禁用|禁止"
 )
 _STEM = re.compile(r"\b(stem|stamm)\b|词干")
 _STATUS = {"status", "term status", "usage", "usage status", "type", "kind", "mode", "rule", "flag"}
@@ -37,9 +38,14 @@ _STATUS |= {"flags", "mark", "action", "constraint", "match", "状态"}
 _NEGATION = re.compile(r"\b(not|no|nicht|kein)\b")
 
 
+def _words(cell: str) -> str:
+    """Also those of `do_not_use`, `do-not-use` and TBX's `deprecatedTerm-admn-sts`."""
+    return folded(re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", cell))
+
+
 @functools.lru_cache(maxsize=1000)
 def _status(cell: str) -> tuple[bool, bool]:
-    text = folded(cell).replace("_", " ")
+    text = _words(cell)
     marked = bool(_FORBIDDEN.search(text)), bool(_STEM.search(text))
     # `not forbidden` is no ban.
     return (False, False) if _NEGATION.search(_FORBIDDEN.sub("", text)) else marked
@@ -52,7 +58,7 @@ def _flag(cell: str) -> bool | None:
 
 
 def _is_mark(cell: str) -> bool:
-    text = folded(cell)
+    text = _words(cell)
     return any(_status(text)) and not _STEM.sub("", _FORBIDDEN.sub("", text)).strip(" ,;+&/")
 
 

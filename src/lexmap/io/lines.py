@@ -57,6 +57,8 @@ _CODE_PAGES = (
     "mac-roman"
 )
 _CONFIDENT = 0.15  # Below this, chardet may take a Chinese word for Korean or Thai.
+# What Czech, Turkish, Russian, Chinese or Japanese turns into in Windows-1252.
+_GARBLED = re.compile(r"[ðþƒ]|ì\w|[À-ÿ]{3}|\bŽ[^a-z]|(?<![\w ])[·‹¹¤¦¨¬¯¸]")
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _LONE_RETURN = re.compile(r"\r[^\r\n]")
 # A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
@@ -80,8 +82,10 @@ def _encoding_of(sample: bytes) -> str:
 
     found = chardet.detect(sample, include_encodings=_CODE_PAGES.split(), prefer_superset=True)
     guess = found["encoding"] or "utf-8"
-    western = sample.decode(guess, "replace") == sample.decode("cp1252", "replace")
-    return "cp1252" if western else guess if found["confidence"] >= _CONFIDENT else "utf-8"
+    western = sample.decode("cp1252", "replace")
+    guess = "cp1252" if sample.decode(guess, "replace") == western else guess
+    plausible = guess == "cp1252" and not _GARBLED.search(western)
+    return guess if plausible or found["confidence"] >= _CONFIDENT else "utf-8"
 
 
 class LineDecoder:
