@@ -1,11 +1,13 @@
+import base64
 import hashlib
 import threading
+import traceback
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from lexmap.data.download import fetch
-from lexmap.data.settings import Download
+from lexmap.data.settings import Corpus, Download
 from lexmap.errors import LexmapError
 
 CONTENT = bytes(range(250)) * 4
@@ -20,14 +22,20 @@ class Handler(BaseHTTPRequestHandler):
         step = self.server.script.pop(0) if self.server.script else "whole"
         asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
         self.server.offsets.append(asked)
-        if step == "moved":
+        self.server.requests.append((self.path, self.headers["Authorization"]))
+        if step == "garbled":
+            self.wfile.write(f"No such page as {self.path}\r\n".encode())
+            return
+        if step in ("moved", "moved badly"):
             self.send_response(302)
-            self.send_header("Location", "/elsewhere/a.txt")
+            self.send_header(
+                "Location", "/elsewhere/a.txt" if step == "moved" else f"x:{self.path}"
+            )
             self.end_headers()
             return
         start = 0 if step == "no ranges" else asked
         if isinstance(step, int) or start >= len(CONTENT):
-            self.send_error(step if isinstance(step, int) else 416)
+            self.send_error(step if isinstance(step, int) else 416, f"Not for {self.path}")
             return
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", len(CONTENT) - start)
@@ -43,7 +51,7 @@ def server(monkeypatch):
     monkeypatch.delenv("LEXMAP_DATA_MIRROR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.script, server.offsets = [], []
+        server.script, server.offsets, server.requests = [], [], []
         server.file = Download(url=f"http://127.0.0.1:{server.server_port}/a.txt", sha256=SHA256)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -121,3 +129,59 @@ def test_a_misspelt_mirror_is_an_error(server, tmp_path, monkeypatch):
     with pytest.raises(LexmapError, match="nowhere, which is not a folder"):
         fetch(server.file, tmp_path / "a.txt", WAITS)
     assert server.offsets == []
+
+
+def with_secrets(url, sha256=SHA256):
+    return Download(url=url.replace("//", "//SECRET1:SECRET%402@") + "?key=SECRET3", sha256=sha256)
+
+
+def test_a_password_goes_to_its_host_and_no_further(server, tmp_path):
+    server.script = ["moved"]
+    fetch(with_secrets(server.file.url), tmp_path / "a.txt", WAITS)
+    login = "Basic " + base64.b64encode(b"SECRET1:SECRET@2").decode()
+    assert server.requests == [("/a.txt?key=SECRET3", login), ("/elsewhere/a.txt", None)]
+
+
+@pytest.mark.parametrize(
+    ("script", "end", "cause", "warnings"),
+    [
+        ([403], "", "HTTP 403 Forbidden", 0),
+        ([503] * 3, "", "HTTP 503", 2),
+        (["garbled"] * 3, "", "the transfer broke off", 2),
+        (["moved badly"], "", "HTTP 302", 0),
+        ([], " b", "the URL is not valid", 0),
+        ([], "ü", "the URL is not valid", 0),
+        ([], "", "has sha256", 0),
+    ],
+)
+def test_no_failure_shows_a_secret(server, tmp_path, caplog, script, end, cause, warnings):
+    server.script, file = script, with_secrets(server.file.url + end, "0" * 64)
+    with pytest.raises(LexmapError, match=f"{server.file.url}.*{cause}") as raised:
+        fetch(file, tmp_path / "a.txt", WAITS)
+    assert len(caplog.records) == warnings and raised.value.__context__ is None
+    assert "SECRET" not in f"{traceback.format_exception(raised.value)} {caplog.text} {file!r}"
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        {"url": "ftp://example.org/a?SECRET", "sha256": SHA256},
+        {"url": "https://me:SECRET/x@example.org/a", "sha256": SHA256},
+        "https://example.org/a?SECRET",
+    ],
+)
+def test_a_url_that_is_refused_is_not_quoted(file):
+    with pytest.raises(LexmapError, match="URL") as raised:
+        Corpus.parse({"tsv": file})
+    assert "SECRET" not in str(raised.value)
+
+
+def test_a_local_url_is_copied_or_fails_at_once(tmp_path, monkeypatch):
+    monkeypatch.delenv("LEXMAP_DATA_MIRROR", raising=False)
+    monkeypatch.setattr("time.sleep", pytest.fail)
+    file = Download(url=(tmp_path / "a b").as_uri(), sha256=SHA256)
+    with pytest.raises(LexmapError, match=r"a%20b: No such file or directory$"):
+        fetch(file, tmp_path / "copy")
+    (tmp_path / "a b").write_bytes(CONTENT)
+    fetch(file, tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == CONTENT

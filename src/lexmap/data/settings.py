@@ -1,20 +1,53 @@
 """Settings for corpora, filters, segmentation and test sets."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from lexmap.io.dialect import Dialect
 from lexmap.settings import Count, Positive, Settings, Share
 
 
-class Download(Settings):
-    """A file fetched by URL. `bytes` only speeds up finding it in a mirror."""
+def _is_url(url: str) -> str:
+    """No message quotes it."""
+    if not re.match(r"(https?|file)://.", url):
+        raise ValueError("expected a URL that starts with https://, http:// or file://")
+    try:
+        _ = urlsplit(url).port
+    except ValueError:
+        raise ValueError(
+            "the URL's host or port is not valid; in a password, write / ? # as %2F %3F %23"
+        ) from None
+    return url
 
-    url: Annotated[str, Field(pattern=r"^(https?|file)://.+")]
+
+def _is_path(path: str) -> str:
+    if re.match(r"[a-z][a-z0-9]+://", path):
+        raise ValueError("this is a URL, not a path; give it as {url: ..., sha256: ...}")
+    return path
+
+
+_Path = Annotated[str, AfterValidator(_is_path), Tag("[path]")]
+
+
+class Download(Settings):
+    """A file fetched by URL. `bytes` only speeds up finding it in a mirror.
+
+    As text it is its URL without the user, password and query, any of which may be a secret.
+    """
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    url: Annotated[str, Field(repr=False), AfterValidator(_is_url)]
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     bytes: Positive | None = None
+
+    def __str__(self) -> str:
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 class Synthetic(Settings):
@@ -38,7 +71,7 @@ class Member(Settings):
     """Files inside a tar or zip archive. `member` may hold a shell's wildcards."""
 
     archive: Annotated[
-        Annotated[str, Tag("[path]")] | Annotated[Download, Tag("[download]")],
+        _Path | Annotated[Download, Tag("[download]")],
         Discriminator(_path_or_download),
     ]
     member: Annotated[str, Field(min_length=1)]
@@ -54,7 +87,7 @@ def _kind_of_file(value: Any) -> str:
 
 
 _BareFile = Annotated[
-    Annotated[str, Tag("[path]")]
+    _Path
     | Annotated[Download, Tag("[download]")]
     | Annotated[Synthetic, Tag("[synthetic]")]
     | Annotated[Member, Tag("[member]")],
@@ -185,13 +218,20 @@ class Bpe(Settings):
 
 
 class Terms(Settings):
-    """How to find a test set's terms."""
+    """How to find a test set's terms. `match` says which of a sentence's sides choose them."""
 
     dictionary: File
     columns: Columns | None = None
-    match: Literal["both", "reference"] = "both"
+    match: Literal["both", "reference", "source"] = "both"
     reverse: bool = False
     skip_frequent: Count = 200
+    ignore_case: bool = False
+
+    @model_validator(mode="after")
+    def _case_is_the_glossarys(self) -> Self:
+        if self.ignore_case and self.match != "source":
+            raise ValueError("ignore_case goes with match: source")
+        return self
 
     @property
     def file(self) -> File:
