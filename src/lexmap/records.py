@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
+from lexmap.constraints.terms import Stem
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
 
@@ -52,10 +53,42 @@ class Hypothesis:
 
 @dataclass(frozen=True)
 class Term:
-    """A term of a test set. `source` is None where it was matched on the reference alone."""
+    """A term of a test set.
+
+    Attributes:
+        source: None where it was matched on the reference alone.
+        target: Its translation, which may be a `Stem`.
+        alternatives: Other translations, any of which will do as well.
+    """
 
     source: str | None
     target: str
+    alternatives: tuple[str, ...] = ()
+
+    @property
+    def required(self) -> str | tuple[str, ...]:
+        """As an item of `Constraints.require`."""
+        return (self.target, *self.alternatives) if self.alternatives else self.target
+
+    def stored(self) -> dict[str, Any]:
+        others = (
+            {"alternatives": list(map(_stored, self.alternatives))} if self.alternatives else {}
+        )
+        return {"source": self.source, "target": _stored(self.target), **others}
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> "Term":
+        source, target = row["source"], _loaded(row["target"])
+        return cls(source, target, tuple(map(_loaded, row.get("alternatives", ()))))
+
+
+def _stored(term: str) -> str | dict[str, str]:
+    """As in the input of `lexmap translate`."""
+    return {"stem": str(term)} if isinstance(term, Stem) else term
+
+
+def _loaded(term: str | dict[str, str]) -> str:
+    return Stem(term["stem"]) if isinstance(term, dict) else term
 
 
 @dataclass(frozen=True)
@@ -65,7 +98,7 @@ class Example:
     Attributes:
         line: Its line in the corpus it came from, from 1.
         other_references: Further translations, where the set has several.
-        banned: Target terms that an output must not hold.
+        banned: Target terms that an output must not hold. Any may be a `Stem`.
     """
 
     line: int
@@ -75,10 +108,14 @@ class Example:
     other_references: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
 
+    def stored(self) -> dict[str, Any]:
+        terms, banned = [term.stored() for term in self.terms], list(map(_stored, self.banned))
+        return vars(self) | {"terms": terms, "banned": banned}
+
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Example":
-        terms = [Term(term["source"], term["target"]) for term in row["terms"]]
-        others, banned = row.get("other_references", []), row.get("banned", [])
+        terms = list(map(Term.from_json, row["terms"]))
+        others, banned = row.get("other_references", []), list(map(_loaded, row.get("banned", [])))
         return cls(row["line"], row["source"], row["reference"], terms, others, banned)
 
 
@@ -126,7 +163,7 @@ def even_sample(examples: Sequence[Example], count: int | None) -> list[Example]
 
 
 def write_examples(path: StrPath, examples: Iterable[Example]) -> None:
-    write_jsonl(path, map(asdict, examples))
+    write_jsonl(path, map(Example.stored, examples))
 
 
 def read_examples(path: StrPath) -> list[Example]:
@@ -139,7 +176,7 @@ def write_run(path: StrPath, run: Run) -> None:
         {
             "version": NBEST_VERSION,
             **asdict(run.key),
-            **asdict(nbest.example),
+            **nbest.example.stored(),
             "unwritable": nbest.unwritable,
             "error": nbest.error,
             "hypotheses": [hypothesis.stored() for hypothesis in nbest.hypotheses],

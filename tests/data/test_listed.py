@@ -19,7 +19,7 @@ def build(tmp_path):
         terms = {"format": format, "file": write(tmp_path, "terms", text)}
         settings = EvaluationSet.parse({"corpus": {"tsv": tsv, **corpus}, "terms": terms})
         examples = build_set("news", settings, tsv)
-        assert describe_set(examples, settings, "en-de", tsv)["term_order"] == "list"
+        assert describe_set(examples, settings, "en-de")["term_order"] == "list"
         return examples
 
     return build

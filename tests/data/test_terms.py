@@ -101,7 +101,7 @@ def built(tmp_path):
         settings = EvaluationSet(corpus={"tsv": tsv}, terms=terms, sentences=sentences)
         examples = build_set("news", settings, train)
         lines = {example.line: [term.target for term in example.terms] for example in examples}
-        return lines, describe_set(examples, settings, "en-de", train)
+        return lines, describe_set(examples, settings, "en-de")
 
     return build
 
@@ -109,8 +109,8 @@ def built(tmp_path):
 def test_a_set_keeps_the_sentences_that_have_a_term(built):
     lines, facts = built(skip_frequent=0)
     assert lines == {1: ["Hund"], 3: ["Tür", "Hund"], 4: ["Meer"]}
-    sizes = {"sentences": 3, "terms": 4, "in_training": 1}
-    assert facts == {"pair": "en-de", "term_order": "source", **sizes}
+    sizes = {"sentences": 3, "corpus_sentences": 4, "references": 1, "terms": 4, "bans": 0}
+    assert facts == {"pair": "en-de", "terms_from": "both", "term_order": "source", **sizes}
     assert list(built(skip_frequent=0, sentences=2)[0]) == [1, 3]
 
 

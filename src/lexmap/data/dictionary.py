@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lexmap.data.settings import File
 from lexmap.data.texts import open_parts
 from lexmap.errors import LexmapError
-from lexmap.glossary.entries import Incomplete
+from lexmap.glossary.entries import Entry, Incomplete
 from lexmap.glossary.formats import read_entries
 from lexmap.io.header import Column, Sides
 from lexmap.io.languages import languages_of
@@ -17,9 +17,17 @@ def read_dictionary(
     pair: str | None = None,
     reverse: bool = False,
 ) -> Iterator[tuple[str, str]]:
-    """Normalised (source, target) entries, without those that are forbidden. A stem is its text.
+    """Normalised (source, target) entries, without those that are forbidden. A stem is its text."""
+    entries = dictionary_entries(file, columns, pair, reverse)
+    return ((entry.source, str(entry.target)) for entry in entries if not entry.forbidden)
 
-    With `reverse` the file runs from the pair's target to its source.
+
+def dictionary_entries(
+    file: File, columns: tuple[Column, Column] | None, pair: str | None, reverse: bool
+) -> Iterator[Entry]:
+    """With `reverse` the file runs from the pair's target to its source.
+
+    Its stems and bans are then about the source's words, and say nothing of a translation.
     """
     order = -1 if reverse else 1
     languages = languages_of(pair and "-".join(pair.split("-")[::order]))
@@ -27,10 +35,12 @@ def read_dictionary(
     with open_parts(file) as parts:
         for name, opener, dialect in parts:
             found = False
-            for source, target, forbidden, _ in read_entries(name, opener, sides, dialect, _refuse):
+            for entry in read_entries(name, opener, sides, dialect, _refuse):
                 found = True
-                if not forbidden:
-                    yield (str(target), source) if reverse else (source, str(target))
+                if not reverse:
+                    yield entry
+                elif not entry.forbidden:
+                    yield entry._replace(source=str(entry.target), target=entry.source)
             if not found:
                 raise LexmapError(f"{name} has no entries")
 

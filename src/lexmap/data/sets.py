@@ -1,15 +1,16 @@
 """Building validation and test sets, with or without terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from lexmap.data.corpus import read_pairs, read_translations
-from lexmap.data.dictionary import read_dictionary
+from lexmap.data.dictionary import dictionary_entries, read_dictionary
 from lexmap.data.listed import read_listed_terms
 from lexmap.data.settings import EvaluationSet, ListedTerms, Terms
-from lexmap.data.terms import TermFinder, frequent_words
+from lexmap.data.terms import TermFinder, frequent_words, is_rare, with_glossary
 from lexmap.errors import LexmapError
+from lexmap.glossary.glossary import Glossary
 from lexmap.io.files import StrPath
 from lexmap.records import Example, even_sample
 
@@ -43,19 +44,16 @@ def build_set(
     return even_sample(examples, settings.sentences)
 
 
-def _pairs(train: StrPath | None) -> Iterable[tuple[str, str]]:
-    return read_pairs(train) if train else []
-
-
 def _with_terms(
     examples: list[Example], terms: Terms, train: StrPath | None, processes: int, pair: str | None
 ) -> list[Example]:
+    side = 1 if terms.match == "reference" else 0
+    sentences = (row[side] for row in read_pairs(train)) if train else []
+    frequent = frequent_words(sentences, terms.skip_frequent, processes)
+    if terms.match == "source":
+        return [e for e in _from_source(examples, terms, frequent, pair) if e.terms or e.banned]
     entries = read_dictionary(terms.dictionary, terms.columns, pair, terms.reverse)
-    side = 0 if terms.match == "both" else 1
-    finder = TermFinder(
-        entries,
-        frequent_words((row[side] for row in _pairs(train)), terms.skip_frequent, processes),
-    )
+    finder = TermFinder(entries, frequent)
     found = (
         finder.in_reference(e.reference) if side else finder.in_both(e.source, e.reference)
         for e in examples
@@ -63,22 +61,33 @@ def _with_terms(
     return [replace(e, terms=terms) for e, terms in zip(examples, found, strict=True) if terms]
 
 
-def describe_set(
-    examples: list[Example], settings: EvaluationSet, pair: str, train: StrPath | None
-) -> dict[str, Any]:
-    """`in_training` counts sentences that were trained on, as `held_out` did not name this set."""
-    sources = {example.source for example in examples}
-    seen = {source for source, _ in _pairs(train) if source in sources}
+def _from_source(
+    examples: list[Example], terms: Terms, frequent: set[str], pair: str | None
+) -> Iterator[Example]:
+    """A ban holds however frequent its source is."""
+    entries = dictionary_entries(terms.dictionary, terms.columns, pair, terms.reverse)
+    kept = (e for e in entries if e.forbidden or not frequent or is_rare(e.source, frequent))
+    glossary = Glossary.of(kept, str(terms.dictionary), terms.ignore_case)
+    for example in examples:
+        try:
+            yield with_glossary(example, glossary)
+        except LexmapError as error:
+            raise LexmapError(
+                f"{terms.dictionary}, for line {example.line} of the set's corpus: {error}"
+            ) from None
+
+
+def describe_set(examples: list[Example], settings: EvaluationSet, pair: str) -> dict[str, Any]:
+    """Its sizes, what chose its terms, and from how many sentences it was drawn."""
+    terms = settings.terms
+    chosen_by = "list" if isinstance(terms, ListedTerms) else terms.match if terms else None
     return {
         "pair": pair,
         "sentences": len(examples),
+        "corpus_sentences": sum(1 for _ in read_translations(settings.corpus, pair)),
+        "references": max(1 + len(example.other_references) for example in examples),
         "terms": sum(len(example.terms) for example in examples),
-        "term_order": _term_order(settings.terms) if settings.terms else None,
-        "in_training": sum(example.source in seen for example in examples) if train else None,
+        "bans": sum(len(example.banned) for example in examples),
+        "terms_from": chosen_by,
+        "term_order": "source" if chosen_by == "both" else chosen_by,
     }
-
-
-def _term_order(terms: Terms | ListedTerms) -> str:
-    if isinstance(terms, ListedTerms):
-        return "list"
-    return "source" if terms.match == "both" else "reference"

@@ -256,11 +256,15 @@ AnyTerms = Annotated[
 
 
 class EvaluationSet(Settings):
-    """With `terms`, only sentences that have a term are kept. `sentences` takes an even sample."""
+    """With `terms`, only sentences that have a term are kept. `sentences` takes an even sample.
+
+    A set that was trained on is refused, unless it has `allow_overlap`.
+    """
 
     corpus: Corpus
     terms: AnyTerms | None = None
     sentences: Positive | None = None
+    allow_overlap: bool = False
 
     @model_validator(mode="after")
     def _lines_are_whole(self) -> Self:

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 
+from lexmap.constraints.terms import alternatives
 from lexmap.data.parallel import map_chunks
 from lexmap.glossary import matching
+from lexmap.glossary.glossary import Glossary
 from lexmap.glossary.matching import Match
-from lexmap.records import Term
+from lexmap.records import Example, Term
 from lexmap.text.segmenter import words_of
 
 _LONGEST = 12  # Units in an entry: words, punctuation marks, Chinese characters.
@@ -66,4 +69,17 @@ class TermFinder:
         return [Term(None, entry) for entry in dict.fromkeys(m.entry for m in taken)]
 
     def _rare(self, matches: list[Match]) -> Iterator[Match]:
-        return (m for m in matches if not self._frequent.issuperset(words_of(m.entry.lower())))
+        return (m for m in matches if is_rare(m.entry, self._frequent))
+
+
+def is_rare(term: str, frequent: set[str]) -> bool:
+    return not frequent.issuperset(words_of(term.lower()))
+
+
+def with_glossary(example: Example, glossary: Glossary) -> Example:
+    """With what `lexmap translate` would require and forbid, which never sees a reference."""
+    asked = glossary.constraints(example.source)
+    required = zip(glossary.source_terms(example.source), asked.require, strict=True)
+    targets = ((source, *alternatives(item)) for source, item in required)
+    terms = [Term(source, first, tuple(others)) for source, first, *others in targets]
+    return replace(example, terms=terms, banned=list(asked.forbid))

@@ -11,6 +11,7 @@ class Found(NamedTuple):
     """A term of the glossary in a sentence."""
 
     start: int
+    end: int
     targets: Sequence[str]
     bans: Sequence[str]
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
 from lexmap.errors import LexmapError
@@ -69,6 +69,15 @@ class Glossary:
         if skipped := glossary.skipped:
             more = f" (and {len(skipped) - 1} more; see `skipped`)" if len(skipped) > 1 else ""
             warnings.warn(skipped[0] + more, stacklevel=2)
+        return glossary
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry], name: str, ignore_case: bool = False) -> "Glossary":
+        """From entries of the file `name` that are read already. An unusable one is an error."""
+        glossary = cls(ignore_case)
+        for entry in entries:
+            if fault := glossary._add(entry):
+                raise LexmapError(f"{located(name, entry.place)}: {fault}")
         return glossary
 
     def _read(self, path: StrPath, sides: Sides, dialect: Dialect) -> None:
@@ -147,6 +156,17 @@ class Glossary:
                 f"the source has {len(sentence):,} characters; the limit is {MAX_SENTENCE:,}"
             )
         text = normalize(sentence)
+        found, places = self._find(text, sources)
+        everywhere = with_capitals(self._bans.get("", ())) if text else []
+        return combine(found, everywhere, Constraints() if given is None else given, places)
+
+    def source_terms(self, sentence: str) -> list[str]:
+        """For each item that `constraints(sentence)` requires, the words that it translates."""
+        text = normalize(sentence)
+        return [text[each.start : each.end] for each in self._find(text, ())[0] if each.targets]
+
+    def _find(self, text: str, sources: Sequence[str | None]) -> tuple[list[Found], dict[int, int]]:
+        """The terms beside `sources`, and where each of those starts."""
         key, openings = self._key(text), matching.openings(text)
         spans = matching.spans(key, self._longest, self._longest)
         matches = matching.whole_chinese_words(
@@ -154,17 +174,15 @@ class Glossary:
         )
         taken = self._places(key, sources, matching.without_overlaps(matches))
         found = []
-        for start, _, entry in matching.without_overlaps(
+        for start, end, entry in matching.without_overlaps(
             match for match in matches if not match.overlaps(taken.values())
         ):
             targets: Sequence[str] = self._targets[entry]
             if start in openings and not text[start].islower():
                 targets = with_capitals(targets)
             bans = with_capitals(self._bans.get(entry, ()))
-            found.append(Found(start, targets, bans))
-        everywhere = with_capitals(self._bans.get("", ())) if text else []
-        places = {i: match.start for i, match in taken.items()}
-        return combine(found, everywhere, Constraints() if given is None else given, places)
+            found.append(Found(start, end, targets, bans))
+        return found, {i: match.start for i, match in taken.items()}
 
     def _places(
         self, text: str, sources: Sequence[str | None], terms: list[Match]

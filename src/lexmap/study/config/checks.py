@@ -111,6 +111,11 @@ def _idle_keys(study: Lineup) -> Iterator[str]:
     for pair, data in study.pairs.items():
         unused = [key for key in ("filters", "held_out") if getattr(data, key) and not data.train]
         yield from idle(f"pairs.{pair}", unused, "the pair has no train")
+    for pair, group, name, settings in study.placed_sets():
+        data, key = study.pairs[pair], f"pairs.{pair}.{group}.{name}"
+        unseen = not data.train or settings.corpus in [data.valid, *data.held_out]
+        if settings.allow_overlap and unseen:
+            yield from idle(key, ["allow_overlap"], "its corpus is never trained on")
 
     if not study.wandb.enabled:
         unused = [key for key in study.wandb.changed() if key != "mode"]

@@ -11,6 +11,7 @@ pairs:
     # already, give each part its own files and leave out `share`, as in
     #   train: [{source: data/train.en.gz, target: data/train.de.gz}]
     #   valid: {tsv: data/valid.tsv}
+    # A translation memory is `{tmx: FILE}`, and a test set in WMT's XML is `{xml: FILE}`.
     train:
       # YOURS: a file of source<TAB>target, as in `tsv: &corpus data/corpus.tsv`.
       - tsv: &corpus {synthetic: corpus, rows: 12000}
@@ -25,6 +26,7 @@ pairs:
           # YOURS: a glossary, as in `dictionary: data/glossary.csv`.
           dictionary: {synthetic: dictionary}
           skip_frequent: 20  # The commonest words are no terms. 0 keeps every entry.
+          match: both  # With `source`, the source alone chooses terms and bans, as in real use.
         sentences: 200  # An even sample. Leave it out for all of them.
       # whole: {corpus: *test}  # Every test sentence, for the systems that use no terms.
 

@@ -3,6 +3,7 @@
 import base64
 import importlib
 import struct
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,16 +11,23 @@ from typing import Any
 import jinja2
 
 from lexmap.analysis.tables import Tables, read_tables, records
-from lexmap.io.files import StrPath, write_lines
+from lexmap.io.files import StrPath, read_json, write_lines
 from lexmap.study.analyses import ANALYSES
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper, provenance
-from lexmap.study.report.display import as_stored, to_latex, to_markdown
-from lexmap.study.report.names import SYNTHETIC
+from lexmap.study.report.display import Display, as_stored, cells, to_latex, to_markdown
+from lexmap.study.report.names import NO_VALUE, SYNTHETIC
 from lexmap.study.report.shown import file_of, package_of
 
 # Pixels of the page for an inch of a figure, which makes its type about as large as the page's.
 _PIXELS_PER_INCH = 130
+_CHOSEN_BY = {
+    "source": "the source alone",
+    "both": "the source and the reference",
+    "reference": "the reference alone",
+    "list": "a list",
+    None: NO_VALUE,
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,26 @@ def variables(study: Study, tables: Tables) -> dict[str, dict[str, Any]]:
     return found
 
 
+def origins_display(descriptions: Mapping[str, Mapping[str, Any]]) -> Display | None:
+    """From each set's `sets/<name>.json`."""
+    known = {name: about for name, about in descriptions.items() if "terms_from" in about}
+    sizes = ("corpus_sentences", "sentences", "references", "bans")
+    rows = [
+        cells(name, _CHOSEN_BY[about["terms_from"]], *(f"{about[size]:,}" for size in sizes))
+        for name, about in known.items()
+    ]
+    chosen_by = {about["terms_from"] for about in known.values()}
+    notes = ["A set with terms keeps only sentences that have one."] if chosen_by - {None} else []
+    if chosen_by & {"both", "reference"}:
+        notes.append(
+            "A term that the reference chose is known to fit its sentence, so it helps more than "
+            "a glossary would in use."
+        )
+    header = ["Set", "Terms chosen by", "In its corpus", "In the set", "References", "Bans"]
+    title = "Where each set's sentences and terms come from"
+    return Display(title, header, [("", rows)], notes, text_columns=2) if rows else None
+
+
 def write_formatted(study: Study, tables: list[Path]) -> None:
     """Write the shown tables in Markdown and in LaTeX, beside their CSV files."""
     for name, own in variables(study, read_tables(tables)).items():
@@ -58,13 +86,21 @@ def write_formatted(study: Study, tables: list[Path]) -> None:
 
 
 def write_page(
-    study: Study, tables: list[Path], pngs: list[Path], templates: list[Path], page: Path
+    study: Study,
+    tables: list[Path],
+    pngs: list[Path],
+    templates: list[Path],
+    page: Path,
+    sets: Sequence[Path] = (),
 ) -> None:
-    """`templates` are named only so that the page is made again when one changes."""
-    write_lines(page, [render_page(study, read_tables(tables), pngs)])
+    """`templates` and the `sets`' descriptions are named so that a change makes the page again."""
+    about = {name: read_json(study.paths / f"sets/{name}.json") for name in study.sets}
+    write_lines(page, [render_page(study, read_tables(tables), pngs, origins_display(about))])
 
 
-def render_page(study: Study, tables: Tables, pngs: list[Path]) -> str:
+def render_page(
+    study: Study, tables: Tables, pngs: list[Path], origins: Display | None = None
+) -> str:
     """`tables` and the `pngs` go by the names of their files."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lexmap.study.report"),
@@ -90,6 +126,7 @@ def render_page(study: Study, tables: Tables, pngs: list[Path]) -> str:
     return environment.get_template("index.html").render(
         sections=sections,
         analyses=ANALYSES,
+        origins=origins,
         synthetic=SYNTHETIC if study.synthetic else None,
         versions=provenance.versions(),
         commit=provenance.commit(),
