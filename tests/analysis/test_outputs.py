@@ -51,13 +51,16 @@ def test_the_sacrebleu_command_gives_the_tables_numbers(pair, tmp_path):
 
 def test_missed_terms_and_failures_are_listed_with_their_reason():
     sentences = [
-        sentence("", "Hunde im Haus", terms=["Hund", "Haus", "☃"], unwritable=["☃"]),
+        sentence(
+            "", "Hunde im Haus", terms=["Hund", "Haus", "☃"], banned=["im", "Hun"], unwritable=["☃"]
+        ),
         sentence("", terms=["Ball"], error="too long", source="A ball."),
     ]
     runs = [run("gbs", sentences)]
     assert missed_table(runs)[["line", "term", "reason"]].to_numpy().tolist() == [
         [10, "Hund", "absent"],
         [10, "☃", "unwritable"],
+        [10, "im", "forbidden"],
         [20, "Ball", "error"],
     ]
     assert failure_table(runs).to_numpy().tolist() == [

@@ -11,6 +11,7 @@ from lexmap.study.analyses.scores.table import (
     signature_table,
     significance_tables,
 )
+from lexmap.study.report.caveats import caveats
 
 RIGHT, WRONG = "a b c d", "w x y z"
 
@@ -73,6 +74,33 @@ def test_neural_metrics_get_a_column_and_a_signature_or_are_not_run():
     signatures = signature_table(measurements)
     assert row(signatures, metric="metricx")["signature"] == "checkpoint:some/model|version:24"
     assert row(signatures, metric="comet")["signature"] == "not run"
+
+
+def test_each_score_counts_its_own_failed_and_truncated_sentences():
+    entries = {(line, text): (0.5, 1) for line in (10, 20) for text in (RIGHT, WRONG, "")}
+    comet = Scores("comet", "test", {}, entries, frozenset({(20, WRONG), (10, WRONG)}))
+    broken = run("gbs", [sentence(RIGHT, RIGHT, terms="a"), sentence(RIGHT, terms="a", error="x")])
+    measurements = measure([system("dat", RIGHT, WRONG), broken], [comet])
+    main, (intervals, tests) = (
+        main_table(measurements),
+        significance_tables(measurements, BOOTSTRAP),
+    )
+    assert main[["failed", "comet_truncated"]].to_numpy().tolist() == [[0, 1], [1, 0]]
+    assert intervals.query("system == 'dat'")["truncated"].tolist() == [0, 0, 0, 1]
+    assert intervals.query("system == 'gbs'")["failed"].tolist() == [1] * 4
+    assert tests[["failed", "truncated"]].to_numpy().tolist() == [[1, 0]] * 3 + [[1, 1]]
+    assert caveats(main) == [
+        "Sentences that failed to decode, and count as empty: 1 of GBS on test.",
+        "Sentences too long for COMET to read whole: 1 of DAT on test.",
+    ]
+
+
+def test_only_a_set_with_bans_has_a_share_of_them_and_it_needs_no_terms():
+    banned = [sentence(RIGHT, "a x", banned=["x", "b"]), sentence(RIGHT, "xy", banned=["x", "a"])]
+    measurements = measure([run("dat", banned, test_set="bans"), system("dat", RIGHT)])
+    with_bans, without = main_table(measurements).to_dict("records")
+    assert (with_bans["forbidden"], without["coverage"]) == (25, 100)
+    assert math.isnan(with_bans["coverage"]) and math.isnan(without["forbidden"])
 
 
 def test_paired_tests_tell_a_real_gap_from_none():

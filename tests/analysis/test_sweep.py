@@ -106,6 +106,21 @@ def test_a_failed_sentence_counts_as_an_empty_output(tmp_path):
     # All precisions are 1, and the brevity penalty is exp(1 - 8/4).
     assert list(sweep["table"]["bleu"]) == pytest.approx([36.787944] * 3)
     assert set(sweep["table"]["coverage"]) == {50}
+    assert set(sweep["table"]["failed"]) == {1}
+
+
+def test_a_reranker_counts_the_lists_that_it_could_not_read_whole(tmp_path):
+    sentences = [sentence(RIGHT, WRONG, RIGHT, banned=["x"])] * 3
+    entries = {
+        (n, text): (float(text == RIGHT), 1) for n in (10, 20, 30) for text in (RIGHT, WRONG)
+    }
+    cut = frozenset({(10, RIGHT), (10, WRONG), (30, WRONG)})
+    write_scores(tmp_path / "quality", Scores("comet_qe", "test", {}, entries, cut))
+    lists = saved(tmp_path, run("gbs", sentences), run("lexmap", sentences))
+    sweep = sweep_tables([(path, None) for path in lists], [tmp_path / "quality"], BOOTSTRAP)
+    found = sweep["table"].query("system == 'gbs'")[["selection", "truncated", "forbidden"]]
+    assert found.to_numpy().tolist()[:2] == [["top1", 0, 100], ["comet_qe", 2, 0]]
+    assert row(sweep["contrasts"], quantity="gain_comet_qe")["truncated"] == 2
 
 
 @pytest.mark.parametrize(

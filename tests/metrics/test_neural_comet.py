@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import sacrebleu
 import yaml
 from metrics.neural_standins import COMET_SAMPLES, comet_standins
 from metrics.neural_support import ROOT, comet_project, dead_end, recipe, run_of
@@ -49,6 +50,7 @@ def test_scores_with_a_reference_are_comets_own(standin, expected, tmp_path, mon
     found = {key: scores.of(*key) for key in scores.entries}
     assert found == pytest.approx(expected["regression"], abs=1e-4)
     assert scores.info["truncated"] == 1
+    assert scores.truncated == {(3, texts[2])}
 
 
 def test_a_unified_model_without_a_reference(standin, expected):
@@ -121,15 +123,21 @@ def test_uv_and_conda_install_the_same_packages():
     assert conda["dependencies"][-1]["pip"] == [line for line in lines if not line.startswith("#")]
 
 
-def test_minimum_bayes_risk_scores_each_hypothesis_against_each_other(standin, expected, tmp_path):
+def test_minimum_bayes_risk_scores_each_hypothesis_against_each_other(
+    standin, expected, tmp_path, caplog
+):
     example, text = COMET_SAMPLES[0]
     # The second hypothesis is the reference of the scores that COMET itself gave.
     texts = [text, example.reference, text]
-    lists = run_of([], texts, examples=[example] * 2).lists
+    too_long = [text, COMET_SAMPLES[2][1]]
+    lists = run_of([], too_long, texts, examples=[example] * 3).lists
     write_scorer(tmp_path / "comet.json", standin("comet", "regression"))
     system = System(model="dat", search="sample", mbr={"metric": "comet"})
     with open_runner({}, tmp_path / "comet.json", "cpu", 3) as runner:
-        empty, matrix = runner.evidence(system, lists)
+        empty, cut, matrix = runner.evidence(system, lists)
+    # A list that COMET cannot read whole is judged by chrF, with a warning.
+    assert cut[0] == pytest.approx([sacrebleu.sentence_chrf(text, [t]).score for t in too_long])
+    assert caplog.text.count("too long for COMET") == 1
     assert empty == [] and matrix[0] == matrix[2] and matrix[0][0] == matrix[0][2]
     assert matrix[0][1] == pytest.approx(expected["regression"][example.line, text], abs=1e-4)
     assert matrix[1][0] != pytest.approx(matrix[0][1], abs=1e-4)

@@ -8,6 +8,7 @@ from metrics.neural_support import recipe, run_of
 
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Referenced, Translation
+from lexmap.metrics.neural.metricx import fitted
 from lexmap.metrics.neural.scorer import prepare
 from lexmap.metrics.neural.scoring import score_set
 from lexmap.records import Example
@@ -86,17 +87,27 @@ def test_batch_sizes_1_and_3_agree(measure):
 
 
 @pytest.mark.parametrize(("version", "limit"), [(23, 1024), (24, 1536)])
-def test_a_long_input_is_cut_to_the_limit_less_its_end_token(
+def test_a_long_input_is_cut_to_the_limit_less_its_end_token_and_keeps_its_reference(
     measure, pieces, tmp_path, version, limit
 ):
     text = "Hund " * 100 + "Katzen schlafen " * 900
-    ids = pieces(("source: A dog runs. " if version == 24 else "") + f"candidate: {text}")
-    weights = scoring_12(ids[: limit - 1])
+    start = pieces(("source: A dog runs. " if version == 24 else "") + f"candidate: {text}")
+    reference = pieces(f"reference: {FULL.reference}")
+    ids = start[: limit - 1 - len(reference)] + reference
+    weights = scoring_12(ids)
     candidate = Referenced(FULL.source, text, FULL.reference)
     [result] = measure([candidate], version=version, checkpoint=save_mt5(tmp_path, weights))
     assert result.truncated
-    assert result.total == expected(weights, ids[: limit - 1])
-    assert result.total != expected(weights, ids[:limit])
+    assert result.total == expected(weights, ids)
+    assert result.total != expected(weights, start[: limit - len(reference)] + reference)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "kept"), [((9, 9, 9), (3, 3, 4)), ((1, 20, 2), (1, 7, 2)), ((9, 1, 5), (5, 1, 4))]
+)
+def test_the_longest_parts_are_cut_first(lengths, kept):
+    parts = [[(part, i) for i in range(length)] for part, length in enumerate(lengths)]
+    assert fitted(parts, 10) == [(part, i) for part, count in enumerate(kept) for i in range(count)]
 
 
 @pytest.mark.parametrize(("factor", "score"), [(-1, 0), (3, 25)])

@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -46,8 +47,9 @@ def test_a_candidate_that_was_not_scored_is_an_error():
 
 
 def test_scores_survive_a_file(tmp_path):
-    write_scores(tmp_path / "scores.jsonl", COMET)
-    assert read_scores(tmp_path / "scores.jsonl") == COMET
+    for scores in (COMET, replace(COMET, truncated=frozenset({(2, "")}))):
+        write_scores(tmp_path / "scores.jsonl", scores)
+        assert read_scores(tmp_path / "scores.jsonl") == scores
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from importlib.metadata import version
 
 import pytest
 import torch
@@ -77,6 +78,21 @@ def test_other_weights_in_the_same_folder_do_not_get_the_old_scores(score, tmp_p
     after = score([RUN], scorer=retrained)
     assert after.info["revision"] != before.info["revision"]
     assert after.of(7, "Katzen.") != pytest.approx(before.of(7, "Katzen."))
+
+
+@pytest.mark.parametrize("changed", ["revision", "version", "device"])
+def test_other_code_libraries_or_devices_do_not_get_the_old_scores(
+    score, seen, monkeypatch, changed
+):
+    score([RUN])
+    seen.clear()
+    if changed == "revision":
+        monkeypatch.setattr("lexmap.metrics.neural.scorer.revision", lambda *_: "edited")
+    if changed == "version":
+        newer = lambda name: "99" if name == "torch" else version(name)  # noqa: E731
+        monkeypatch.setattr("lexmap.metrics.neural.scorer.version", newer)
+    score([RUN], device="cpu" if changed == "device" else "auto")
+    assert sorted(seen) == ["Ein Hund.", "Katzen."]
 
 
 def test_running_out_of_memory_names_the_setting_and_keeps_finished_work(score, seen, monkeypatch):

@@ -39,11 +39,15 @@ def _sentences(pair, count, has_terms, system, beam, seed=1):
         top = (0.4 if system == "lexmap" else 0.1) * own.uniform(0.5, 1)
         outputs = [(text, top / rank**1.5) for rank, text in enumerate(texts, 1)]
         unwritable = terms[1:] if given else []
-        error = "the source is <too> long" if i == 2 and system == "dat" else None
+        fails = i == 2 and (system == "dat" or (system, beam, seed) == ("gbs", 10, 4))
+        error = "the source is <too> long" if fails else None
+        # In Chinese, line 20 has two references, a term that is in neither, and bans.
+        awkward = i == 1 and has_terms and pair == "en-zh"
         yield sentence(
-            " ".join(reference),
+            [" ".join(reference), "<i>另一个</i>"] if awkward else " ".join(reference),
             *([] if error else outputs),
-            terms=terms,
+            terms=["猫"] if awkward else terms,
+            banned=["<u>", reference[0]] if awkward else [],
             unwritable=unwritable,
             error=error,
             source=source,
@@ -85,7 +89,9 @@ def _save_sweep(out, study, name, count, seed):
             line = {"line": nbest.example.line}
             rescored.append(line | {"logprobs": [-rng.random() for _ in nbest.hypotheses]})
             seconds = rng.uniform(1, 2) * (beam if system == "gbs" else beam**0.5) / 200
-            times.append(vars(runs[-1].key) | line | {"seconds": seconds})
+            times.append(
+                vars(runs[-1].key) | line | {"seconds": seconds, "failed": bool(nbest.error)}
+            )
         write_jsonl(_seeded(out, study, f"rescored/{file}", seed), rescored)
     write_jsonl(_seeded(out, study, f"timing/{name}.jsonl", seed), times)
     write_json(
@@ -144,9 +150,10 @@ def _save_set(out, study, name, count):
     lists = [nbest for each in runs for nbest in each.lists]
     texts = {(n.example.line, h.text) for n in lists for h in n.hypotheses}
     texts |= {(n.example.line, "") for n in lists}
+    cut = frozenset(key for key in texts if key[0] == 40 and pair == "en-zh")
     for metric in study.metrics.enabled:
         entries = {(line, text): (len(text) / 60, 1) for line, text in texts}
-        scores = Scores(metric, name, {"checkpoint": "made-up"}, entries)
+        scores = Scores(metric, name, {"checkpoint": "made-up"}, entries, cut)
         write_scores(out / f"scores/{metric}/{name}.jsonl", scores)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import matplotlib
 import pandas as pd
 import pytest
@@ -57,6 +59,13 @@ def test_a_figure_draws_its_table_and_says_if_it_is_synthetic():
     assert any("Synthetic data" in text for text in texts(figure))
     real = draw(SPEED_FIGURE, {"speed": SPEED}, [], PLOTS, synthetic=False)
     assert not any("Synthetic" in text for text in texts(real))
+
+
+def test_a_figure_says_how_many_sentences_failed():
+    tables = {"speed": SPEED.assign(failed=[2, 1, 0, 0])}
+    figure = draw(replace(SPEED_FIGURE, table="speed"), tables, [], PLOTS, synthetic=False)
+    note = " ".join(figure.get_supxlabel().split())
+    assert note == "Sentences that failed to decode, and count as empty: up to 2 of GBS on test."
 
 
 def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():

@@ -15,6 +15,7 @@ from report.saved import HOSTILE, config, pair_config, save_study
 from lexmap.analysis.tables import read_table, read_tables
 from lexmap.study.analyses.findings.table import findings_table
 from lexmap.study.config.study import Study
+from lexmap.study.report.console import summary
 from lexmap.study.report.page import render_page
 
 CONFIG = config(
@@ -79,7 +80,8 @@ def page(out):
 def test_the_main_table_has_a_row_for_each_set_and_system(out):
     main = read_table(out / "tables/main.csv")
     assert " ".join(main.columns) == (
-        "test_set system beam coverage coverage_std bleu bleu_std chrf chrf_std metricx metricx_std"
+        "test_set system beam coverage coverage_std forbidden forbidden_std bleu bleu_std "
+        "chrf chrf_std metricx metricx_std failed metricx_truncated"
     )
     assert list(main["test_set"]) == ["2016"] * 5 + ["plain"] * 3 + ["zh_terms"] * 5
     # Of 13 terms, one cannot be written.
@@ -90,7 +92,7 @@ def test_the_main_table_has_a_row_for_each_set_and_system(out):
 def test_the_page_is_one_file_in_which_text_stays_text(page):
     assert page.text.count(HOSTILE) >= 4
     assert "the source is <too> long" in page.text
-    assert page.tags.isdisjoint({"script", "too", "iframe"})
+    assert page.tags.isdisjoint({"script", "too", "iframe", "u"})
     assert sum(link.startswith("data:image/png") for link in page.links) == 11
     assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
 
@@ -135,6 +137,39 @@ def test_the_page_shows_what_went_into_the_study(page, out):
         "checkpoint:made-up",
         "tok:zh",
         "study: made-up",
+    ):
+        assert expected in page.text
+
+
+def test_no_table_hides_a_failed_sentence(page, out):
+    failed = "Sentences that failed to decode, and count as empty"
+    # The DAT fails on one sentence of each set. In the sweep, GBS does at beam 10 with one seed.
+    for names, note in {
+        "main main_significance validation diversity_systems": f"{failed}: 1 of DAT on ",
+        "sweep mass speed diversity": f"{failed}, as the mean over seeds: up to 0.5 of GBS on zh",
+        "tradeoff": f"{failed}: 1 of DAT on 2016; 1 of DAT on plain.",
+        "findings": f"{failed}: up to 1 on zh",
+    }.items():
+        for name in names.split():
+            assert read_table(out / f"tables/{name}.csv")["failed"].max() > 0
+            for ending in ("md", "tex"):
+                assert note in (out / f"tables/{name}.{ending}").read_text(encoding="utf-8")
+    drawn = {each.table for plan in Study.parse(CONFIG).plans.values() for each in plan.figures}
+    assert drawn >= {"sweep", "divergence", "mass", "speed", "diversity", "tradeoff"}
+    assert read_table(out / "tables/divergence.csv")["failed"].max() == 0.5
+    assert "DAT 1 failed" in page.text and "failed: the source is <too> long" in page.text
+    assert f"{failed}: 1 of DAT on 2016" in summary(out / "tables/main.csv")
+
+
+def test_the_page_shows_truncated_inputs_bans_and_further_references(page):
+    for expected in (
+        "Sentences too long for MetricX to read whole: 1 of Transformer on zh_terms",
+        "1 truncated",
+        "too long for a neural reranker to read whole: up to 1 of GBS on zh_terms",
+        "Forbidden (%) ↓",
+        "never <u>",
+        "it is forbidden, and in the output",
+        "Reference 2<i>另一个</i>",
     ):
         assert expected in page.text
 

@@ -217,6 +217,7 @@ def test_translates_json_is_read_from_a_pipe_and_a_failed_line_counts(score):
         check=True,
     )
     assert "standard input     50.00\n" in done.stdout and "line 2: Katze" in done.stdout
+    assert "1 of 2 lines of standard input are empty" in done.stdout
 
 
 def test_a_bad_line_of_the_input_costs_no_other(score):

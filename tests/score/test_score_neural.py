@@ -9,6 +9,8 @@ from metrics.neural_standins import COMET_SAMPLES, comet_standins, language_mode
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from workflow.project import tiny_study
 
+from lexmap.cli.score_report import as_text
+
 
 def perplexity(folder, texts):
     """By transformers' own loss."""
@@ -39,7 +41,7 @@ def test_a_studys_config_gives_its_metrics_and_its_language(score):
 
 def test_comet_gets_an_environment_and_gives_its_own_scores(score, tmp_path_factory):
     root, expected = comet_standins(tmp_path_factory.getbasetemp())
-    samples = [COMET_SAMPLES[0], COMET_SAMPLES[3]]
+    samples = [COMET_SAMPLES[0], COMET_SAMPLES[2], COMET_SAMPLES[3]]
     settings = {"checkpoint": str(root / "regression"), "encoder": str(root / "encoder")}
     score.write(
         config=[yaml.safe_dump({"metrics": {"comet": settings}})],
@@ -47,6 +49,9 @@ def test_comet_gets_an_environment_and_gives_its_own_scores(score, tmp_path_fact
         ref=[example.reference for example, _ in samples],
         out=[text for _, text in samples],
     )
-    (system,) = score.json("out --input source --reference ref --config config")["systems"]
-    mean = sum(expected["regression"][example.line, text] for example, text in samples) / 2
+    report = score.json("out --input source --reference ref --config config")
+    (system,) = report["systems"]
+    assert system["truncated"] == {"comet": 1}
+    assert "1 of 3 lines of out are too long for comet" in "".join(as_text(report, None))
+    mean = sum(expected["regression"][example.line, text] for example, text in samples) / 3
     assert system["scores"]["comet"] == pytest.approx(mean, abs=1e-4)

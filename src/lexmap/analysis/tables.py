@@ -21,7 +21,8 @@ TEXT_COLUMNS = frozenset(
     {
         *("test_set", "pair", "system", "baseline", "model", "metric", "selection", "signature"),
         *("source", "reference", "text", "term", "terms_json", "token", "term_order", "step"),
-        *("quantity", "finding", "verdict", "reason", "device", "hardware"),
+        *("quantity", "finding", "verdict", "reason", "device", "hardware", "error"),
+        *("banned_json", "other_references_json"),
     }
 )
 
@@ -30,13 +31,16 @@ _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
-def table(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
+def table(rows: Iterable[Mapping[str, Any]], columns: str, if_any: str = "") -> pd.DataFrame:
     """A table with the space-separated `columns`, even if it has no rows.
 
     Where rows are means over seeds, a column's spread follows it as `<column>_std`.
+    The counts `if_any` come last, each only if it is above 0 in some row.
     """
     rows = list(rows)
-    given, named = {key for row in rows for key in row}, columns.split()
+    counts = [name for name in if_any.split() if any(row.get(name, 0) > 0 for row in rows)]
+    rows = [dict.fromkeys(counts, 0) | {**row} for row in rows]
+    given, named = {key for row in rows for key in row}, [*columns.split(), *counts]
     spreads = given - set(named)
     pairs = ([name, f"{name}_std"] if f"{name}_std" in spreads else [name] for name in named)
     return pd.DataFrame(rows, columns=[name for pair in pairs for name in pair])

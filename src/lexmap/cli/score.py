@@ -96,7 +96,7 @@ def run(options: argparse.Namespace) -> int:
     neural = _neural_counts(scoring, texts) if scoring.metrics.neural else {}
     counts = count_all(scoring.metrics, segments, texts.outputs, neural, scoring.lacking)
     found = [list(faults(output, segments)) for output in texts.outputs]
-    report = build_report(texts.names, lines, counts, found, scoring.bootstrap)
+    report = build_report(texts.names, texts.outputs, counts, found, scoring.bootstrap)
     if not report["signatures"]:
         raise LexmapError("nothing to score: give --reference, or terms by --input or --glossary")
     as_json = options.output_format == "json"

@@ -5,7 +5,7 @@ from typing import Any
 
 from lexmap.analysis.rounding import bound_digits, p_value_digits
 from lexmap.analysis.settings import FEWEST_FOR_A_TEST, Bootstrap, significant
-from lexmap.metrics.base import Counts
+from lexmap.metrics.base import Counts, Outputs
 from lexmap.metrics.comparison import Fault, estimates
 from lexmap.registry import METRICS
 
@@ -14,12 +14,12 @@ Report = dict[str, Any]
 
 def build_report(
     names: Sequence[str],
-    lines: int,
+    outputs: Outputs,
     counts: Mapping[str, Counts],
     faults: Sequence[Sequence[Fault]],
     bootstrap: Bootstrap,
 ) -> Report:
-    signatures = {}
+    signatures, lines = {}, len(outputs[0])
     for metric, each in counts.items():
         if METRICS[metric].settings or "terms" not in METRICS[metric].reads(None):
             signatures[metric] = each.signature
@@ -29,6 +29,8 @@ def build_report(
         {
             "name": name,
             "scores": {metric: counts[metric].values()[number] for metric in signatures},
+            "empty": outputs[number].count(""),
+            "truncated": {m: n for m in signatures if (n := counts[m].truncated_of(number))},
             "missed": [_term(fault) for fault in found if not fault.forbidden],
             "forbidden": [_term(fault) for fault in found if fault.forbidden],
         }
@@ -58,6 +60,12 @@ def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
     systems, metrics = report["systems"], report["signatures"]
     rows = [[s["name"], *(f"{s['scores'][m]:.{_digits(m)}f}" for m in metrics)] for s in systems]
     yield from _table([["system", *metrics], *rows], "<" + ">" * len(metrics))
+    for system in systems:
+        of_all = f"of {report['lines']:,} lines of {system['name']}"
+        if system["empty"]:
+            yield f"{system['empty']:,} {of_all} are empty, and are scored as such."
+        for metric, count in system["truncated"].items():
+            yield f"{count:,} {of_all} are too long for {metric}, which scored only a part of each."
     if "bootstrap" in report:
         yield from _tests(systems, report["bootstrap"])
     yield ""

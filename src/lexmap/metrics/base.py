@@ -62,14 +62,19 @@ class Counts(NamedTuple):
         signature: All that decides the scores, as sacreBLEU would give it.
         systems: For each system, an array [sentences, d].
         from_sums: From summed rows [..., d] to scores [...]. `bootstrap.ratio` suits most.
+        truncated: For each system, how many sentences were too long for the metric to read whole.
     """
 
     signature: str
     systems: Sequence["Array"]
     from_sums: "FromSums"
+    truncated: Sequence[int] = ()
 
     def values(self) -> list[float]:
         return [float(self.from_sums(rows.sum(0))) for rows in self.systems]
+
+    def truncated_of(self, system: int) -> int:
+        return self.truncated[system] if self.truncated else 0
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,6 @@ FORBIDDEN = replace(
     label="Forbidden (%)",
     count=lambda _, segments, outputs: _terms(segments.forbidden, outputs),
     higher_is_better=False,
-    in_tables=False,
 )
 BLEU = Metric("BLEU", _bleu, settings=None, several_references=True)
 CHRF = Metric("chrF", _chrf, settings=None, several_references=True)

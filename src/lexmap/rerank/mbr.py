@@ -1,5 +1,6 @@
 """For minimum Bayes risk: each hypothesis's score with each other one as its reference."""
 
+import logging
 from collections.abc import Callable, Sequence
 from itertools import islice, product
 
@@ -15,6 +16,8 @@ Pairwise = Callable[[Sequence[str], Sequence[Sequence[str]]], list[Array]]
 
 _PAIRS_PER_CALL = 4096
 
+logger = logging.getLogger(__name__)
+
 
 def chrf_matrices(sources: Sequence[str], texts: Sequence[Sequence[str]]) -> list[Array]:
     return [pairwise_chrf(own) for own in texts]
@@ -23,15 +26,26 @@ def chrf_matrices(sources: Sequence[str], texts: Sequence[Sequence[str]]) -> lis
 def comet_matrices(
     comet: Loaded, batch_size: int, sources: Sequence[str], texts: Sequence[Sequence[str]]
 ) -> list[Array]:
-    """Sentences share calls, as COMET takes a moment to set each one up."""
+    """Sentences share calls, as COMET takes a moment to set each one up.
+
+    COMET cannot tell texts apart by what it cuts off, so chrF judges a list in which it cuts any.
+    """
     candidates = (
         Referenced(source, text, reference)
         for source, own in zip(sources, texts, strict=True)
         for text, reference in product(own, own)
     )
     calls = iter(lambda: list(islice(candidates, _PAIRS_PER_CALL)), [])
-    scores = (measure.total for call in calls for measure in comet.measure(call, batch_size))
-    return [np.fromiter(scores, float, k * k).reshape(k, k) for k in map(len, texts)]
+    measures = (measure for call in calls for measure in comet.measure(call, batch_size))
+    matrices = []
+    for source, own in zip(sources, texts, strict=True):
+        found = list(islice(measures, len(own) ** 2))
+        if any(measure.truncated for measure in found):
+            logger.warning("too long for COMET, so chrF ranks its hypotheses: %.60r", source)
+            matrices.append(pairwise_chrf(own))
+        else:
+            matrices.append(np.reshape([each.total for each in found], (len(own), len(own))))
+    return matrices
 
 
 def utilities_of_each(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lexmap.errors import LexmapError
 from lexmap.metrics.base import Segments
-from lexmap.records import Example, Run, RunKey
+from lexmap.records import Example, NBest, Run, RunKey
 
 
 def target_language(pair: str) -> str:
@@ -34,6 +34,11 @@ def aligned(runs: Iterable[Run]) -> Iterator[Run]:
 
 def terms_of(example: Example) -> list[str]:
     return [term.target for term in example.terms]
+
+
+def failures(lists: Iterable[NBest]) -> int:
+    """Every table of a run's lists gives this as `failed`, as their outputs count as empty."""
+    return sum(nbest.error is not None for nbest in lists)
 
 
 def references_of(example: Example) -> list[str]:

@@ -74,6 +74,7 @@ def trials(
             "bleu": bleu.corpus_score(outputs, references),
             "chrf": chrf.corpus_score(outputs, references),
             "length_ratio": float(counts[0] / max(counts[1], 1)),
+            "failed": sum(not each.hypotheses for each in sentences),
         }
         rows.append(variant.values | scores | {"metric": metric})
     best = max(rows, key=lambda row: row[metric])

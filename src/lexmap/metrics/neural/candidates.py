@@ -36,7 +36,7 @@ Shown_contra = TypeVar("Shown_contra", contravariant=True)
 
 
 class Measure(NamedTuple):
-    """A candidate's statistic, and whether the model read only the start of its input."""
+    """A candidate's statistic, and whether its input was too long for the model to read whole."""
 
     total: float
     weight: float = 1.0

@@ -31,6 +31,7 @@ class Comet:
         self._worker = worker
         about = self._reply()
         self.version: str = about["version"]
+        self.libraries: dict[str, str] = about["libraries"]
         self.needs_reference: bool = about["needs_reference"]
         self.reads_reference: bool = about["reads_reference"]
 

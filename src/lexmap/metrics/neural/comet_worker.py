@@ -81,6 +81,7 @@ def replies(checkpoint: str, encoder: str, device: str) -> Iterator[dict[str, An
     needs_reference = model.requires_references()
     yield {
         "version": version("unbabel-comet"),
+        "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         "needs_reference": needs_reference,
         "reads_reference": needs_reference or "ref" in model.hparams.get("input_segments", []),
     }

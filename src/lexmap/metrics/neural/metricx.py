@@ -17,13 +17,19 @@ MAX_SCORE = 25.0
 MAX_TOKENS = {23: 1024, 24: 1536}
 
 
-def prompt(version: int, candidate: Translation | Referenced) -> str:
-    text = f"candidate: {candidate.text}"
-    if isinstance(candidate, Referenced):
-        text += f" reference: {candidate.reference}"
-    if version == 24:
-        return f"source: {candidate.source} {text}"
-    return text if isinstance(candidate, Referenced) else f"{text} source: {candidate.source}"
+def segments(version: int, candidate: Translation | Referenced) -> list[str]:
+    """The parts of the prompt, which has a space between them."""
+    source, text = f"source: {candidate.source}", f"candidate: {candidate.text}"
+    reference = [f"reference: {candidate.reference}"] if isinstance(candidate, Referenced) else []
+    return [source, text, *reference] if version == 24 else [text, *(reference or [source])]
+
+
+def fitted(parts: Sequence[list[int]], limit: int) -> list[int]:
+    """The parts in `limit` tokens. The longest lose their ends first, so none is lost whole."""
+    kept = [0] * len(parts)
+    for done, i in enumerate(sorted(range(len(parts)), key=lambda i: len(parts[i]))):
+        kept[i] = min(len(parts[i]), (limit - sum(kept)) // (len(parts) - done))
+    return [token for part, count in zip(parts, kept, strict=True) for token in part[:count]]
 
 
 class _Tied(MT5Model):
@@ -62,6 +68,9 @@ class MetricX:
         if self._tokenizer("a").input_ids[-1] != self._model.config.eos_token_id:
             raise LexmapError("its tokenizer is not mT5's: it does not end a text with </s>")
 
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer(text, verbose=False).input_ids[:-1]
+
     @torch.inference_mode()
     def measure(
         self, candidates: Sequence[Translation | Referenced], batch_size: int
@@ -69,12 +78,13 @@ class MetricX:
         # The limit counts a final </s>, which is dropped before padding: dropping the last column
         # of a padded batch instead would make a score depend on the others in its batch.
         limit = MAX_TOKENS[self._version] - 1
-        whole = [
-            self._tokenizer(prompt(self._version, c), verbose=False).input_ids[:-1]
-            for c in candidates
+        prompts = [segments(self._version, candidate) for candidate in candidates]
+        whole = [self._ids(" ".join(parts)) for parts in prompts]
+        inputs = [
+            ids if len(ids) <= limit else fitted(list(map(self._ids, parts)), limit)
+            for ids, parts in zip(whole, prompts, strict=True)
         ]
         scores = torch.empty(len(whole))
-        inputs = [ids[:limit] for ids in whole]
         for indices, ids, mask in batches(inputs, batch_size, self._model.device):
             states = self._model(
                 input_ids=ids,

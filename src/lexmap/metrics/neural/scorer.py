@@ -27,6 +27,7 @@ from lexmap.registry import METRICS
 from lexmap.revision import revision
 
 SCORER_VERSION = 1
+_LIBRARIES = ("torch", "transformers", "tokenizers", "sentencepiece")
 _TRIAL = Example(1, "A dog runs.", "Ein Hund rennt.", [])
 
 
@@ -34,7 +35,7 @@ _TRIAL = Example(1, "A dog runs.", "Ein Hund rennt.", [])
 class Scorer:
     """`settings` come from `Metrics.recipe`. `folders` and `revisions` are keyed as they are.
 
-    `python` and `comet_version` describe COMET's environment.
+    `python`, `comet_version` and `comet_libraries` describe COMET's environment.
     """
 
     settings: dict[str, Any]
@@ -42,6 +43,7 @@ class Scorer:
     revisions: dict[str, str]
     python: str | None = None
     comet_version: str | None = None
+    comet_libraries: dict[str, str] | None = None
 
     @property
     def metric(self) -> str:
@@ -68,9 +70,11 @@ class Scorer:
 
     @property
     def identity(self) -> dict[str, Any]:
-        """Everything that decides a score, our own code included."""
-        code = revision(METRICS.targets[self.metric], "lexmap.metrics.neural.comet_worker")
-        return self.info | {"metric": self.metric, "code": code}
+        """Everything that decides a score, our own code and the libraries under it included."""
+        ours = (f"lexmap.metrics.neural.{name}" for name in ("comet_worker", "scoring"))
+        code = revision(METRICS.targets[self.metric], *ours)
+        libraries = self.comet_libraries or {name: version(name) for name in _LIBRARIES}
+        return self.info | {"metric": self.metric, "code": code, "libraries": libraries}
 
     @contextmanager
     def _naming_faults(self, verb: str) -> Iterator[None]:
@@ -145,8 +149,9 @@ def prepare(recipe: Mapping[str, Any], comet_python: StrPath | None = None) -> S
     scorer = Scorer(settings, folders, revisions, python)
     with scorer.open("cpu") as loaded:
         loaded.measure(show(scorer.reads, _TRIAL, "Ein Hund läuft."), batch_size=1)
-        comet_version = loaded.model.version if isinstance(loaded.model, Comet) else None
-    return replace(scorer, comet_version=comet_version)
+    if isinstance(model := loaded.model, Comet):
+        return replace(scorer, comet_version=model.version, comet_libraries=model.libraries)
+    return scorer
 
 
 def write_scorer(path: StrPath, scorer: Scorer) -> None:

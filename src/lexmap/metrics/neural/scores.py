@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,14 @@ class Scores:
     """`entries` is keyed by an example's `line` and a candidate's text.
 
     `info` says what made the scores: `checkpoint`, `revision`, `package` and `package_version`,
-    then the metric's other settings.
+    then the metric's other settings. `truncated` are the entries whose input was cut.
     """
 
     metric: str
     test_set: str
     info: dict[str, Any]
     entries: Mapping[tuple[int, str], Statistic]
+    truncated: frozenset[tuple[int, str]] = frozenset()
 
     def counts(self, lines: Sequence[int], outputs: Outputs) -> Counts:
         signature = "|".join(
@@ -45,8 +46,9 @@ class Scores:
             for key, value in self.info.items()
             if value is not None
         )
-        rows = [self.statistics(list(zip(lines, texts, strict=True))) for texts in outputs]
-        return Counts(signature, rows, self.from_statistics)
+        systems = [list(zip(lines, texts, strict=True)) for texts in outputs]
+        truncated = [sum(pair in self.truncated for pair in pairs) for pairs in systems]
+        return Counts(signature, [*map(self.statistics, systems)], self.from_statistics, truncated)
 
     def of(self, line: int, text: str) -> float:
         """The score of one candidate."""
@@ -88,6 +90,7 @@ def write_scores(path: StrPath, scores: Scores) -> None:
     }
     rows = (
         {"line": line, "text": text, "total": total, "weight": weight}
+        | ({"truncated": True} if (line, text) in scores.truncated else {})
         for (line, text), (total, weight) in sorted(scores.entries.items())
     )
     write_jsonl(path, [header, *rows])
@@ -100,6 +103,7 @@ def read_scores(path: StrPath) -> Scores:
     check_version(version, SCORES_VERSION, str(path))
     assert header is not None
     entries: dict[tuple[int, str], Statistic] = {}
+    truncated = set()
     try:
         scores = Scores(header["metric"], header["test_set"], header["info"], entries)
         expected = header["candidates"]
@@ -110,10 +114,12 @@ def read_scores(path: StrPath) -> Scores:
             if not (math.isfinite(total) and 0 < weight < math.inf):
                 raise LexmapError(f"{path}, line {number}: not a finite score")
             entries[row["line"], row["text"]] = (total, weight)
+            if row.get("truncated"):
+                truncated.add((row["line"], row["text"]))
     except (KeyError, TypeError) as error:
         raise LexmapError(
             f"{path}, line {number}: not a file of scores (missing or wrong: {error})"
         ) from None
     if len(entries) != expected:
         raise LexmapError(f"{path}: holds {len(entries)} of its {expected} scores")
-    return scores
+    return replace(scores, truncated=frozenset(truncated))

@@ -48,21 +48,23 @@ def score_candidates(
 
     The model is loaded only if `cache` lacks one.
     """
-    known = Cache(cache, scorer.identity)
+    known = Cache(cache, scorer.identity | {"device": device.partition(":")[0]})
     distinct = dict.fromkeys(chain.from_iterable(candidates.values()))
     new = [candidate for candidate in distinct if candidate not in known]
     logger.info("%s: %d distinct candidates, %d of them new", test_set, len(distinct), len(new))
     if new:
         _measure(scorer, new, known, device, batch_size)
     measures = {key: _mean([known[each] for each in shown]) for key, shown in candidates.items()}
-    truncated = sum(measure.truncated for measure in measures.values())
+    truncated = frozenset(key for key, measure in measures.items() if measure.truncated)
     if truncated:
-        logger.warning("%s read only the start of %d inputs", scorer.metric, truncated)
+        logger.warning(
+            "%d inputs were too long for %s to read whole", len(truncated), scorer.metric
+        )
     entries = {key: (measure.total, measure.weight) for key, measure in measures.items()}
-    info = scorer.info | {"truncated": truncated}
+    info = scorer.info | {"truncated": len(truncated)}
     if scorer.reads is Referenced:
         info["nrefs"] = count_of_references(candidates.values())
-    return Scores(scorer.metric, test_set, info, entries)
+    return Scores(scorer.metric, test_set, info, entries, truncated)
 
 
 def _mean(measures: Sequence[Measure]) -> Measure:

@@ -54,12 +54,14 @@ class Drawing:
     Args:
         function: As `"module:name"`. From the tables by name, the config's `plots`, and then the
             `arguments`, it makes a matplotlib `Figure`.
+        table: The one that it draws, whose counts of `failed` sentences and the like go under it.
     """
 
     name: str
     label: str
     function: str
     arguments: Sequence[Any] = ()
+    table: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from lexmap.analysis.tables import read_table, records
 from lexmap.io.files import StrPath
 from lexmap.registry import METRICS
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import spread
 from lexmap.study.report.names import NO_VALUE, SYNTHETIC, score
 
@@ -29,4 +30,5 @@ def summary(main_csv: StrPath, synthetic: bool = False) -> str:
     ]
     if left_out := [metric for metric in METRICS if _is_optional(metric) and metric not in metrics]:
         lines.append(f"not run: {', '.join(left_out)}")
+    lines += caveats(main)
     return "\n".join([*lines, SYNTHETIC] if synthetic else lines)

@@ -38,9 +38,14 @@ def digits_for(values: Iterable[float], significant: int, fewest: int = 0) -> in
 
 
 def score(value: float, metric: str) -> str:
-    """A metric's value. Coverage reads 100.0 only if no term at all is missed."""
+    """A metric's value. Coverage reads 100.0 only if no term at all is missed.
+
+    Likewise forbidden terms read 0.0 only if none appears.
+    """
     if metric == "coverage" and 99.9 < value < 100:
         value = 99.9
+    if metric == "forbidden" and 0 < value < 0.1:
+        value = 0.1
     return number(value, METRICS[metric].digits)
 
 

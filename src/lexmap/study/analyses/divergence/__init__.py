@@ -36,7 +36,13 @@ def plan(study: "Study") -> Plan | None:
     return Plan(
         steps=[Step("divergence", f"{__name__}.table:divergence_tables", arguments, tables)],
         figures=[
-            Drawing(f"divergence_{pair}", f"Where candidates first differ, {pair}", figure, [pair])
+            Drawing(
+                f"divergence_{pair}",
+                f"Where candidates first differ, {pair}",
+                figure,
+                [pair],
+                "divergence",
+            )
             for pair in dict.fromkeys(map(study.pair_of, study.swept))
         ],
     )

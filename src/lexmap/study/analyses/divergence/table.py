@@ -11,7 +11,7 @@ from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.records import read_run
 from lexmap.study.contrasts import Quantity, contrast_table
-from lexmap.study.runs import aligned
+from lexmap.study.runs import aligned, failures
 
 Integers = NDArray[np.int64]
 
@@ -60,7 +60,7 @@ def divergence_tables(lists: list[Path], bins: int, bootstrap: Bootstrap) -> Tab
         for i in range(bins):
             share = estimate(np.column_stack([counts[:, i], pairs]), ratio, bootstrap)
             edges = {"start": i / bins, "end": (i + 1) / bins, "pairs": int(counts[:, i].sum())}
-            rows.append(vars(run.key) | edges | {"share": share})
+            rows.append(vars(run.key) | edges | {"share": share, "failed": failures(run.lists)})
         summaries = {
             "position": estimate(np.column_stack([positions, pairs]), ratio, bootstrap),
             "unevenness": estimate(np.array(thirds, dtype=float), _unevenness, bootstrap),
@@ -70,4 +70,4 @@ def divergence_tables(lists: list[Path], bins: int, bootstrap: Bootstrap) -> Tab
             contrasts.append((quantity, run.key.system, summary))
     columns = "test_set pair system beam start end pairs share low high"
     means = over_seeds(rows, "test_set system beam start end", "share")
-    return {"table": table(means, columns), "contrasts": contrast_table(contrasts)}
+    return {"table": table(means, columns, "failed"), "contrasts": contrast_table(contrasts, rows)}

@@ -36,7 +36,10 @@ def plan(study: "Study") -> Plan | None:
         for name in ("diversity_systems", "diversity", "diversity_contrasts")
     }
     figure = Drawing(
-        "diversity", "Diversity against beam size", f"{__name__}.figure:diversity_figure"
+        "diversity",
+        "Diversity against beam size",
+        f"{__name__}.figure:diversity_figure",
+        table="diversity",
     )
     return Plan(
         steps=[Step("diversity", f"{__name__}.table:all_tables", arguments, tables)],

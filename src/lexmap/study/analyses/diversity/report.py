@@ -7,6 +7,7 @@ import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.study.config.study import Study
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Display, cells, estimated, mean
 from lexmap.study.report.names import (
     interval,
@@ -38,6 +39,7 @@ def diversity_display(diversity: pd.DataFrame, intervals: str) -> Display:
         "Texts is the mean number of different texts in a list. Self-BLEU scores each candidate "
         "against the rest of its list, so lower is more varied. Compare lists of one length.",
         intervals,
+        *caveats(diversity),
     ]
     header = ["System", "Beam", "Texts", *distinct, "Self-BLEU"]
     return Display("Diversity of the n-best lists", header, groups, notes)

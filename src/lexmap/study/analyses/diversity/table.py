@@ -13,7 +13,7 @@ from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.metrics.surface import Bleu
 from lexmap.records import Run, read_run
 from lexmap.study.contrasts import Quantity, contrast_table
-from lexmap.study.runs import aligned, target_language
+from lexmap.study.runs import aligned, failures, target_language
 
 ORDERS = 4
 MEASURES = (*(f"distinct_{n}" for n in range(1, ORDERS + 1)), "self_bleu")
@@ -79,7 +79,7 @@ def diversity_tables(
         lists = [[found.text for found in nbest.hypotheses] for nbest in chosen]
         if key.pair not in meters:
             meters[key.pair] = _Meter(target_language(key.pair), settings)
-        row: dict[str, Any] = vars(key) | {"sentences": count}
+        row: dict[str, Any] = vars(key) | {"sentences": count, "failed": failures(chosen)}
         row["candidates"] = np.mean([len(texts) for texts in lists])
         row["texts"] = np.mean([len(set(texts)) for texts in lists])
         for name, found in meters[key.pair](lists).items():
@@ -87,7 +87,8 @@ def diversity_tables(
             contrasts.append((Quantity(key.test_set, name, key.beam, count), key.system, found))
         rows.append(row)
     columns = f"test_set system beam sentences candidates texts {_COLUMNS}"
-    return table(over_seeds(rows, "test_set system beam"), columns), contrast_table(contrasts)
+    means = over_seeds(rows, "test_set system beam")
+    return table(means, columns, "failed"), contrast_table(contrasts, rows)
 
 
 def all_tables(

@@ -90,7 +90,12 @@ def plan(study: "Study") -> Plan | None:
         tables = {name: paths.table(name) for name in ("exact_mass", "rescoring")}
         steps.append(Step("exact_mass", f"{__name__}.mass:mass_tables", arguments, tables))
         figures.append(
-            Drawing("exact", "Share of the exact probability", f"{__name__}.figure:exact_figure")
+            Drawing(
+                "exact",
+                "Share of the exact probability",
+                f"{__name__}.figure:exact_figure",
+                table="exact_mass",
+            )
         )
         curves += [
             Curve("exact_mass", ["share", "exact_share"]),
@@ -100,7 +105,11 @@ def plan(study: "Study") -> Plan | None:
         arguments = tabulated("errors", errors, keys.search_errors.beams)
         tables = {"table": paths.table("search_errors")}
         steps.append(Step("search_errors", f"{__name__}.errors:error_table", arguments, tables))
-        figures.append(Drawing("errors", "Search errors", f"{__name__}.figure:errors_figure"))
+        figures.append(
+            Drawing(
+                "errors", "Search errors", f"{__name__}.figure:errors_figure", table="search_errors"
+            )
+        )
         curves.append(Curve("search_errors", ["missed", "length"]))
     return Plan(steps, [curve.table for curve in curves], figures, curves) if figures else None
 

@@ -19,19 +19,27 @@ _REASONS = {
     "unwritable": "the model cannot write it",
     "error": "the sentence failed",
     "absent": "it is not in the output",
+    "forbidden": "it is forbidden, and in the output",
 }
 
 
 @dataclass(frozen=True)
 class Marked:
-    """A text in pieces, each with whether it is part of a term, and the terms that it lacks."""
+    """A text in pieces, each with whether it is part of a term, and the terms that it lacks.
+
+    `forbidden` are the banned terms that it has, and `error` says why there is no text.
+    """
 
     label: str
     pieces: list[tuple[str, bool]]
     missed: list[str]
+    forbidden: list[str]
+    error: str
 
 
-def mark(label: str, text: str, terms: Iterable[str]) -> Marked:
+def mark(
+    label: str, text: str, terms: Iterable[str], banned: Iterable[str] = (), error: str = ""
+) -> Marked:
     """Marks follow the rule of coverage, so the page agrees with the table."""
     wanted = list(dict.fromkeys(terms))
     inside = {i for term in wanted for start, end in spans(term, text) for i in range(start, end)}
@@ -39,7 +47,8 @@ def mark(label: str, text: str, terms: Iterable[str]) -> Marked:
         ("".join(text[i] for i in indices), marked)
         for marked, indices in groupby(range(len(text)), inside.__contains__)
     ]
-    return Marked(label, pieces, [term for term in wanted if not appears(term, text)])
+    missed = [term for term in wanted if not appears(term, text)]
+    return Marked(label, pieces, missed, [term for term in banned if appears(term, text)], error)
 
 
 @dataclass(frozen=True)
@@ -48,8 +57,10 @@ class Shown:
 
     line: int
     terms: list[tuple[str | None, str]]
+    banned: list[str]
     source: Marked
     reference: Marked
+    other_references: list[Marked]
     outputs: list[Marked]
 
 
@@ -60,12 +71,18 @@ def listed_terms(row: Mapping[str, Any]) -> list[tuple[str | None, str]]:
 def _sentence(rows: list[dict[str, Any]]) -> Shown:
     first, terms = rows[0], listed_terms(rows[0])
     targets = [target for _, target in terms]
+    banned, others = (json.loads(first[f"{name}_json"]) for name in ("banned", "other_references"))
     return Shown(
         first["line"],
         terms,
+        banned,
         mark("Source", first["source"], (source for source, _ in terms if source)),
         mark("Reference", first["reference"], targets),
-        [mark(system_name(row["system"]), row["text"], targets) for row in rows],
+        [mark(f"Reference {i}", text, targets) for i, text in enumerate(others, 2)],
+        [
+            mark(system_name(row["system"]), row["text"], targets, banned, row["error"])
+            for row in rows
+        ],
     )
 
 
@@ -93,7 +110,8 @@ def _problems(title: str, found: pd.DataFrame, column: str, file: str) -> Displa
 
 def missed_display(missed: pd.DataFrame, constrained: Collection[str]) -> Display | None:
     found = missed[missed["system"].isin(constrained)]
-    return _problems("Terms missed by systems that were given them", found, "term", "missed_terms")
+    title = "Terms missed, and bans broken, by systems that were given them"
+    return _problems(title, found, "term", "missed_terms")
 
 
 def failures_display(failures: pd.DataFrame) -> Display | None:

@@ -33,25 +33,24 @@ def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
             write_lines(Path(folder, run.key.test_set, f"{name}.txt"), lines)
 
 
-def _missed(nbest: NBest) -> list[str]:
-    return [term for term in terms_of(nbest.example) if not appears(term, nbest.text)]
+def _faults(nbest: NBest) -> list[tuple[str, str]]:
+    """The terms that the output lacks and the banned ones that it has, each with the reason."""
+    absent = "error" if nbest.error else "absent"
+    return [
+        (term, "unwritable" if term in nbest.unwritable else absent)
+        for term in terms_of(nbest.example)
+        if not appears(term, nbest.text)
+    ] + [(term, "forbidden") for term in nbest.example.banned if appears(term, nbest.text)]
 
 
 def missed_table(runs: Iterable[Run]) -> pd.DataFrame:
-    """One row for each listed term that an output lacks."""
+    """One row for each listed term that an output lacks, and for each banned one that it has."""
     rows = (
         vars(run.key)
-        | {
-            "line": nbest.example.line,
-            "term": term,
-            "reason": (
-                "unwritable" if term in nbest.unwritable else "error" if nbest.error else "absent"
-            ),
-            "text": nbest.text,
-        }
+        | {"line": nbest.example.line, "term": term, "reason": reason, "text": nbest.text}
         for run in runs
         for nbest in run.lists
-        for term in _missed(nbest)
+        for term, reason in _faults(nbest)
     )
     return table(rows, "test_set system seed line term reason text")
 
@@ -85,12 +84,15 @@ def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
     rows = []
     for name, systems in sets.items():
         sentences = list(zip(*(run.lists for run in systems.values()), strict=True))
-        for index in _choose([any(map(_missed, lists)) for lists in sentences], count):
+        for index in _choose([any(map(_faults, lists)) for lists in sentences], count):
             for system, nbest in zip(systems, sentences[index], strict=True):
                 terms = json_line([[term.source, term.target] for term in nbest.example.terms])
                 row = {"test_set": name, "system": system, "text": nbest.text, "terms_json": terms}
-                rows.append(vars(nbest.example) | row)
-    return table(rows, "test_set line source reference terms_json system text")
+                row["banned_json"] = json_line(nbest.example.banned)
+                row["other_references_json"] = json_line(nbest.example.other_references)
+                rows.append(vars(nbest.example) | row | {"error": nbest.error or ""})
+    columns = "test_set line source reference terms_json system text"
+    return table(rows, f"{columns} error banned_json other_references_json")
 
 
 def all_outputs(lists: list[Path], count: int, texts: Path) -> Tables:

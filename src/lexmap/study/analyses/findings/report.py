@@ -11,6 +11,7 @@ from lexmap.analysis.tables import Tables, by, records
 from lexmap.study.analyses.findings.table import FEWEST_SENTENCES, overall
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, Row, cells, spread
 from lexmap.study.report.names import (
     NO_VALUE,
@@ -94,7 +95,7 @@ def judged(findings: pd.DataFrame) -> dict[str, Judged]:
                 rows.append(cells(paper.ROW, *paper.QUANTITIES[quantity], ""))
             groups.append((_QUANTITIES[quantity].meaning, rows))
         sets = {row["test_set"]: (row["verdict"], row["reason"]) for row in records(found)}
-        table = Display("", ["Set", *_HEADER], groups)
+        table = Display("", ["Set", *_HEADER], groups, caveats(found))
         result[name] = Judged(CLAIMS[name], overall(found["verdict"]), sets, table)
     return result
 
@@ -108,6 +109,7 @@ def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
             joined = [cells(*(" ".join([c.text, *c.details]) for c in row)) for row in rows]
             groups.append((meaning, joined))
     notes = [f"Rows called {paper.ROW} give the paper's figures, from other data.", intervals]
+    notes += caveats(findings)
     return Display("The paper's findings on this study", ["Set", *_HEADER], groups, notes)
 
 
@@ -119,6 +121,6 @@ def section(study: Study, tables: Tables) -> dict[str, Any]:
         "findings": findings_display(tables["findings"], note),
         "judged": judged(tables["findings"]) if both else {},
         "swept": [sweep_title(name, sets[name]) for name in both],
-        "intervals": note,
+        "intervals": " ".join([note, *caveats(tables["findings"])]),
         "fewest_sentences": FEWEST_SENTENCES,
     }

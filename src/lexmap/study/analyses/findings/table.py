@@ -14,7 +14,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from lexmap.analysis.tables import read_table, records, table
-from lexmap.study.contrasts import COLUMNS
+from lexmap.study.contrasts import COLUMNS, FAULTS
 
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "does not hold", "unclear", "not run"
 # Resampling fewer sentences gives intervals that are far too narrow.
@@ -124,7 +124,7 @@ def findings_table(contrasts: Iterable[pd.DataFrame]) -> pd.DataFrame:
             for quantity, found in own.items():
                 numbers = max(found, key=lambda row: row["beam"], default={"quantity": quantity})
                 rows.append(judged | numbers)
-    return table(rows, f"finding verdict {COLUMNS} reason")
+    return table(rows, f"finding verdict {COLUMNS} reason", FAULTS)
 
 
 def overall(verdicts: Iterable[str]) -> str:

@@ -16,7 +16,14 @@ def plan(study: "Study") -> Plan | None:
     return Plan(
         steps=[Step("mass", f"{__name__}.table:mass_tables", arguments, tables)],
         shown=["mass"],
-        figures=[Drawing("mass", "Probability held by the beam", f"{__name__}.figure:mass_figure")],
+        figures=[
+            Drawing(
+                "mass",
+                "Probability held by the beam",
+                f"{__name__}.figure:mass_figure",
+                table="mass",
+            )
+        ],
         curves=[Curve("mass", ["mass", "top1_per_token", "rest_per_token"])],
     )
 

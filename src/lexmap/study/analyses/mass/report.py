@@ -6,6 +6,7 @@ import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.study.config.study import Study
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, cells, mean
 from lexmap.study.report.names import digits_for, interval, intervals_note, sweep_title, system_name
 
@@ -33,6 +34,7 @@ def mass_display(mass: pd.DataFrame, intervals: str) -> Display:
         "Mass is the beam's summed probability. The other columns are mean log-probabilities in "
         "nats, with the end token, of the top hypothesis and of all the others.",
         intervals,
+        *caveats(mass),
     ]
     header = ["System", "Beam", "Mass", *(label for label, _ in columns.values())]
     return Display("Probability held by the beam", header, groups, notes)

@@ -9,7 +9,7 @@ from lexmap.analysis.settings import Bootstrap
 from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.records import Hypothesis, read_run
 from lexmap.study.contrasts import Quantity, contrast_table
-from lexmap.study.runs import aligned
+from lexmap.study.runs import aligned, failures
 
 
 def _mean(values: Sequence[float]) -> float:
@@ -40,6 +40,7 @@ def mass_tables(lists: list[Path], bootstrap: Bootstrap) -> Tables:
             vars(run.key)
             | {"sentences": len(beams), "candidates": _mean([len(beam) for beam in beams])}
             | {"mass": mass, "top1_mass": sum(math.exp(h.logprob) for h in top) / len(beams)}
+            | {"failed": failures(run.lists)}
             | _logprob_columns("top1", top)
             | _logprob_columns("rest", [h for beam in beams for h in beam[1:]])
         )
@@ -50,4 +51,4 @@ def mass_tables(lists: list[Path], bootstrap: Bootstrap) -> Tables:
         "top1_per_token rest_per_token top1_per_sentence rest_per_sentence"
     )
     means = over_seeds(rows, "test_set system beam", "mass")
-    return {"table": table(means, columns), "contrasts": contrast_table(contrasts)}
+    return {"table": table(means, columns, "failed"), "contrasts": contrast_table(contrasts, rows)}

@@ -7,9 +7,11 @@ import pandas as pd
 
 from lexmap.analysis.settings import FEWEST_FOR_A_TEST, significant
 from lexmap.analysis.tables import Tables, by, records
+from lexmap.metrics.tokenizers import is_unsplit, unsplit_warning
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import PAPER_SYSTEMS, System
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, cells, spread
 from lexmap.study.report.names import (
     NO_VALUE,
@@ -21,6 +23,7 @@ from lexmap.study.report.names import (
     score,
     system_name,
 )
+from lexmap.study.runs import target_language
 
 Record = Mapping[str, Any]
 
@@ -68,9 +71,22 @@ def _confidence(tables: Tables) -> float:
 def _score_cell(row: Record, metric: str, rivals: pd.DataFrame, bounds: Record | None) -> Cell:
     text, digits = score(row[metric], metric), METRICS[metric].digits
     best = rivals[metric].max() if METRICS[metric].higher_is_better else rivals[metric].min()
-    details = (interval(bounds["low"], bounds["high"], digits),) if bounds else ()
+    details: tuple[str, ...] = (interval(bounds["low"], bounds["high"], digits),) if bounds else ()
+    if truncated := row.get(f"{metric}_truncated", 0):
+        details += (f"{round(truncated, 2):g} truncated",)
     bold = text != NO_VALUE and text == score(best, metric)
     return Cell(text + spread(row, metric, digits), details, bold)
+
+
+def _system_cell(row: Record) -> Cell:
+    failed = row.get("failed", 0)
+    return Cell(system_name(row["system"]), (f"{round(failed, 2):g} failed",) if failed else ())
+
+
+def _warnings(tables: Tables, split: str) -> list[str]:
+    sets = tables["sets"][tables["sets"]["test_set"].isin(tables[split]["test_set"])]
+    unsplit = filter(is_unsplit, dict.fromkeys(map(target_language, sets["pair"])))
+    return [*caveats(tables[split]), *(f"{unsplit_warning(each)}." for each in unsplit)]
 
 
 def scores_display(tables: Tables, split: str) -> Display:
@@ -79,7 +95,7 @@ def scores_display(tables: Tables, split: str) -> Display:
     groups, metrics = [], [metric for metric in METRICS if metric in tables[split]]
     for name, rivals in by(tables[split], "test_set"):
         rows = [
-            cells(system_name(row["system"]), row["beam"])
+            [_system_cell(row), *cells(row["beam"])]
             + [_score_cell(row, m, rivals, known.get((name, row["system"], m))) for m in metrics]
             for row in records(rivals)
         ]
@@ -92,6 +108,7 @@ def scores_display(tables: Tables, split: str) -> Display:
         notes.append(f"Values are the mean of {seeds} seeds ± their standard deviation.")
     if split == "main":
         notes.append(intervals_note(_confidence(tables)))
+    notes += _warnings(tables, split)
     title = f"Coverage and quality on the {'test' if split == 'main' else split} sets"
     return Display(title, ["System", "Beam", *(METRICS[m].heading for m in metrics)], groups, notes)
 
@@ -128,6 +145,7 @@ def significance_display(tables: Tables, pairs: list[tuple[str, str]]) -> Displa
         "interval leaves out 0. The tests are two-sided, and not corrected for their number.",
         intervals_note(_confidence(tables)),
     ]
+    notes += _warnings(tables, "main")
     sizes = _keyed(tables["sets"], "test_set")
     if any(sizes[name,]["sentences"] < FEWEST_FOR_A_TEST for name in tables["main"]["test_set"]):
         notes.append(f"On a set of under {FEWEST_FOR_A_TEST} sentences, chance too often passes.")

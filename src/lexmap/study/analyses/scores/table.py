@@ -5,20 +5,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
-from lexmap.analysis.bootstrap import Estimate, average
+from lexmap.analysis.bootstrap import average
 from lexmap.analysis.settings import Bootstrap
-from lexmap.analysis.tables import Tables, over_seeds, records, table
+from lexmap.analysis.tables import Tables, over_seeds, table
 from lexmap.metrics.base import Counts
 from lexmap.metrics.comparison import count_all, estimates
 from lexmap.metrics.neural.scores import Scores, read_scores
 from lexmap.metrics.settings import Metrics
 from lexmap.records import Run, RunKey, read_run
 from lexmap.registry import METRICS
-from lexmap.study.runs import aligned, segments_of
+from lexmap.study.contrasts import FAULTS
+from lexmap.study.runs import aligned, failures, segments_of
 
 NOT_RUN = "not run"
 
@@ -30,6 +32,7 @@ class Measurement:
     key: RunKey
     metric: str
     counts: Counts
+    failed: int = 0
 
     @property
     def value(self) -> float:
@@ -48,9 +51,12 @@ def measure(
             for s in neural
             if s.test_set == run.key.test_set and METRICS[s.metric].in_tables
         }
-        counted = count_all(metrics, segments_of(run), outputs, apart, lacking=["forbidden"])
-        shown = (name for name in counted if METRICS[name].in_tables)
-        measurements += [Measurement(run.key, name, counted[name]) for name in shown]
+        segments = segments_of(run)
+        counted = count_all(metrics, segments, outputs, apart)
+        if not any(segments.forbidden):
+            del counted["forbidden"]
+        shown, failed = (name for name in counted if METRICS[name].in_tables), failures(run.lists)
+        measurements += [Measurement(run.key, name, counted[name], failed) for name in shown]
     return measurements
 
 
@@ -74,21 +80,26 @@ def tests_of(
     return {"intervals": intervals, "significance": tests}
 
 
-def seed_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
-    """One row for each run, with a column for each metric that was run."""
+def _run_table(measurements: Sequence[Measurement], keys: str) -> pd.DataFrame:
     values: dict[RunKey, dict[str, float]] = defaultdict(dict)
     for each in measurements:
-        values[each.key][each.metric] = each.value
+        values[each.key] |= {each.metric: each.value, "failed": each.failed}
+        values[each.key][f"{each.metric}_truncated"] = each.counts.truncated_of(0)
     run = {each.metric for each in measurements}
-    metrics = " ".join(metric for metric in METRICS if metric in run)
-    rows = (vars(key) | scores for key, scores in values.items())
-    return table(rows, f"test_set system beam seed {metrics}")
+    metrics = [metric for metric in METRICS if metric in run]
+    rows = over_seeds((vars(key) | scores for key, scores in values.items()), keys)
+    faults = " ".join(["failed", *(f"{metric}_truncated" for metric in metrics)])
+    return table(rows, " ".join([keys, *metrics]), faults)
+
+
+def seed_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
+    """One row for each run, with a column for each metric that was run."""
+    return _run_table(measurements, "test_set system beam seed")
 
 
 def main_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
     """One row for each set and system: the mean over seeds."""
-    seeds = seed_table(measurements).drop(columns="seed")
-    return table(over_seeds(records(seeds), "test_set system beam"), " ".join(seeds.columns))
+    return _run_table(measurements, "test_set system beam")
 
 
 def signature_table(measurements: Sequence[Measurement]) -> pd.DataFrame:
@@ -109,24 +120,36 @@ def significance_tables(
 
     With several seeds the quantity is the mean over seeds, and only sentences are resampled.
     """
-    by_seed: dict[tuple[str, str], dict[str, list[Estimate]]] = defaultdict(dict)
+    by_seed: dict[tuple[str, str], dict[str, list[Measurement]]] = defaultdict(dict)
     for each in measurements:
         if not np.isnan(each.value):
-            seeds = by_seed[each.key.test_set, each.metric].setdefault(each.key.system, [])
-            seeds.append(estimates(each.counts, settings)[0])
+            by_seed[each.key.test_set, each.metric].setdefault(each.key.system, []).append(each)
     intervals, tests = [], []
     for (name, metric), systems in by_seed.items():
         where = {"test_set": name, "metric": metric, "confidence": settings.confidence}
-        means = {system: average(seeds) for system, seeds in systems.items()}
+        means = {
+            system: average([estimates(each.counts, settings)[0] for each in seeds])
+            for system, seeds in systems.items()
+        }
+        faults = {system: _faults(seeds) for system, seeds in systems.items()}
         for system, mean in means.items():
             row = {"system": system, "seeds": mean.seeds, "spread": mean.spread}
-            intervals.append(where | row | mean.columns())
+            low, high = mean.interval()
+            intervals.append(
+                where | row | {"value": mean.value, "low": low, "high": high} | faults[system]
+            )
         for baseline, system in combinations(means, 2):
             difference = means[system] - means[baseline]
             row = {"system": system, "baseline": baseline, "p_value": difference.p_value()}
-            tests.append(where | row | difference.columns("difference"))
-    columns = "test_set system metric value low high confidence seeds spread"
+            both = {key: count + faults[baseline][key] for key, count in faults[system].items()}
+            tests.append(where | row | difference.columns("difference") | both)
+    tested = "test_set system baseline metric difference low high confidence p_value"
     return (
-        pd.DataFrame(intervals, columns=columns.split()),
-        table(tests, "test_set system baseline metric difference low high confidence p_value"),
+        table(intervals, "test_set system metric value low high confidence seeds spread", FAULTS),
+        table(tests, tested, FAULTS),
     )
+
+
+def _faults(seeds: Sequence[Measurement]) -> dict[str, float]:
+    failed, truncated = zip(*((s.failed, s.counts.truncated_of(0)) for s in seeds), strict=True)
+    return {"failed": fmean(failed), "truncated": fmean(truncated)}

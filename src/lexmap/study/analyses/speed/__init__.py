@@ -29,7 +29,9 @@ def plan(study: "Study") -> Plan | None:
     return Plan(
         steps=[step, Step("speed", f"{__name__}.table:speed_tables", arguments, tables)],
         shown=["speed"],
-        figures=[Drawing("speed", "Decoding time", f"{__name__}.figure:speed_figure")],
+        figures=[
+            Drawing("speed", "Decoding time", f"{__name__}.figure:speed_figure", table="speed")
+        ],
         curves=[Curve("speed", ["seconds_per_sentence"])],
     )
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
 from lexmap.study.config.study import Study
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, across_beams, beam_headings, cells, mean
 from lexmap.study.report.names import digits_for, plural, sweep_title, system_name
 
@@ -33,7 +34,7 @@ def speed_display(speed: pd.DataFrame) -> Display:
     else:
         notes += [f"The set {name} was timed on {machine}." for name, machine in machines.items()]
     title = "Decoding time in milliseconds per sentence"
-    return Display(title, ["System", *beam_headings(speed)], groups, notes)
+    return Display(title, ["System", *beam_headings(speed)], groups, [*notes, *caveats(speed)])
 
 
 def section(study: Study, tables: Tables) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Table 3: decoding time against beam size."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -20,23 +20,29 @@ from lexmap.study.contrasts import Quantity, contrast_table
 
 @dataclass(frozen=True)
 class Timing:
-    """Seconds by (set, system, beam) and then by line, and the machine that took them."""
+    """Seconds by (set, system, beam) and then by line, and the machine that took them.
+
+    `failed` counts the sentences whose time is that of a failure.
+    """
 
     seconds: dict[tuple[str, str, int], dict[int, float]]
     machine: dict[str, Any]
+    failed: Counter[tuple[str, str, int]] = field(default_factory=Counter)
 
 
 def read_timing(times: StrPath, machine: StrPath) -> Timing:
     seconds: dict[tuple[str, str, int], dict[int, float]] = defaultdict(dict)
+    failed: Counter[tuple[str, str, int]] = Counter()
     for number, row in read_jsonl(times):
         try:
             key = row["test_set"], row["system"], row["beam"]
             seconds[key][row["line"]] = float(row["seconds"])
+            failed[key] += bool(row.get("failed"))
         except (KeyError, TypeError, ValueError):
             raise LexmapError(f"{times}, line {number}: not a sentence's decoding time") from None
     if len({frozenset(lines) for lines in seconds.values()}) > 1:
         raise LexmapError(f"{times}: the systems and beams were not timed on the same sentences")
-    return Timing(seconds, read_json(machine))
+    return Timing(seconds, read_json(machine), failed)
 
 
 def time_rows(timing: Timing, settings: Bootstrap) -> Iterator[dict[str, Any]]:
@@ -46,6 +52,7 @@ def time_rows(timing: Timing, settings: Bootstrap) -> Iterator[dict[str, Any]]:
             {"test_set": name, "system": system, "beam": beam, "sentences": len(seconds)}
             | {"seconds_per_sentence": estimate_mean(seconds, settings)}
             | {"median": np.median(seconds), "total_seconds": sum(seconds)}
+            | {"failed": timing.failed[name, system, beam]}
             | timing.machine
         )
 
@@ -69,4 +76,4 @@ def speed_tables(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> Tabl
         "test_set system beam sentences seconds_per_sentence low high median total_seconds "
         "device threads hardware"
     )
-    return {"table": table(means, columns), "contrasts": contrast_table(growth)}
+    return {"table": table(means, columns, "failed"), "contrasts": contrast_table(growth, rows)}

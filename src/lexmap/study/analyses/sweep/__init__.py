@@ -52,7 +52,12 @@ def plan(study: "Study") -> Plan | None:
         ],
         shown=["sweep"],
         figures=[
-            Drawing("reranking", "BLEU against beam size", f"{__name__}.figure:reranking_figure")
+            Drawing(
+                "reranking",
+                "BLEU against beam size",
+                f"{__name__}.figure:reranking_figure",
+                table="sweep",
+            )
         ],
         curves=[
             Curve("sweep", ["bleu", "chrf", "coverage"], where="selection == 'top1'"),

@@ -5,6 +5,7 @@ from typing import Any
 from lexmap.analysis.tables import Tables, by
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Display, across_beams, beam_headings, cells, mean
 from lexmap.study.report.names import sweep_title, system_name
 
@@ -31,5 +32,8 @@ def section(study: Study, tables: Tables) -> dict[str, Any]:
         ]
         groups.append((sweep_title(name, of_set), rows))
     header = ["System", "Selection", *beam_headings(tables["sweep"])]
-    notes = ["The oracle chooses with the reference, which no reranker sees."]
+    notes = [
+        "The oracle chooses with the reference, which no reranker sees.",
+        *caveats(tables["sweep"]),
+    ]
     return {"sweep": Display("BLEU against beam size", header, groups, notes, 2)}

@@ -19,8 +19,8 @@ from lexmap.rerank.mbr import chrf_matrices, utilities_of_each
 from lexmap.rerank.ranking import Evidence, best_rank
 from lexmap.rerank.settings import Mbr, Rescoring
 from lexmap.study.analyses.sweep.rescored import read_logprobs
-from lexmap.study.contrasts import Quantity, contrast_table
-from lexmap.study.runs import aligned, segments_of
+from lexmap.study.contrasts import FAULTS, Quantity, contrast_table
+from lexmap.study.runs import aligned, failures, segments_of
 
 
 def selections(
@@ -45,6 +45,14 @@ def selections(
             "transformer",
             [best_rank(*each, alone) for each in zip(beams, transformer, strict=True)],
         )
+
+
+def _truncated(run: Run, scores: Scores) -> int:
+    """The sentences in which a reranker chose without reading some candidate whole."""
+    return sum(
+        any((nbest.example.line, found.text) in scores.truncated for found in nbest.hypotheses)
+        for nbest in run.lists
+    )
 
 
 def oracle(counts: Sequence[Array], start: Sequence[int], bleu: Bleu) -> list[int]:
@@ -92,6 +100,7 @@ def sweep_rows(
     for name, ranks in ranked.items():
         outputs = [texts[rank] for texts, rank in zip(beams, ranks, strict=True)]
         found = coverage.statistics(outputs, segments.required).sum(0)
+        banned = coverage.statistics(outputs, segments.forbidden).sum(0)
         yield vars(run.key) | {
             "selection": name,
             "sentences": len(beams),
@@ -99,6 +108,8 @@ def sweep_rows(
             "gain": bleus[name] - bleus["top1"],
             "chrf": chrf.corpus_score(outputs, references),
             "coverage": float(coverage.from_statistics(found)),
+            "forbidden": float(coverage.from_statistics(banned)),
+            "failed": failures(run.lists),
         }
 
 
@@ -127,10 +138,16 @@ def sweep_tables(
     runs = aligned(read_run(path) for path, _ in lists)
     for run, (_, rescored) in zip(runs, lists, strict=True):
         transformer = read_logprobs(rescored, run) if rescored else None
-        rows += sweep_rows(run, selections(run, scores, transformer), bootstrap)
+        cut = {s.metric: _truncated(run, s) for s in scores if s.test_set == run.key.test_set}
+        for row in sweep_rows(run, selections(run, scores, transformer), bootstrap):
+            rows.append(row | {"truncated": cut.get(row["selection"], 0)})
     means = over_seeds(rows, "test_set system beam selection", "bleu")
     columns = (
         "test_set system beam selection sentences bleu low high gain gain_low gain_high "
         "chrf coverage"
     )
-    return {"table": table(means, columns), "contrasts": contrast_table(_contrasts(rows))}
+    columns += "" if all(np.isnan(row["forbidden"]) for row in rows) else " forbidden"
+    return {
+        "table": table(means, columns, FAULTS),
+        "contrasts": contrast_table(_contrasts(rows), rows),
+    }

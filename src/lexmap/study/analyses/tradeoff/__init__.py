@@ -45,7 +45,8 @@ def plan(study: "Study") -> Plan | None:
         steps=[*steps, Step("tradeoff", f"{__name__}.table:joined_table", joined, table)],
         shown=["tradeoff"],
         figures=[
-            Drawing(f"tradeoff_{n}", f"Quality against time, {n}", figure, [n]) for n in tested
+            Drawing(f"tradeoff_{n}", f"Quality against time, {n}", figure, [n], "tradeoff")
+            for n in tested
         ],
     )
 

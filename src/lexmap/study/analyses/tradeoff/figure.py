@@ -55,12 +55,16 @@ def tradeoff_figure(tables: Tables, plots: Plots, name: str) -> Figure:
     return figure
 
 
+def _breaks_terms(row: Record) -> bool:
+    return row["coverage"] < 100 or row.get("forbidden", 0) > 0
+
+
 def _point(axes: Axes, row: Record, metric: str) -> None:
     color, x, y = row["color"], row["milliseconds"], row[metric]
     thin: dict[str, Any] = {"color": color, "linewidth": 0.5, "alpha": 0.35}
     axes.vlines(x, row[f"{metric}_low"], row[f"{metric}_high"], **thin)
     axes.hlines(y, row["milliseconds_low"], row["milliseconds_high"], **thin)
-    face, shape = "white" if row["coverage"] < 100 else color, _SHAPES[standing(row, metric)]
+    face, shape = "white" if _breaks_terms(row) else color, _SHAPES[standing(row, metric)]
     axes.plot(x, y, marker=shape, markersize=_MARKER, color=color, markerfacecolor=face, zorder=4)
 
 
@@ -78,8 +82,8 @@ def _legend(figure: Figure, rows: Sequence[Record], baseline: str) -> None:
         key(f"Significantly below {baseline}", _SHAPES[-1]),
         key("No significant difference", _SHAPES[0]),
     ]
-    if any(row["coverage"] < 100 for row in rows):
-        keys.append(key("Hollow: misses some terms", _SHAPES[0], "white"))
+    if any(map(_breaks_terms, rows)):
+        keys.append(key("Hollow: breaks some constraints", _SHAPES[0], "white"))
     legend(figure, keys, most_columns=3)
 
 

@@ -10,6 +10,7 @@ from lexmap.analysis.tables import Tables, by, records
 from lexmap.registry import METRICS
 from lexmap.study.analyses.tradeoff.table import standing
 from lexmap.study.config.study import Study
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, cells, estimated, spread
 from lexmap.study.report.names import (
     digits_for,
@@ -44,6 +45,8 @@ def _row(row: Record) -> list[Cell]:
     covered = interval(row["coverage_low"], row["coverage_high"], 1)
     shown = cells(system_name(row["system"]), row["beam"])
     shown.append(Cell(score(row["coverage"], "coverage") + spread(row, "coverage", 1), (covered,)))
+    if "forbidden" in row:
+        shown.append(Cell(score(row["forbidden"], "forbidden")))
     for metric in _TESTED:
         shown += [estimated(row, metric, METRICS[metric].digits), _difference(row, metric)]
     time = estimated(row, "milliseconds", digits_for([row["milliseconds"]], 3))
@@ -61,8 +64,10 @@ def tradeoff_display(tradeoff: pd.DataFrame, intervals: str) -> Display:
         "Diff. and Speed are against the baseline. Differences that the paired bootstrap finds "
         "significant are bold; the tests are not corrected for their number.",
         intervals,
+        *caveats(tradeoff),
     ]
-    header = ["System", "Beam", "Coverage (%)", "BLEU", "Diff.", "chrF", "Diff.", "ms", "Speed"]
+    terms = [METRICS[name].label for name in ("coverage", "forbidden") if name in tradeoff]
+    header = ["System", "Beam", *terms, "BLEU", "Diff.", "chrF", "Diff.", "ms", "Speed"]
     return Display("Quality against time per sentence", header, groups, notes)
 
 
@@ -76,8 +81,11 @@ def sentence(of_set: pd.DataFrame) -> str:
         for row in rows.values()
         if row["model"] == "dat" and row is not baseline
         if not row["coverage"] < baseline["coverage"]  # A set without terms has no coverage.
+        if not row.get("forbidden", 0) > baseline.get("forbidden", 0)
     ]
     covering = "" if math.isnan(baseline["coverage"]) else f" that cover as many terms as {name}"
+    if not math.isnan(baseline.get("forbidden", math.nan)):
+        covering = f" that keep the terms and bans as well as {name}"
     if not rivals:
         return f"There are no DAT systems{covering or f' to set against {name}'}."
     level = [row for row in rivals if all(standing(row, metric) >= 0 for metric in _TESTED)]

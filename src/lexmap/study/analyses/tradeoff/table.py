@@ -1,5 +1,6 @@
 """Each system's quality beside its time per sentence, and both against one baseline."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ def times_table(timings: list[tuple[Path, Path]], bootstrap: Bootstrap) -> pd.Da
         for row in time_rows(read_timing(*files), bootstrap)
     )
     means = over_seeds(rows, "test_set system beam", "milliseconds")
-    return table(means, "test_set system beam sentences milliseconds low high")
+    return table(means, "test_set system beam sentences milliseconds low high", "failed")
 
 
 def joined_table(
@@ -63,12 +64,14 @@ def tradeoff_table(
                     test = paired.get((name, metric, system, baseline), (None, None))
                     numbers = found["value"], found["low"], found["high"], *test
                     row |= {metric + part: n for part, n in zip(_PARTS, numbers, strict=True)}
-                    row["confidence"] = found["confidence"]
+                    row |= {"confidence": found["confidence"], "failed": found.get("failed", 0)}
                     row |= {f"{metric}_std": found["spread"]} if found["seeds"] > 1 else {}
+            row["forbidden"] = values.get((name, system, "forbidden"), {}).get("value", math.nan)
             rows.append(row)
     qualities = " ".join(metric + part for metric in QUALITIES for part in _PARTS)
     numbers_only = f"milliseconds milliseconds_low milliseconds_high speedup {qualities} confidence"
-    joined = table(rows, f"test_set system model beam baseline sentences {numbers_only}")
+    numbers_only += " forbidden" if "forbidden" in set(intervals["metric"]) else ""
+    joined = table(rows, f"test_set system model beam baseline sentences {numbers_only}", "failed")
     return joined.astype(dict.fromkeys(numbers_only.split(), float))
 
 

@@ -8,6 +8,7 @@ from lexmap.analysis.tables import Tables, by, records
 from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import TUNABLE
+from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Cell, Display, Row, cells
 from lexmap.study.report.names import number, system_name
 
@@ -34,7 +35,8 @@ def tuning_display(tuning: pd.DataFrame) -> Display:
     notes = [
         "The bold metric made the choice, and Worst is its value at the worst point tried. "
         "† marks a value at an end of those tried. Length is over that of the references. "
-        "Every point is in tables/tuning.csv."
+        "Every point is in tables/tuning.csv.",
+        *caveats(tuning),
     ]
     scores = [METRICS[metric].label for metric in ("bleu", "chrf")]
     header = ["System", "Chosen", "Seed", "Tried", *scores, "Length", "Worst"]

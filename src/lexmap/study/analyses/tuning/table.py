@@ -13,4 +13,4 @@ def tuning_table(trials: list[Path]) -> pd.DataFrame:
     """A value that a system does not have is left empty."""
     rows = (row for path in trials for _, row in read_jsonl(path))
     columns = f"test_set system seed {' '.join(TUNABLE)} bleu chrf length_ratio metric chosen"
-    return table(rows, columns)
+    return table(rows, columns, "failed")
