@@ -41,6 +41,7 @@ def test_beams_without_a_pair_have_no_position(tmp_path):
     runs = [run("gbs", sentences), run("lexmap", sentences)]
     histogram, contrasts = divergence_tables(saved(tmp_path, *runs), 2, BOOTSTRAP).values()
     assert histogram["share"].isna().all()
+    assert set(histogram["failed"]) == set(contrasts["failed"]) == {1}
     assert list(contrasts["difference"].isna()) == [True, True]
 
 

@@ -90,8 +90,8 @@ def test_each_score_counts_its_own_failed_and_truncated_sentences():
     assert intervals.query("system == 'gbs'")["failed"].tolist() == [1] * 4
     assert tests[["failed", "truncated"]].to_numpy().tolist() == [[1, 0]] * 3 + [[1, 1]]
     assert caveats(main) == [
-        "Sentences that failed to decode, and count as empty: 1 of GBS on test.",
-        "Sentences too long for COMET to read whole: 1 of DAT on test.",
+        "Sentences that failed to decode, and count as empty: 1 for GBS on test.",
+        "Sentences too long for COMET to read whole: 1 for DAT on test.",
     ]
 
 

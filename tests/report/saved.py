@@ -39,7 +39,7 @@ def _sentences(pair, count, has_terms, system, beam, seed=1):
         top = (0.4 if system == "lexmap" else 0.1) * own.uniform(0.5, 1)
         outputs = [(text, top / rank**1.5) for rank, text in enumerate(texts, 1)]
         unwritable = terms[1:] if given else []
-        fails = i == 2 and (system == "dat" or (system, beam, seed) == ("gbs", 10, 4))
+        fails = i == 2 and (system == "dat" or (system, beam, seed) == ("gbs", 2, 4))
         error = "the source is <too> long" if fails else None
         # In Chinese, line 20 has two references, a term that is in neither, and bans.
         awkward = i == 1 and has_terms and pair == "en-zh"

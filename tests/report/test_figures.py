@@ -65,7 +65,7 @@ def test_a_figure_says_how_many_sentences_failed():
     tables = {"speed": SPEED.assign(failed=[2, 1, 0, 0])}
     figure = draw(replace(SPEED_FIGURE, table="speed"), tables, [], PLOTS, synthetic=False)
     note = " ".join(figure.get_supxlabel().split())
-    assert note == "Sentences that failed to decode, and count as empty: up to 2 of GBS on test."
+    assert note == "Sentences that failed to decode, and count as empty: up to 2 for GBS on test."
 
 
 def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
@@ -79,6 +79,16 @@ def test_figure_1_marks_the_oracle_and_keeps_it_off_the_shared_scale():
     assert [axes.lines[0].get_ydata()[0] for axes in (top, consensus, oracle)] == [30, 31, 50]
     assert top.get_ylim() == consensus.get_ylim() == (29.75, 31.25)
     assert "upper bound" in oracle.get_title()
+
+
+@pytest.mark.parametrize("seeds", [{}, {"bleu_std": 0.5}])
+def test_figure_1_shows_its_intervals_whole(seeds):
+    curve = {"beam": [5, 10], "bleu": [30, 31], "low": [27, 28], "high": [34, 35], "sentences": 3}
+    sweep = pd.DataFrame(curve | {"test_set": "t", "system": "gbs", "selection": "top1"} | seeds)
+    (axes,) = draw(drawing("sweep", "reranking"), {"sweep": sweep}, [], PLOTS, False).axes
+    drawn = {tuple(point) for path in axes.collections[-1].get_paths() for point in path.vertices}
+    assert drawn == {(5, 27), (5, 34), (10, 28), (10, 35)}
+    assert axes.get_ylim()[0] < 27 and axes.get_ylim()[1] > 35
 
 
 def test_files_are_repeatable_and_ignore_the_users_style(tmp_path):

@@ -116,6 +116,8 @@ def test_the_page_states_what_lies_beyond_the_paper(page):
         "found are shorter than the references",
         "LexMAP misses the most probable output is 0% at beam 1",
         "At beam 10, LexMAP's lists are",
+        "Length and repeats against beam size",
+        "plain (12 sentences); 0.0% of references repeat Transformer 5 1.000",
         "2016: Of the DAT systems that cover as many terms as GBS",
         "at 8.0× the speed",
         "plain, against Transformer (timed on 5 sentences)",
@@ -143,11 +145,15 @@ def test_the_page_shows_what_went_into_the_study(page, out):
 
 def test_no_table_hides_a_failed_sentence(page, out):
     failed = "Sentences that failed to decode, and count as empty"
-    # The DAT fails on one sentence of each set. In the sweep, GBS does at beam 10 with one seed.
+    # The DAT fails on one sentence of each set. In the sweep, GBS does at beam 2 with one seed.
+    of_dat, of_gbs = (
+        f"{failed}: 1 for DAT on ",
+        f"{failed}, as the mean over seeds: up to 0.5 for GBS",
+    )
     for names, note in {
-        "main main_significance validation diversity_systems": f"{failed}: 1 of DAT on ",
-        "sweep mass speed diversity": f"{failed}, as the mean over seeds: up to 0.5 of GBS on zh",
-        "tradeoff": f"{failed}: 1 of DAT on 2016; 1 of DAT on plain.",
+        "main main_significance main_lengths validation diversity_systems": of_dat,
+        "sweep sweep_lengths mass speed diversity": of_gbs,
+        "tradeoff": f"{failed}: 1 for DAT on 2016; 1 for DAT on plain.",
         "findings": f"{failed}: up to 1 on zh",
     }.items():
         for name in names.split():
@@ -156,16 +162,15 @@ def test_no_table_hides_a_failed_sentence(page, out):
                 assert note in (out / f"tables/{name}.{ending}").read_text(encoding="utf-8")
     drawn = {each.table for plan in Study.parse(CONFIG).plans.values() for each in plan.figures}
     assert drawn >= {"sweep", "divergence", "mass", "speed", "diversity", "tradeoff"}
-    assert read_table(out / "tables/divergence.csv")["failed"].max() == 0.5
-    assert "DAT 1 failed" in page.text and "failed: the source is <too> long" in page.text
-    assert f"{failed}: 1 of DAT on 2016" in summary(out / "tables/main.csv")
+    assert "DAT (1 failed)" in page.text and "failed: the source is <too> long" in page.text
+    assert f"{failed}: 1 for DAT on 2016" in summary(out / "tables/main.csv")
 
 
 def test_the_page_shows_truncated_inputs_bans_and_further_references(page):
     for expected in (
-        "Sentences too long for MetricX to read whole: 1 of Transformer on zh_terms",
+        "Sentences too long for MetricX to read whole: 1 for Transformer on zh_terms",
         "1 truncated",
-        "too long for a neural reranker to read whole: up to 1 of GBS on zh_terms",
+        "too long for a neural reranker to read whole: up to 1 for GBS on zh_terms",
         "Forbidden (%) ↓",
         "never <u>",
         "it is forbidden, and in the output",
@@ -176,7 +181,7 @@ def test_the_page_shows_truncated_inputs_bans_and_further_references(page):
 
 def test_everything_says_that_the_data_is_synthetic(page, out):
     formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
-    assert len(formatted) == 28
+    assert len(formatted) == 32
     assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
     assert "Synthetic data" in page.text
 

@@ -31,7 +31,7 @@ def _whose(frame: pd.DataFrame, column: str) -> str:
         if (most := counts.max()) > 0:
             # Without a system, a count is already the highest of several runs.
             bound = "up to " if counts.min() < most or not system else ""
-            whose = "".join(f" of {system_name(str(each))}" for each in system)
+            whose = "".join(f" for {system_name(str(each))}" for each in system)
             named.append(f"{bound}{round(most, 2):g}{whose} on {name}")
     if (more := len(named) - _MOST_NAMED) > 0:
         named[_MOST_NAMED:] = [f"and {more} more in the CSV file"]

@@ -34,11 +34,9 @@ def divergence_figure(tables: Tables, plots: Plots, pair: str) -> Figure:
             each = 0.84 / of_set["system"].nunique()
             middles, share = rows["start"] + width * (0.08 + each * (i + 0.5)), rows["share"]
             axes.bar(middles, share.fillna(0), each * width, linewidth=0, **bars[system])
-            spread = rows.get("share_std")
-            ends = (
-                (rows["low"], rows["high"]) if spread is None else (share - spread, share + spread)
-            )
-            axes.vlines(middles, *ends, color="black", linewidth=0.6)
+            axes.vlines(middles, rows["low"], rows["high"], color="black", linewidth=0.6)
+            if (spread := rows.get("share_std")) is not None:
+                axes.vlines(middles, share - spread, share + spread, color="black", linewidth=1.8)
         axes.set(title=f"{name} ({pair}, K={of_set['beam'].iloc[0]})", xlim=(0, 1), ylim=(0, None))
         axes.set(xlabel="First difference, as a share of the length", ylabel="Pairs of candidates")
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

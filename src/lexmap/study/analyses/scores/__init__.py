@@ -26,6 +26,7 @@ def plan(study: "Study") -> Plan:
         return {end or "means": paths.table(f"{_SPLIT}{end and '_'}{end}") for end in ends}
 
     names = ["main", "main_seeds", "main_signatures", "main_intervals", "main_significance"]
+    names += ["main_lengths"]
     names += (
         ["validation", "validation_seeds", "validation_signatures"] if splits["validation"] else []
     )
@@ -42,10 +43,10 @@ def plan(study: "Study") -> Plan:
                 "significance",
                 f"{__name__}.table:tests_of",
                 lambda w: measured(w) | {"bootstrap": study.bootstrap},
-                tables("intervals", "significance"),
+                tables("intervals", "significance", "lengths"),
             ),
         ],
-        shown=["main", "main_significance", *made[1:]],
+        shown=["main", "main_significance", "main_lengths", *made[1:]],
         curves=[Curve(split, list(METRICS), prefix=split) for split in made],
         also_needs=list(map(paths.table, names)),
     )

@@ -12,15 +12,17 @@ from lexmap.registry import METRICS
 from lexmap.study.config.study import Study
 from lexmap.study.config.systems import PAPER_SYSTEMS, System
 from lexmap.study.report.caveats import caveats
-from lexmap.study.report.display import Cell, Display, cells, spread
+from lexmap.study.report.display import Cell, Display, cells, estimated, spread
 from lexmap.study.report.names import (
     NO_VALUE,
     interval,
     intervals_note,
     number,
     p_value,
+    percent,
     plural,
     score,
+    sweep_title,
     system_name,
 )
 from lexmap.study.runs import target_language
@@ -73,14 +75,14 @@ def _score_cell(row: Record, metric: str, rivals: pd.DataFrame, bounds: Record |
     best = rivals[metric].max() if METRICS[metric].higher_is_better else rivals[metric].min()
     details: tuple[str, ...] = (interval(bounds["low"], bounds["high"], digits),) if bounds else ()
     if truncated := row.get(f"{metric}_truncated", 0):
-        details += (f"{round(truncated, 2):g} truncated",)
+        details += (f"({round(truncated, 2):g} truncated)",)
     bold = text != NO_VALUE and text == score(best, metric)
     return Cell(text + spread(row, metric, digits), details, bold)
 
 
 def _system_cell(row: Record) -> Cell:
     failed = row.get("failed", 0)
-    return Cell(system_name(row["system"]), (f"{round(failed, 2):g} failed",) if failed else ())
+    return Cell(system_name(row["system"]), (f"({round(failed, 2):g} failed)",) if failed else ())
 
 
 def _warnings(tables: Tables, split: str) -> list[str]:
@@ -153,6 +155,28 @@ def significance_display(tables: Tables, pairs: list[tuple[str, str]]) -> Displa
     return Display("Paired bootstrap tests", header, groups, notes)
 
 
+def lengths_display(title: str, lengths: pd.DataFrame, confidence: float) -> Display:
+    groups = []
+    for name, of_set in by(lengths, "test_set"):
+        rows = [
+            [
+                *(_system_cell(row), Cell(str(row["beam"])), estimated(row, "length_ratio", 3)),
+                *(estimated(row, "repeats", 1, 100), estimated(row, "repeated_words", 2, 100)),
+            ]
+            for row in records(of_set)
+        ]
+        natural = percent(of_set["reference_repeats"].iloc[0])
+        groups.append((f"{sweep_title(name, of_set)}; {natural} of references repeat", rows))
+    notes = [
+        "Length is that of the outputs over that of the references. A repeat is a phrase of up to "
+        "three words that is written again at once.",
+        intervals_note(confidence),
+        *caveats(lengths),
+    ]
+    header = ["System", "Beam", "Length ratio", "Outputs with a repeat (%)", "Repeated words (%)"]
+    return Display(title, header, groups, notes)
+
+
 def signatures_display(signatures: pd.DataFrame) -> Display:
     """Sets that share all their signatures are shown once."""
     shared: dict[tuple[tuple[str, str], ...], list[str]] = {}
@@ -167,6 +191,9 @@ def section(study: Study, tables: Tables) -> dict[str, Any]:
     shown: dict[str, Any] = {
         "main": scores_display(tables, "main"),
         "main_significance": significance_display(tables, list(_shown_tests(study))),
+        "main_lengths": lengths_display(
+            "Length and repeats", tables["main_lengths"], _confidence(tables)
+        ),
         "signatures": signatures_display(tables["main_signatures"]),
     }
     if study.validation_sets:

@@ -19,6 +19,7 @@ from lexmap.metrics.neural.scores import Scores, read_scores
 from lexmap.metrics.settings import Metrics
 from lexmap.records import Run, RunKey, read_run
 from lexmap.registry import METRICS
+from lexmap.study.analyses.scores.lengths import length_row, length_table
 from lexmap.study.contrasts import FAULTS
 from lexmap.study.runs import aligned, failures, segments_of
 
@@ -77,7 +78,8 @@ def tests_of(
     lists: list[Path], neural: list[Path], metrics: Metrics, bootstrap: Bootstrap
 ) -> Tables:
     intervals, tests = significance_tables(_measured(lists, neural, metrics), bootstrap)
-    return {"intervals": intervals, "significance": tests}
+    lengths = length_table(length_row(read_run(path), bootstrap) for path in lists)
+    return {"intervals": intervals, "significance": tests, "lengths": lengths}
 
 
 def _run_table(measurements: Sequence[Measurement], keys: str) -> pd.DataFrame:

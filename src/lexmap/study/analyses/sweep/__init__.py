@@ -43,6 +43,7 @@ def plan(study: "Study") -> Plan | None:
     }
     logprobs = {"logprobs": paths.seeded("rescored/{set}/{system}.beam{beam}.jsonl", EACH_SEED)}
     tables = {"table": paths.table("sweep"), "contrasts": paths.table("sweep_contrasts")}
+    tables["lengths"] = paths.table("sweep_lengths")
     return Plan(
         steps=[
             Step(
@@ -50,7 +51,7 @@ def plan(study: "Study") -> Plan | None:
             ),
             Step("sweep_quality", f"{__name__}.table:sweep_tables", arguments, tables, heavy=True),
         ],
-        shown=["sweep"],
+        shown=["sweep", "sweep_lengths"],
         figures=[
             Drawing(
                 "reranking",
@@ -62,6 +63,7 @@ def plan(study: "Study") -> Plan | None:
         curves=[
             Curve("sweep", ["bleu", "chrf", "coverage"], where="selection == 'top1'"),
             Curve("sweep", ["bleu"], name="bleu_{selection}", where="selection != 'top1'"),
+            Curve("sweep_lengths", ["length_ratio", "repeats"]),
         ],
     )
 

@@ -26,6 +26,7 @@ def reranking_figure(tables: Tables, plots: Plots) -> Figure:
     looks = looks_for(sweep["system"])
     sets = dict(by(sweep.sort_values("beam", kind="stable"), "test_set"))
     selections = list(dict.fromkeys(sweep["selection"]))
+    step = 0.02 * (sweep["beam"].max() - sweep["beam"].min())  # Keeps the systems' lines apart.
     figure = blank(plots, len(sets) * (ROW_LINES + 2))
     parts = figure.subfigures(len(sets), squeeze=False).flat
     for part, (name, of_set) in zip(parts, sets.items(), strict=True):
@@ -34,7 +35,11 @@ def reranking_figure(tables: Tables, plots: Plots) -> Figure:
         for axes, selection in zip(row, selections, strict=True):
             for system, rows in by(of_set, "system"):
                 top, chosen = (rows[rows["selection"] == each] for each in ("top1", selection))
-                band(axes, looks[system], chosen.filter(["beam", "bleu", "bleu_std"]), "bleu")
+                band(axes, looks[system], chosen, "bleu")
+                if "bleu_std" in chosen:  # The band is then the spread over seeds.
+                    aside = step * (list(looks).index(system) - (len(looks) - 1) / 2)
+                    thin = {"color": looks[system]["color"], "linewidth": 0.6}
+                    axes.vlines(chosen["beam"] + aside, chosen["low"], chosen["high"], **thin)
                 if selection != "top1":
                     axes.plot(top["beam"], top["bleu"], color=looks[system]["color"], **DASHED)
             axes.set_title(selection_name(selection).replace(" ", "\n", 1))
@@ -45,7 +50,8 @@ def reranking_figure(tables: Tables, plots: Plots) -> Figure:
                 axes.sharey(row[0])
                 axes.tick_params(labelleft=False)
         fair = of_set[of_set["selection"] != "oracle"]
-        shared = pd.concat([fair["bleu"] + side * fair.get("bleu_std", 0) for side in (-1, 1)])
+        spread = [fair["bleu"] + side * fair.get("bleu_std", 0) for side in (-1, 1)]
+        shared = pd.concat([*spread, *(fair[end] for end in ("low", "high") if end in fair)])
         margin = max(0.08 * (shared.max() - shared.min()), 0.25)
         row[0].set_ylim(shared.min() - margin, shared.max() + margin)
         row[0].set_ylabel("BLEU")

@@ -4,6 +4,7 @@ from typing import Any
 
 from lexmap.analysis.tables import Tables, by
 from lexmap.registry import METRICS
+from lexmap.study.analyses.scores.report import lengths_display
 from lexmap.study.config.study import Study
 from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import Display, across_beams, beam_headings, cells, mean
@@ -36,4 +37,8 @@ def section(study: Study, tables: Tables) -> dict[str, Any]:
         "The oracle chooses with the reference, which no reranker sees.",
         *caveats(tables["sweep"]),
     ]
-    return {"sweep": Display("BLEU against beam size", header, groups, notes, 2)}
+    lengths = tables["sweep_lengths"], study.bootstrap.confidence
+    return {
+        "sweep": Display("BLEU against beam size", header, groups, notes, 2),
+        "sweep_lengths": lengths_display("Length and repeats against beam size", *lengths),
+    }

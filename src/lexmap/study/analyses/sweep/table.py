@@ -18,6 +18,7 @@ from lexmap.records import Run, read_run
 from lexmap.rerank.mbr import chrf_matrices, utilities_of_each
 from lexmap.rerank.ranking import Evidence, best_rank
 from lexmap.rerank.settings import Mbr, Rescoring
+from lexmap.study.analyses.scores.lengths import length_row, length_table
 from lexmap.study.analyses.sweep.rescored import read_logprobs
 from lexmap.study.contrasts import FAULTS, Quantity, contrast_table
 from lexmap.study.runs import aligned, failures, segments_of
@@ -134,10 +135,12 @@ def sweep_tables(
 ) -> Tables:
     """Each of `lists` has its file of rescored.py. They are large, so one is read at a time."""
     rows: list[dict[str, Any]] = []
+    lengths = []
     scores = list(map(read_scores, quality))
     runs = aligned(read_run(path) for path, _ in lists)
     for run, (_, rescored) in zip(runs, lists, strict=True):
         transformer = read_logprobs(rescored, run) if rescored else None
+        lengths.append(length_row(run, bootstrap))
         cut = {s.metric: _truncated(run, s) for s in scores if s.test_set == run.key.test_set}
         for row in sweep_rows(run, selections(run, scores, transformer), bootstrap):
             rows.append(row | {"truncated": cut.get(row["selection"], 0)})
@@ -149,5 +152,6 @@ def sweep_tables(
     columns += "" if all(np.isnan(row["forbidden"]) for row in rows) else " forbidden"
     return {
         "table": table(means, columns, FAULTS),
+        "lengths": length_table(lengths),
         "contrasts": contrast_table(_contrasts(rows), rows),
     }

@@ -70,7 +70,7 @@ def tradeoff_table(
             rows.append(row)
     qualities = " ".join(metric + part for metric in QUALITIES for part in _PARTS)
     numbers_only = f"milliseconds milliseconds_low milliseconds_high speedup {qualities} confidence"
-    numbers_only += " forbidden" if "forbidden" in set(intervals["metric"]) else ""
+    numbers_only += "" if all(math.isnan(row["forbidden"]) for row in rows) else " forbidden"
     joined = table(rows, f"test_set system model beam baseline sentences {numbers_only}", "failed")
     return joined.astype(dict.fromkeys(numbers_only.split(), float))
 
