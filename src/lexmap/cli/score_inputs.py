@@ -21,7 +21,7 @@ from lexmap.io.dialect import Dialect
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opened, opener_of, text_lines
 from lexmap.metrics.base import Segments
-from lexmap.metrics.comparison import forms_of
+from lexmap.metrics.forms import forms_of
 from lexmap.metrics.outputs import translations
 from lexmap.metrics.settings import Metrics
 from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit, unsplit_warning

@@ -7,6 +7,7 @@ from lexmap.analysis.rounding import bound_digits, p_value_digits
 from lexmap.analysis.settings import FEWEST_FOR_A_TEST, Bootstrap, significant
 from lexmap.metrics.base import Counts, Outputs
 from lexmap.metrics.comparison import Fault, estimates
+from lexmap.metrics.coverage import Form, written
 from lexmap.registry import METRICS
 
 Report = dict[str, Any]
@@ -75,8 +76,8 @@ def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
             if terms := system[key]:
                 yield f"\n{title} in {system['name']}: {len(terms)}"
                 for term in terms[:most_terms]:
-                    forms = (form["text"] + "*" * form["stem"] for form in term["forms"])
-                    yield f"  line {term['line']}: {' | '.join(forms)}"
+                    forms = [Form(**form) for form in term["forms"]]
+                    yield f"  line {term['line']}: {written(forms)}"
                 if most_terms and len(terms) > most_terms:
                     yield "  ...; `--missed all` lists the rest"
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from lexmap.analysis.bootstrap import Estimate, estimate
 from lexmap.analysis.settings import Bootstrap
-from lexmap.constraints.terms import Stem, alternatives
 from lexmap.metrics.base import Counts, Metric, Outputs, Segments, count_of_references, to_average
-from lexmap.metrics.coverage import Form, Term, appears
+from lexmap.metrics.coverage import Term, appears
 from lexmap.registry import METRICS
 
 
@@ -64,11 +63,6 @@ def _count(metric: Metric, settings: Any, segments: Segments, outputs: Outputs) 
 def estimates(counts: Counts, settings: Bootstrap) -> list[Estimate]:
     """For each system. They share their resamples, so the difference of two is a paired test."""
     return [estimate(rows, counts.from_sums, settings) for rows in counts.systems]
-
-
-def forms_of(items: Sequence[str | Sequence[str]]) -> list[list[Form]]:
-    """The required or the forbidden terms of `Constraints`, as coverage takes them."""
-    return [[Form(str(t), isinstance(t, Stem)) for t in alternatives(item)] for item in items]
 
 
 @dataclass(frozen=True)

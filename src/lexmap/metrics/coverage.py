@@ -30,6 +30,15 @@ class Form:
 Term = str | Sequence[Form]
 
 
+def _forms(term: Term) -> Sequence[Form]:
+    return [Form(term)] if isinstance(term, str) else term
+
+
+def written(term: Term) -> str:
+    """As reports show it: `Hund | Welpe` for alternatives, and `China*` for a stem."""
+    return " | ".join(form.text + "*" * form.stem for form in _forms(term))
+
+
 def _glued(edge: str, neighbour: str) -> bool:
     """Whether `neighbour` makes a term's first or last character part of a longer word."""
     if _WITHOUT_SPACES.match(edge) or _WITHOUT_SPACES.match(neighbour):
@@ -48,9 +57,13 @@ def spans(term: str, text: str, stem: bool = False) -> Iterator[tuple[int, int]]
         start = text.find(term, start + 1)
 
 
+def places(term: Term, text: str) -> Iterator[tuple[int, int]]:
+    """The `spans` of all its forms."""
+    return (span for form in _forms(term) for span in spans(form.text, text, form.stem))
+
+
 def appears(term: Term, text: str) -> bool:
-    forms = [Form(term)] if isinstance(term, str) else term
-    return any(any(spans(form.text, text, form.stem)) for form in forms)
+    return any(places(term, text))
 
 
 class Coverage:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from lexmap.errors import LexmapError
 from lexmap.metrics.base import Segments
+from lexmap.metrics.coverage import Form
+from lexmap.metrics.forms import forms_of
 from lexmap.records import Example, NBest, Run, RunKey
 
 
@@ -32,8 +34,8 @@ def aligned(runs: Iterable[Run]) -> Iterator[Run]:
         yield run
 
 
-def terms_of(example: Example) -> list[str]:
-    return [term.target for term in example.terms]
+def terms_of(example: Example) -> list[list[Form]]:
+    return forms_of([term.required for term in example.terms])
 
 
 def failures(lists: Iterable[NBest]) -> int:
@@ -53,6 +55,6 @@ def segments_of(run: Run) -> Segments:
         [example.source for example in examples],
         [example.reference for example in examples],
         required=list(map(terms_of, examples)),
-        forbidden=[example.banned for example in examples],
+        forbidden=[forms_of(example.banned) for example in examples],
         other_references=[example.other_references for example in examples],
     )

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lexmap.analysis.tables import Tables, by, records
-from lexmap.metrics.coverage import appears, spans
+from lexmap.metrics.coverage import Form, Term, appears, places, written
 from lexmap.study.config.study import Study
 from lexmap.study.report.display import Display, cells
 from lexmap.study.report.names import system_name
@@ -38,17 +38,18 @@ class Marked:
 
 
 def mark(
-    label: str, text: str, terms: Iterable[str], banned: Iterable[str] = (), error: str = ""
+    label: str, text: str, terms: Iterable[Term], banned: Iterable[Term] = (), error: str = ""
 ) -> Marked:
     """Marks follow the rule of coverage, so the page agrees with the table."""
     wanted = list(dict.fromkeys(terms))
-    inside = {i for term in wanted for start, end in spans(term, text) for i in range(start, end)}
+    inside = {i for term in wanted for start, end in places(term, text) for i in range(start, end)}
     pieces = [
         ("".join(text[i] for i in indices), marked)
         for marked, indices in groupby(range(len(text)), inside.__contains__)
     ]
-    missed = [term for term in wanted if not appears(term, text)]
-    return Marked(label, pieces, missed, [term for term in banned if appears(term, text)], error)
+    missed = [written(term) for term in wanted if not appears(term, text)]
+    forbidden = [written(term) for term in banned if appears(term, text)]
+    return Marked(label, pieces, missed, forbidden, error)
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,23 @@ class Shown:
     outputs: list[Marked]
 
 
-def listed_terms(row: Mapping[str, Any]) -> list[tuple[str | None, str]]:
-    return [(source, target) for source, target in json.loads(row["terms_json"])]
+def _term(stored: str | list[dict[str, Any]]) -> Term:
+    return stored if isinstance(stored, str) else tuple(Form(**form) for form in stored)
+
+
+def listed_terms(row: Mapping[str, Any]) -> list[tuple[str | None, Term]]:
+    return [(source, _term(target)) for source, target in json.loads(row["terms_json"])]
 
 
 def _sentence(rows: list[dict[str, Any]]) -> Shown:
     first, terms = rows[0], listed_terms(rows[0])
     targets = [target for _, target in terms]
-    banned, others = (json.loads(first[f"{name}_json"]) for name in ("banned", "other_references"))
+    banned = list(map(_term, json.loads(first["banned_json"])))
+    others = json.loads(first["other_references_json"])
     return Shown(
         first["line"],
-        terms,
-        banned,
+        [(source, written(target)) for source, target in terms],
+        list(map(written, banned)),
         mark("Source", first["source"], (source for source, _ in terms if source)),
         mark("Reference", first["reference"], targets),
         [mark(f"Reference {i}", text, targets) for i, text in enumerate(others, 2)],

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from lexmap.analysis.tables import Tables, table
 from lexmap.io.files import StrPath, json_line, write_lines
-from lexmap.metrics.coverage import appears
-from lexmap.records import NBest, Run, read_run
+from lexmap.metrics.coverage import Form, appears, written
+from lexmap.metrics.forms import forms_of
+from lexmap.records import Example, NBest, Run, read_run
 from lexmap.study.runs import aligned, references_of, terms_of
 
 
@@ -35,12 +37,15 @@ def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
 
 def _faults(nbest: NBest) -> list[tuple[str, str]]:
     """The terms that the output lacks and the banned ones that it has, each with the reason."""
-    absent = "error" if nbest.error else "absent"
-    return [
-        (term, "unwritable" if term in nbest.unwritable else absent)
+    absent, text = "error" if nbest.error else "absent", nbest.text
+    unwritable = set(map(str, nbest.unwritable))
+    missed = [
+        (written(term), "unwritable" if any(f.text in unwritable for f in term) else absent)
         for term in terms_of(nbest.example)
-        if not appears(term, nbest.text)
-    ] + [(term, "forbidden") for term in nbest.example.banned if appears(term, nbest.text)]
+        if not appears(term, text)
+    ]
+    banned = forms_of(nbest.example.banned)
+    return missed + [(written(term), "forbidden") for term in banned if appears(term, text)]
 
 
 def missed_table(runs: Iterable[Run]) -> pd.DataFrame:
@@ -73,6 +78,20 @@ def _choose(missed: Sequence[bool], count: int) -> list[int]:
     return sorted(i for _, _, i in sorted(turns)[:count])
 
 
+def _stored(term: list[Form]) -> str | list[dict[str, Any]]:
+    """Plain text, unless it is a stem or has alternatives."""
+    return term[0].text if term == [Form(term[0].text)] else list(map(vars, term))
+
+
+def _cells(example: Example) -> dict[str, Any]:
+    terms = zip(example.terms, terms_of(example), strict=True)
+    return vars(example) | {
+        "terms_json": json_line([[term.source, _stored(forms)] for term, forms in terms]),
+        "banned_json": json_line(list(map(_stored, forms_of(example.banned)))),
+        "other_references_json": json_line(example.other_references),
+    }
+
+
 def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
     """`count` sentences of each set, with the output of each system's first run.
 
@@ -86,11 +105,8 @@ def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
         sentences = list(zip(*(run.lists for run in systems.values()), strict=True))
         for index in _choose([any(map(_faults, lists)) for lists in sentences], count):
             for system, nbest in zip(systems, sentences[index], strict=True):
-                terms = json_line([[term.source, term.target] for term in nbest.example.terms])
-                row = {"test_set": name, "system": system, "text": nbest.text, "terms_json": terms}
-                row["banned_json"] = json_line(nbest.example.banned)
-                row["other_references_json"] = json_line(nbest.example.other_references)
-                rows.append(vars(nbest.example) | row | {"error": nbest.error or ""})
+                row = {"test_set": name, "system": system, "text": nbest.text}
+                rows.append(_cells(nbest.example) | row | {"error": nbest.error or ""})
     columns = "test_set line source reference terms_json system text"
     return table(rows, f"{columns} error banned_json other_references_json")
 

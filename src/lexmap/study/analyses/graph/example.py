@@ -44,7 +44,7 @@ def example_graph(model: Translator, examples: Sequence[Example], system: System
     else:
         raise LexmapError("no graph to draw: LexMAP translated none of the shortest sentences")
 
-    path, terms = sequence_path(lattice, ids), [str(term) for term in constraints.require]
+    path, terms = sequence_path(lattice, ids), [span.form for span in chosen.hypotheses[0].terms]
     tokens, logprobs = top_words(lattice.word_logprobs, np.ones(len(vocabulary), bool), _WORDS)
     links = np.exp(lattice.link_logprobs)
     shown = {*pairwise(path), *map(tuple, np.argwhere(links > _WEAKEST_LINK).tolist())}
