@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import pytest
 import sacrebleu
@@ -117,7 +118,11 @@ def test_a_reranker_counts_the_lists_that_it_could_not_read_whole(tmp_path):
     cut = frozenset({(10, RIGHT), (10, WRONG), (30, WRONG)})
     write_scores(tmp_path / "quality", Scores("comet_qe", "test", {}, entries, cut))
     lists = saved(tmp_path, run("gbs", sentences), run("lexmap", sentences))
-    sweep = sweep_tables([(path, None) for path in lists], [tmp_path / "quality"], BOOTSTRAP)
+    rescored = {10: [-1, -2], 20: [-math.inf, -2], 30: [-1, -2]}
+    write_jsonl(tmp_path / "rescored", ({"line": n, "logprobs": v} for n, v in rescored.items()))
+    files = [(path, tmp_path / "rescored") for path in lists]
+    sweep = sweep_tables(files, [tmp_path / "quality"], BOOTSTRAP)
+    assert row(sweep["table"], system="gbs", selection="transformer")["truncated"] == 1
     found = sweep["table"].query("system == 'gbs'")[["selection", "truncated", "forbidden"]]
     assert found.to_numpy().tolist()[:2] == [["top1", 0, 100], ["comet_qe", 2, 0]]
     assert row(sweep["contrasts"], quantity="gain_comet_qe")["truncated"] == 2

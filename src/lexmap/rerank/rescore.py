@@ -1,5 +1,6 @@
 """One model's log-probabilities for the hypotheses of another."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,6 +15,8 @@ Hypotheses = Sequence[Hypothesis]
 
 # A pass holds the whole vocabulary's probabilities at every position of so many hypotheses.
 _PER_PASS = 128
+
+logger = logging.getLogger(__name__)
 
 
 def model_scores(
@@ -39,6 +42,8 @@ def _scores(model: Loaded, source: str, hypotheses: Hypotheses) -> list[tuple[fl
     targets = [tuple(_pieces(model, found)) for found in hypotheses]
     longest = limits.max_target_length - 2 if len(pieces) <= limits.max_source_length else -1
     fitting = [ids for ids in dict.fromkeys(targets) if len(ids) <= longest]
+    if too_long := len(set(targets)) - len(fitting):
+        logger.warning("%.60r: too long to rescore %d of its hypotheses", source, too_long)
     logprobs: dict[tuple[int, ...], float] = {}
     for start in range(0, len(fitting), _PER_PASS):
         batch = fitting[start : start + _PER_PASS]

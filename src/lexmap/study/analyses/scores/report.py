@@ -91,7 +91,19 @@ def _warnings(tables: Tables, split: str) -> list[str]:
     return [*caveats(tables[split]), *(f"{unsplit_warning(each)}." for each in unsplit)]
 
 
-def scores_display(tables: Tables, split: str) -> Display:
+def _flattered(study: Study, scores: pd.DataFrame) -> Iterator[str]:
+    """Scores by which a system made its own choices."""
+    for name, rows in by(scores, "system"):
+        if not isinstance(system := study.all_systems[name], System):
+            continue
+        if system.mbr:
+            metric = METRICS[system.mbr.metric].label
+            yield f"{system_name(name)} selects by {metric}, so that metric flatters it."
+        if system.tune and (sets := [s for s in rows["test_set"] if s in system.tune.set]):
+            yield f"{system_name(name)} was tuned on {', '.join(sets)}, which flatters it there."
+
+
+def scores_display(study: Study, tables: Tables, split: str) -> Display:
     """Tables 1 and 2. `split` is main or validation; only main has intervals."""
     known = _keyed(tables["main_intervals"], "test_set", "system", "metric")
     groups, metrics = [], [metric for metric in METRICS if metric in tables[split]]
@@ -110,7 +122,7 @@ def scores_display(tables: Tables, split: str) -> Display:
         notes.append(f"Values are the mean of {seeds} seeds ± their standard deviation.")
     if split == "main":
         notes.append(intervals_note(_confidence(tables)))
-    notes += _warnings(tables, split)
+    notes += [*_warnings(tables, split), *_flattered(study, tables[split])]
     title = f"Coverage and quality on the {'test' if split == 'main' else split} sets"
     return Display(title, ["System", "Beam", *(METRICS[m].heading for m in metrics)], groups, notes)
 
@@ -189,7 +201,7 @@ def signatures_display(signatures: pd.DataFrame) -> Display:
 
 def section(study: Study, tables: Tables) -> dict[str, Any]:
     shown: dict[str, Any] = {
-        "main": scores_display(tables, "main"),
+        "main": scores_display(study, tables, "main"),
         "main_significance": significance_display(tables, list(_shown_tests(study))),
         "main_lengths": lengths_display(
             "Length and repeats", tables["main_lengths"], _confidence(tables)
@@ -197,5 +209,5 @@ def section(study: Study, tables: Tables) -> dict[str, Any]:
         "signatures": signatures_display(tables["main_signatures"]),
     }
     if study.validation_sets:
-        shown["validation"] = scores_display(tables, "validation")
+        shown["validation"] = scores_display(study, tables, "validation")
     return shown

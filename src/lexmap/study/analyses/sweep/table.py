@@ -142,6 +142,7 @@ def sweep_tables(
         transformer = read_logprobs(rescored, run) if rescored else None
         lengths.append(length_row(run, bootstrap))
         cut = {s.metric: _truncated(run, s) for s in scores if s.test_set == run.key.test_set}
+        cut["transformer"] = sum(any(p == -np.inf for p, _ in own) for own in transformer or [])
         for row in sweep_rows(run, selections(run, scores, transformer), bootstrap):
             rows.append(row | {"truncated": cut.get(row["selection"], 0)})
     means = over_seeds(rows, "test_set system beam selection", "bleu")
