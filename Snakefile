@@ -1,6 +1,7 @@
 # One study, from raw text to the report. The keys of a config are in config/README.md.
 
 import sys
+from runpy import run_path
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -28,6 +29,7 @@ except LexmapError as error:
 
 # A study folder's Snakefile includes this one, so it need not be in the working directory.
 ROOT = Path(workflow.snakefile).parent
+run_path(str(ROOT / "workflow/triggers.py"))["install"](workflow)
 
 
 include: "workflow/rules/common.smk"
@@ -59,10 +61,11 @@ rule models:
     localrule: True
 
 
-onsuccess:
-    if PATHS.table("main").exists():
-        from lexmap.study.report.console import summary
+onstart:
+    workflow.dag.set_aside_dropped(PATHS)
 
-        print(f"\n{STUDY.description or STUDY.study}\n")
-        print(summary(PATHS.table("main"), STUDY.synthetic))
-        print(f"\nReport: {SHOWN.page}\nTables, figures and models: {OUT}/")
+
+onsuccess:
+    from lexmap.study.report.closing import closing
+
+    print(closing(SHOWN, workflow.dag.settle()))

@@ -55,6 +55,7 @@ retries: 2
 preemptible-rules: [train, train_fairseq]
 preemptible-retries: 50
 slurm-requeue: true
+slurm-keep-successful-logs: true
 
 default-resources: ?needs(4, 10, share=1 / 8)
 

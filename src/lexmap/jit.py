@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.registry import CPUDispatcher
 
-from lexmap.revision import revision
+from lexmap.revision import revision, verbatim
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -41,7 +41,7 @@ def _cache_folder(function: Callable[..., Any]) -> Path | None:
     users = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lexmap")
     beside = Path(inspect.getfile(function)).with_name("__pycache__")
     for root in filter(None, [numba.config.CACHE_DIR, beside, users]):
-        folder = Path(root, f"numba-{revision(function.__module__)}")
+        folder = Path(root, f"numba-{revision(function.__module__, read=verbatim)}")
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()

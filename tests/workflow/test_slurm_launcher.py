@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from lexmap.errors import LexmapError
-from lexmap.training.interrupts import Interrupted
-from lexmap.training.launch import Layout, launch, noting_faults, refuse_futile_attempt
+from lexmap.training.launch import Layout, launch
 
 MEET = """
 import json, os, pathlib, torch, torch.distributed as dist
@@ -78,20 +77,3 @@ def test_several_nodes_need_slurm(monkeypatch):
     monkeypatch.delenv("SLURM_JOB_ID", raising=False)
     with pytest.raises(LexmapError, match="only inside a Slurm job"):
         launch(["true"], Layout(launcher="srun", processes=2))
-
-
-def test_retries_go_on_after_interruptions_but_not_after_one_error_twice(tmp_path):
-    def attempt(number, error):
-        refuse_futile_attempt(tmp_path / "new", number)
-        with pytest.raises(type(error)), noting_faults(tmp_path / "new"):
-            raise error
-
-    errors = [Interrupted("saved")] * 2 + [LexmapError(m) for m in ("full", "NaN", "NaN")]
-    for number, error in enumerate(errors, 1):
-        attempt(number, error)
-    with pytest.raises(LexmapError, match="not trying again, as two attempts ended with: NaN"):
-        attempt(6, Interrupted("saved"))
-    attempt(1, LexmapError("NaN"))
-    attempt(2, Interrupted("saved"))
-    attempt(3, LexmapError("NaN"))
-    attempt(4, Interrupted("saved"))

@@ -2,16 +2,13 @@
 
 import re
 
-from lexmap.study.calls import Call
-from lexmap.study.paths import EACH_SEED, benchmark_of, log_of
+from lexmap.study.calls import ADOPTS, Call
+from lexmap.study.paths import EACH_SEED, benchmark_of, beside, log_of
 
 PATHS = STUDY.paths
 OUT = str(PATHS.root)
 
-# Snakemake reruns a `script:` rule whose file was merely touched, as by `git checkout`. So the
-# rules that training depends on start their scripts from a shell, with their settings as JSON.
-# It also reruns a rule whose command's text has changed, which would train every user's models
-# again. So those commands stay as they are, and their scripts find their logs by `log_of`.
+# Training starts from a shell, so that a scheduler's signals reach it.
 PYTHON = sys.executable
 SCRIPTS = ROOT / "workflow/scripts"
 

@@ -1,38 +1,45 @@
 # From raw files to encoded training data and test sets.
 
+DOWNLOAD = Call("lexmap.study.fetching:download", {ADOPTS: True}, dear=True)
+SYNTHESIZE = Call("lexmap.data.synthetic.files:write_synthetic", JOBS.synthesize)
+FILTER = JOBS.call("filtering:filter_pair", JOBS.filter)
+LEARN_BPE = JOBS.call("encoding:learn_bpe", JOBS.learn_bpe)
+ENCODE = JOBS.call("encoding:encode", JOBS.encode)
 BUILD_SET = JOBS.call("sets:write_set", JOBS.build_set)
+HIDE = JOBS.call("references:without_references", JOBS.hide_references)
+CHECK = JOBS.call("encoding:check_lengths", JOBS.check_lengths)
 
 
 rule download:
     """Local, because a cluster's compute nodes may have no internet."""
     output:
-        "results/downloads/{sha256,[0-9a-f]+}/{name,[^/]+}",
+        file="results/downloads/{sha256,[0-9a-f]+}/{name,[^/]+}",
     log:
         log_of("results/downloads/{sha256}/{name}"),
     localrule: True
-    resources:
-        # Not a param: the checksum is in the path, so a new URL is no reason to fetch it again.
-        file=lambda w: JOBS.downloads[f"results/downloads/{w.sha256}/{w.name}"].model_dump_json(),
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/download.py {resources.file:q} {output:q}"
+    params:
+        call=DOWNLOAD.params,
+    script:
+        "../scripts/call.py"
 
 
 rule synthesize:
     """The demo's synthetic corpus or dictionary."""
     output:
-        f"{OUT}/data/synthetic/{{kind}}.rows{{rows}}.seed{{seed}}.tsv",
+        path=f"{OUT}/data/synthetic/{{kind}}.rows{{rows}}.seed{{seed}}.tsv",
     log:
         log_of(f"{OUT}/data/synthetic/{{kind}}.rows{{rows}}.seed{{seed}}.tsv"),
     localrule: True
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/synthesize.py {wildcards.kind} {wildcards.rows} {wildcards.seed}"
-        " {output:q}"
+    params:
+        call=SYNTHESIZE.params,
+    script:
+        "../scripts/call.py"
 
 
 rule filter:
     """Normalise the training corpus, drop bad pairs and count them."""
     input:
-        JOBS.corpus_files,
+        FILTER.inputs,
     output:
         train=f"{OUT}/data/{{pair}}/train.tsv",
         valid=f"{OUT}/data/{{pair}}/valid.tsv",
@@ -43,14 +50,14 @@ rule filter:
         benchmark_of("filter", f"{OUT}/data/{{pair}}/train.tsv")
     threads: 16
     params:
-        job=JOBS.filtering,
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/filter.py {params.job:q} {threads} {output:q}"
+        call=FILTER.params,
+    script:
+        "../scripts/call.py"
 
 
 rule learn_bpe:
     input:
-        f"{OUT}/data/{{pair}}/train.tsv",
+        LEARN_BPE.inputs,
     output:
         source=f"{OUT}/data/{{pair}}/source.bpe.json",
         target=f"{OUT}/data/{{pair}}/target.bpe.json",
@@ -60,27 +67,26 @@ rule learn_bpe:
         benchmark_of("learn_bpe", f"{OUT}/data/{{pair}}/source.bpe.json")
     threads: 16
     params:
-        settings=STUDY.bpe.model_dump_json(),
-    shell:
-        "TOKENIZERS_PARALLELISM=true RAYON_NUM_THREADS={threads} {PYTHON:q}"
-        " {SCRIPTS:q}/learn_bpe.py {params.settings:q} {threads} {input:q} {output:q}"
+        call=LEARN_BPE.params,
+    script:
+        "../scripts/call.py"
 
 
 rule encode:
     """Token ids, which training maps into memory."""
     input:
-        train=f"{OUT}/data/{{pair}}/train.tsv",
-        source=f"{OUT}/data/{{pair}}/source.bpe.json",
-        target=f"{OUT}/data/{{pair}}/target.bpe.json",
+        ENCODE.inputs,
     output:
-        directory(f"{OUT}/data/{{pair}}/encoded"),
+        ids=directory(f"{OUT}/data/{{pair}}/encoded"),
     log:
         log_of(f"{OUT}/data/{{pair}}/encoded"),
     benchmark:
         benchmark_of("encode", f"{OUT}/data/{{pair}}/encoded")
     threads: 16
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/encode.py {threads} {input:q} {output:q}"
+    params:
+        call=ENCODE.params,
+    script:
+        "../scripts/call.py"
 
 
 rule build_set:
@@ -96,5 +102,35 @@ rule build_set:
         benchmark_of("build_set", f"{OUT}/sets/{{set}}.jsonl")
     params:
         call=BUILD_SET.params,
+    script:
+        "../scripts/call.py"
+
+
+rule hide_references:
+    """What searches see of a set."""
+    input:
+        HIDE.inputs,
+    output:
+        sources=PATHS.sources("{set}"),
+    log:
+        log_of(PATHS.sources("{set}")),
+    localrule: True
+    params:
+        call=HIDE.params,
+    script:
+        "../scripts/call.py"
+
+
+rule check_lengths:
+    """Refuse, before training, a source that is too long for a model."""
+    input:
+        CHECK.inputs,
+    output:
+        longest=f"{OUT}/data/{{pair}}/longest.json",
+    log:
+        log_of(f"{OUT}/data/{{pair}}/longest.json"),
+    localrule: True
+    params:
+        call=CHECK.params,
     script:
         "../scripts/call.py"

@@ -2,8 +2,10 @@
 
 NBEST = f"{OUT}/nbest/{{set}}/{{system}}.beam{{beam}}.seed{{seed}}.jsonl"
 SWEPT = f"{OUT}/sweep/{{set}}/{{system}}.beam{{beam}}{EACH_SEED}.jsonl"
+FOUND, FOUND_IN_SWEEP = (str(beside("searched", path)) for path in (NBEST, SWEPT))
 DECODE = JOBS.call("decoding:decode_set", JOBS.decode)
 SWEEP = JOBS.call("decoding:decode_set", JOBS.sweep)
+JOIN = JOBS.call("references:with_references", JOBS.add_references)
 IMPORT = JOBS.call("outside:import_outputs", JOBS.import_outputs)
 
 
@@ -12,9 +14,9 @@ rule decode:
     input:
         DECODE.inputs,
     output:
-        lists=NBEST,
+        lists=FOUND,
     log:
-        log_of(NBEST),
+        log_of(FOUND),
     benchmark:
         benchmark_of("decode", NBEST)
     wildcard_constraints:
@@ -32,15 +34,30 @@ rule sweep:
     input:
         SWEEP.inputs,
     output:
-        lists=SWEPT,
+        lists=FOUND_IN_SWEEP,
     log:
-        log_of(SWEPT),
+        log_of(FOUND_IN_SWEEP),
     benchmark:
         benchmark_of("sweep", SWEPT)
     resources:
         **ON_DEVICE,
     params:
         call=SWEEP.params,
+    script:
+        "../scripts/call.py"
+
+
+rule add_references:
+    """Those lists as they are scored and kept."""
+    input:
+        JOIN.inputs,
+    output:
+        lists=f"{OUT}/{{kind,nbest|sweep}}/{{set}}/{{name,[^/]+}}.jsonl",
+    log:
+        log_of(f"{OUT}/{{kind}}/{{set}}/{{name}}.jsonl"),
+    localrule: True
+    params:
+        call=JOIN.params,
     script:
         "../scripts/call.py"
 
@@ -59,3 +76,6 @@ rule import_outputs:
         call=IMPORT.params,
     script:
         "../scripts/call.py"
+
+
+ruleorder: import_outputs > add_references

@@ -32,12 +32,9 @@ rule fairseq_conda_environment:
 
 rule train_fairseq:
     input:
-        source=f"{OUT}/data/{{pair}}/source.bpe.json",
-        target=f"{OUT}/data/{{pair}}/target.bpe.json",
-        corpus=JOBS.training_corpus,
-        valid=f"{OUT}/data/{{pair}}/valid.tsv",
-        ready=ancient(f"{OUT}/scorers/ready"),
-        environment=ancient(FAIRSEQ),
+        TRAIN.inputs,
+        JOBS.before_training,
+        environment=FAIRSEQ,
     output:
         model=directory(f"{OUT}/models/{{pair}}/{{model}}"),
         log=f"{OUT}/training/{{pair}}/{{model}}.jsonl",
@@ -52,28 +49,23 @@ rule train_fairseq:
     resources:
         gpu_jobs=1,
         processes=1,
-        attempt=lambda w, attempt: attempt,
     params:
-        recipe=JOBS.recipe,
-        checkpoints=JOBS.checkpoints,
+        call=TRAIN.params,
+        how=JOBS.how_to_train,
     shell:
         "OMP_NUM_THREADS={threads} exec {PYTHON:q} {SCRIPTS:q}/train_fairseq.py"
-        " --environment {input.environment:q} --processes {resources.processes}"
-        " --attempt {resources.attempt} --recipe {params.recipe:q} --how {HOW_TO_TRAIN:q}"
-        " --bpe {input.source:q} {input.target:q} --corpus {input.corpus:q} --valid {input.valid:q}"
-        " --model {output.model:q} --log {output.log:q} --wandb {OUT}/wandb"
-        " --checkpoints {params.checkpoints}"
+        " {input.environment:q} {resources.processes} {params.call:q} {params.how:q} {output:q}"
 
 
 rule decode_fairseq:
     """One system's n-best lists for one set, from fairseq-interactive."""
     input:
         DECODE_FAIRSEQ.inputs,
-        ancient(FAIRSEQ),
+        FAIRSEQ,
     output:
-        lists=NBEST,
+        lists=FOUND,
     log:
-        log_of(NBEST),
+        log_of(FOUND),
     benchmark:
         benchmark_of("decode_fairseq", NBEST)
     wildcard_constraints:

@@ -1,6 +1,7 @@
 # Models that a study takes as they are.
 
-for (pair, name), settings in JOBS.pretrained.items():
+for pair, name in JOBS.pretrained:
+    take = Call("lexmap.study.pretrained:take_model", JOBS.take_model(pair, name), dear=True)
     folder = PATHS.model(pair, name, STUDY.seeds[0])
 
     # It has no wildcards, so Snakemake prefers it to the rules that train. It is local, because
@@ -9,16 +10,13 @@ for (pair, name), settings in JOBS.pretrained.items():
         name:
             f"take_{pair}_{name}".replace("-", "_")
         input:
-            sorted(str(path) for path in Path(settings.model).glob("*") if path.is_file()),
+            take.inputs,
         output:
-            directory(folder),
+            model=directory(folder),
         log:
             log_of(folder),
         localrule: True
         params:
-            settings=settings.model_dump_json(),
-            pair=pair,
-            kind=name,
-        shell:
-            "{PYTHON:q} {SCRIPTS:q}/take_model.py {params.settings:q} {params.pair} {params.kind}"
-            " {output:q}"
+            call=take.params,
+        script:
+            "../scripts/call.py"

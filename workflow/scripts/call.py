@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     resources = {**dict(snakemake.resources.items()), "threads": snakemake.threads}
+    resources["config"] = snakemake.config
     run(snakemake.params.call, dict(snakemake.output.items()), resources)

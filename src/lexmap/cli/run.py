@@ -1,7 +1,6 @@
 """`lexmap run`: Snakemake, with what a study needs filled in."""
 
 import argparse
-import hashlib
 import os
 import sys
 from pathlib import Path
@@ -54,6 +53,8 @@ def run(options: argparse.Namespace) -> NoReturn:
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """The user's own words, between our defaults and the configs. Of two values the later wins."""
+    from lexmap.io.config import read_config
+    from lexmap.study.config.frozen import frozen
     from lexmap.study.folder import CONFIG
 
     peek = argparse.ArgumentParser(prog="lexmap run", usage=argparse.SUPPRESS, add_help=False)
@@ -70,23 +71,6 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     # Snakemake would take a target after --configfile for a further config.
     first, *rest = given.configfile
     targets = [word for word in rest if word.startswith("results/") or not word.endswith(_CONFIGS)]
-    configs = [_clean_copy(word) for word in [first, *rest] if word not in targets]
+    configs = [str(frozen(read_config(word))) for word in [first, *rest] if word not in targets]
     end = words.index("--") if "--" in words else len(words)
     return [*targets, *defaults, *words[:end], "--configfile", *configs, *words[end:]]
-
-
-def _clean_copy(config: str) -> str:
-    """Snakemake reads only plain UTF-8. And a job in a queue must not see later edits."""
-    import yaml
-
-    from lexmap.io.config import read_config
-    from lexmap.io.files import write_lines
-
-    text = yaml.safe_dump(read_config(config), sort_keys=False)
-    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
-    copy = Path(".snakemake/configs", f"{Path(config).stem}.{digest}.yaml")
-    try:
-        write_lines(copy, [text])
-    except OSError as error:
-        raise LexmapError(f"cannot write {copy.absolute()}: {error.strerror}") from None
-    return str(copy)

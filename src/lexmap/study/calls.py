@@ -1,28 +1,31 @@
 """A job as the call of a function, so that one script serves every rule.
 
-A `Path` among the arguments is an input of the job. The other arguments, and the revision of the
-function's code, are its parameters: it runs again when any of them changes.
+A `Path` among the arguments is an input of the job, and the others are its settings. It runs again
+when one of those changes, or the function's code; see `lineage`.
 """
 
 import inspect
 import json
 import os
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 from pydantic import validate_call
 from pydantic_core import to_json
 
 from lexmap.io.files import write_json, write_jsonl
-from lexmap.revision import revision
 
 Arguments = Mapping[str, Any]
 # Among the arguments, but not passed on: the targets of the registered entries that the job uses.
 CODE = "[code]"
+# Likewise, for a dear call: whether outputs that have no record may stay,
+ADOPTS = "[adopts]"
+# and the folders that it resumes from, unless it is forced.
+STATE = "[state]"
 
 
 class Wildcards(SimpleNamespace):
@@ -44,12 +47,14 @@ class Call:
         arguments: By name; or a function from the job's `Wildcards` to them.
         first_seed: For a job whose output names no seed.
         also_runs: Modules that the function imports by names that it is given.
+        dear: No change of code runs it again, and the outputs that it replaces are set aside.
     """
 
     function: str
     arguments: Arguments | Callable[[Wildcards], Arguments]
     first_seed: int = 1
     also_runs: Sequence[str] = ()
+    dear: bool = False
 
     def _given(self, wildcards: Any) -> Arguments:
         if not callable(self.arguments):
@@ -65,10 +70,34 @@ class Call:
 
     def params(self, wildcards: Any) -> str:
         arguments = dict(self._given(wildcards))
-        code = revision(self.function, *self.also_runs, *arguments.pop(CODE, ()))
-        return to_json(
-            {"function": self.function, "revision": code, "arguments": arguments}
-        ).decode()
+        task = {
+            "code": [self.function, *self.also_runs, *arguments.pop(CODE, ())],
+            "dear": self.dear,
+            "adopts": arguments.pop(ADOPTS, False),
+            "state": arguments.pop(STATE, []),
+            "inputs": list(dict.fromkeys(_paths(arguments))),
+            "settings": {"function": self.function, "arguments": arguments},
+        }
+        return to_json(task).decode()
+
+
+@dataclass(frozen=True)
+class Task:
+    """One job of a `Call`. Any further inputs that its rule has only come first."""
+
+    rule: str
+    outputs: list[str]
+    settings: dict[str, Any]
+    inputs: list[str]
+    code: tuple[str, ...]
+    dear: bool
+    adopts: bool
+    state: list[str]
+
+    @classmethod
+    def parse(cls, rule: str, params: str, outputs: Iterable[str]) -> Self:
+        given = json.loads(params)
+        return cls(rule, list(map(str, outputs)), **given | {"code": tuple(given["code"])})
 
 
 def _paths(value: Any) -> Iterator[Path]:
@@ -85,7 +114,7 @@ def run(params: str, outputs: Mapping[str, str], resources: Mapping[str, Any]) -
     By the output's ending, a value is a DataFrame (`.csv`), rows (`.jsonl`) or any data (`.json`).
     """
     os.environ["RAYON_NUM_THREADS"] = str(resources["threads"])  # fastchrf would take every core.
-    call = json.loads(params)
+    call = json.loads(params)["settings"]
     function = pkgutil.resolve_name(call["function"])
     named = inspect.signature(function).parameters
     offered = {**resources, **outputs}

@@ -27,6 +27,7 @@ from lexmap.rerank.rescore import model_scores
 from lexmap.study.config.systems import System
 from lexmap.study.tuning import candidate_rows, tuned
 from lexmap.translate.decoders import Outcome
+from lexmap.translate.engine import OutOfMemory, TooLong
 from lexmap.translator import Translator
 
 Translate = Callable[[list[str], list[Constraints]], Sequence[Outcome]]
@@ -52,7 +53,7 @@ def decode_examples(
     batch_size: int,
     translate: Translate | None = None,
 ) -> list[NBest]:
-    """An n-best list for each example. One that cannot be translated gets its error instead.
+    """An n-best list for each example. One whose terms cannot be met gets its error instead.
 
     `translate` takes the place of the translator's own search.
     """
@@ -73,6 +74,9 @@ def decode_examples(
         **system.options,
     )
     for (i, (_, unwritable)), found in zip(asked.items(), translate(sources, terms), strict=True):
+        if isinstance(found, OutOfMemory | TooLong):
+            kind = MemoryError if isinstance(found, OutOfMemory) else LexmapError
+            raise kind(f"line {examples[i].line} of the set's corpus: {found}")
         if isinstance(found, LexmapError):
             lists[i] = NBest(examples[i], [], unwritable, str(found))
         else:

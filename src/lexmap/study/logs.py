@@ -1,6 +1,7 @@
 """A job's log. What a job says also reaches the terminal, or Slurm's file."""
 
 import logging
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -10,6 +11,9 @@ from typing import Any, TextIO, cast
 
 from lexmap.errors import LexmapError, exit_on_error
 from lexmap.study.paths import log_of
+from lexmap.training.interrupts import Interrupted
+
+_REFUSED = " refused: "
 
 
 class _Tee:
@@ -42,10 +46,14 @@ def logged(path: Path | str) -> Iterator[None]:
         log.info("started")
         try:
             yield
-        except Exception as error:
-            log.info(
-                "failed: %s", error if isinstance(error, LexmapError) else traceback.format_exc()
-            )
+        except (Interrupted, MemoryError) as error:  # Another attempt may do better.
+            log.info("stopped: %s", error)
+            raise LexmapError(str(error) or "out of memory") from None
+        except LexmapError as error:
+            log.info("%s%s", _REFUSED.lstrip(), error)
+            raise
+        except Exception:
+            log.info("failed: %s", traceback.format_exc())
             raise
         log.info("finished")
 
@@ -53,3 +61,10 @@ def logged(path: Path | str) -> Iterator[None]:
 def logged_for(output: Path | str) -> AbstractContextManager[None]:
     """For a script whose command names no log: `logged`, at the place that its rule declares."""
     return logged(log_of(output))
+
+
+def refusal(log: Path | str) -> str | None:
+    """The message with which a job refused its input or its settings, if its log has one."""
+    text = Path(log).read_text("utf-8", errors="replace") if Path(log).is_file() else ""
+    found = re.search(rf"(?ms)^[\d :,-]+{_REFUSED}(.*?)$(?=\n[\d-]{{10}} |\n?\Z)", text)
+    return found[1] if found else None

@@ -46,6 +46,10 @@ class Paths:
     def examples(self, set_name: str) -> Path:
         return self / f"sets/{set_name}.jsonl"
 
+    def sources(self, set_name: str) -> Path:
+        """The same without references, which is all that a search may depend on."""
+        return self / f"searched/{set_name}.jsonl"
+
     def table(self, name: str) -> Path:
         return self / f"tables/{name}.csv"
 
@@ -118,10 +122,20 @@ class Paths:
         }
 
 
-def log_of(output: Path | str) -> str:
-    """The log of the job whose first output is `results/NAME/a/b`: `results/NAME/logs/a/b.log`."""
+def beside(folder: str, output: Path | str) -> Path:
+    """For `results/NAME/a/b`: `results/NAME/FOLDER/a/b`."""
     results, name, *rest = Path(output).parts
-    return f"{Path(results, name, 'logs', *rest)}.log"
+    return Path(results, name, folder, *rest)
+
+
+def log_of(output: Path | str) -> str:
+    """The log of the job that has this as its first output."""
+    return f"{beside('logs', output)}.log"
+
+
+def record_of(output: Path | str) -> Path:
+    """That job's record."""
+    return Path(f"{beside('records', output)}.json")
 
 
 def benchmark_of(rule: str, output: Path | str) -> str:

@@ -12,20 +12,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from lexmap.errors import LexmapError
 from lexmap.settings import Positive, Settings
-from lexmap.training.interrupts import Interrupted
 
 _LOOPBACK = "127.0.0.1"
 _RANK_FROM_SLURM = 'RANK=$SLURM_PROCID LOCAL_RANK=$SLURM_LOCALID exec "$@"'
 # How long the others get to end by themselves once one process has failed.
 _GRACE_SECONDS = 30.0
-_FAULTS, _ATTEMPT = "faults.txt", "[attempt]"
 
 
 class Layout(Settings):
@@ -166,34 +163,3 @@ def _wait(processes: list[subprocess.Popen[bytes]], grace: float) -> int:
             process.wait()
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-@contextlib.contextmanager
-def noting_faults(folder: Path) -> Iterator[None]:
-    """Keep the message of an error that ends a training, for `refuse_futile_attempt`."""
-    try:
-        yield
-    except LexmapError as error:
-        if not isinstance(error, Interrupted):
-            _note(folder, " ".join(str(error).split()))
-        raise
-
-
-def _note(folder: Path, line: str) -> None:
-    with contextlib.suppress(OSError):  # The fault may be a full disk.
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / _FAULTS).open("a", encoding="utf-8") as file:
-            print(line, file=file)
-
-
-def refuse_futile_attempt(folder: Path, attempt: int) -> None:
-    """Retries are for time limits and pre-emption, not for an error that has come twice running."""
-    path = folder / _FAULTS
-    if attempt == 1:
-        path.unlink(missing_ok=True)
-    # Each attempt has a heading, and below it a line from each process that failed.
-    attempts = path.read_text(encoding="utf-8").split(f"{_ATTEMPT}\n") if path.exists() else []
-    faults = [set(lines.splitlines()) for lines in attempts[-2:]]
-    if len(faults) == 2 and (repeated := faults[0] & faults[1]):
-        raise LexmapError(f"not trying again, as two attempts ended with: {min(repeated)}")
-    _note(folder, _ATTEMPT)

@@ -17,6 +17,14 @@ from lexmap.translate.decoders import Decoder, Outcome, Pending, Request
 from lexmap.translate.surface import final_hypotheses, search_constraints
 
 
+class OutOfMemory(LexmapError):
+    """One sentence alone does not fit."""
+
+
+class TooLong(LexmapError):
+    """A source has more pieces than the model takes."""
+
+
 def translate_each(
     decoder: Decoder,
     sources: Sequence[str],
@@ -98,7 +106,7 @@ def _start(decoder: Decoder, batch: list[Request], pool: Executor | None) -> Pen
             if pending is not None:
                 return pending()
         if len(batch) == 1:
-            return [LexmapError("out of memory on this sentence alone; try a smaller beam")]
+            return [OutOfMemory("out of memory on this sentence alone; try a smaller beam")]
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [each for half in halves for each in _start(decoder, half, None)()]
 
@@ -119,7 +127,7 @@ def request_for(model: Loaded, source: str, constraints: Constraints) -> Request
         raise LexmapError(f"a source must be text, not {source!r}")
     pieces, limit = model.source.encode(normalize(source)), model.network.settings.max_source_length
     if len(pieces) > limit:
-        raise LexmapError(
+        raise TooLong(
             f"the source has {len(pieces)} pieces and this model takes {limit}; "
             "give one sentence at a time"
         )

@@ -21,9 +21,10 @@ class Model(ModelSettings):
 
     family: str
 
-    def recipe(self) -> dict[str, Any]:
+    def recipe(self, exclude_defaults: bool = False) -> dict[str, Any]:
         """All that decides its weights, under its family's name."""
-        settings, values = FAMILIES[self.family].settings, self.plain()
+        settings = FAMILIES[self.family].settings
+        values = self.model_dump(mode="json", exclude_defaults=exclude_defaults)
         assert settings is not None
         return {self.family: {key: values[key] for key in settings.model_fields if key in values}}
 

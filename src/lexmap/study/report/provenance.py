@@ -1,15 +1,14 @@
-"""What made a report: the config, the versions and the commit."""
+"""What made a report: the config and the versions."""
 
 import platform
 import re
-import subprocess
 from collections.abc import Mapping
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import yaml
 
+from lexmap.revision import commit as commit
 from lexmap.study.config.study import Study
 
 _PACKAGES = (
@@ -27,22 +26,6 @@ def versions() -> dict[str, str]:
         except metadata.PackageNotFoundError:
             found[package] = "not installed"
     return found
-
-
-def commit(folder: Path = Path(__file__).parent) -> str:
-    """The commit of the checkout that tracks `folder`, and whether it was edited since."""
-
-    def git(*arguments: str) -> str:
-        command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-    try:
-        # An installed copy may lie inside some other project's checkout.
-        git("ls-files", "--error-unmatch", ".")
-        edited = git("status", "--porcelain", "--untracked-files=no")
-        return git("rev-parse", "HEAD") + (", with uncommitted changes" if edited else "")
-    except (OSError, subprocess.CalledProcessError):
-        return "unknown (not a git checkout)"
 
 
 def without_secrets(value: Any) -> Any:

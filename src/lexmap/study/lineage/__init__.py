@@ -1,0 +1,1 @@
+"""What made each result: its inputs' content, its settings and its code. See docs/reruns.md."""

@@ -1,0 +1,17 @@
+"""No search sees a reference, so that correcting one decodes nothing again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from lexmap.records import Run, read_examples, read_run, write_examples, write_run
+
+
+def without_references(examples: Path, sources: Path) -> None:
+    write_examples(
+        sources, (replace(e, reference="", other_references=[]) for e in read_examples(examples))
+    )
+
+
+def with_references(searched: Path, examples: Path, lists: Path) -> None:
+    run, whole = read_run(searched), {each.line: each for each in read_examples(examples)}
+    write_run(lists, Run(run.key, [replace(n, example=whole[n.example.line]) for n in run.lists]))
