@@ -6,6 +6,8 @@ is told why a job is stale, and to pass over one that is current. Planning and s
 """
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,12 +20,12 @@ from snakemake.logging import logger
 from snakemake.workflow import Workflow
 
 from lexmap.errors import LexmapError
+from lexmap.settings import without_secrets
 from lexmap.study.calls import Task
 from lexmap.study.config.frozen import frozen
 from lexmap.study.lineage.ledger import Changes, Ledger
 from lexmap.study.logs import refusal
 from lexmap.study.paths import Paths
-from lexmap.study.report.provenance import without_secrets
 
 
 def task_of(job: Job) -> Task | None:
@@ -59,7 +61,7 @@ class RecordedDAG(DAG):
         return job.rule in self.forcerules or not self._asked_for.isdisjoint(job.output)
 
     async def update_needrun(self, create_inventory: bool = False) -> None:
-        try:
+        with self._bookkeeping():
             tasks = {job: task for job in self.jobs if (task := task_of(job))}
             self.ledger.know(tasks.values())
             for job, task in tasks.items():
@@ -69,6 +71,11 @@ class RecordedDAG(DAG):
                     self._explain(job, changes)
             await super().update_needrun(create_inventory)
             self._drop_current(tasks)
+
+    @contextmanager
+    def _bookkeeping(self) -> Iterator[None]:
+        try:
+            yield
         except LexmapError as error:
             raise WorkflowError(str(error)) from None
         finally:
@@ -109,9 +116,10 @@ class RecordedDAG(DAG):
     def register_running(self, jobs: set[Job | GroupJob]) -> None:
         super().register_running(jobs)
         if self._writes:
-            self.ledger.know([])
-            for job in chain.from_iterable(map(members, jobs)):
-                self._start(job)
+            with self._bookkeeping():
+                self.ledger.know([])
+                for job in chain.from_iterable(map(members, jobs)):
+                    self._start(job)
 
     def _start(self, job: Job) -> None:
         if (task := task_of(job)) and self.workflow.touch:
@@ -125,8 +133,9 @@ class RecordedDAG(DAG):
         self, job: Job | GroupJob, update_checkpoint_dependencies: bool = True
     ) -> bool:
         if self._writes:
-            for task in filter(None, map(task_of, members(job))):
-                self.ledger.finish(task)
+            with self._bookkeeping():
+                for task in filter(None, map(task_of, members(job))):
+                    self.ledger.finish(task)
         await super().finish(job, update_checkpoint_dependencies)
         while self._writes and (current := list(filter(self._is_current, self.ready_jobs))):
             super().register_running(set(current))
@@ -135,7 +144,6 @@ class RecordedDAG(DAG):
                     logger.info(f"Kept {member.output[0]}, as its inputs came out the same.")
                 self._len -= len(each)
                 await super().finish(each, update_checkpoint_dependencies)
-        self.ledger.checksums.save()
         return True
 
     def _is_current(self, job: Job | GroupJob) -> bool:

@@ -15,6 +15,14 @@ class Infeasible(LexmapError):
     """No output can meet the constraints."""
 
 
+class TooLong(LexmapError):
+    """A source has more pieces than the model takes."""
+
+
+class OutOfMemory(LexmapError):
+    """One sentence alone does not fit."""
+
+
 class CannotWrite(LexmapError, OSError):
     """A file could not be written, as the disk is full."""
 

@@ -1,6 +1,7 @@
 """What all settings share: unknown keys are errors, and errors name their key."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -71,5 +72,19 @@ def _describe(detail: Mapping[str, Any]) -> list[str]:
     elif detail["type"] == "missing":
         message = "this key is required"
     else:
-        message = f"{detail['msg'][0].lower()}{detail['msg'][1:]}, not {detail['input']!r}"
+        message = f"{detail['msg'][0].lower()}{detail['msg'][1:]}, not {without_secrets(detail['input'])!r}"
     return [f"{'.'.join(path)}: {message}" if path else message]
+
+
+_URL = re.compile(r"^(https?://)([^/?#]*@)?([^?#]*)(\?.*)?")
+
+
+def without_secrets(value: Any) -> Any:
+    """Reports and logs get passed around, and a URL's user part or query may hold a password."""
+    if isinstance(value, dict):
+        return {key: without_secrets(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [without_secrets(each) for each in value]
+    if isinstance(value, str) and (url := _URL.match(value)):
+        return f"{url[1]}{'hidden@' if url[2] else ''}{url[3]}{'?hidden' if url[4] else ''}"
+    return value

@@ -1,10 +1,5 @@
 """Corpora, test sets and term files, as people save them."""
 
-import json
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from data.samples import pairs_of, write, write_archive
 from hypothesis import given
@@ -13,8 +8,9 @@ from saving import WAYS, as_text, as_workbook
 
 from lexmap.data.corpus import read_corpus
 from lexmap.data.sets import build_set
-from lexmap.data.settings import Corpus, EvaluationSet, whole_file
+from lexmap.data.settings import Corpus, EvaluationSet, Filters, whole_file
 from lexmap.errors import LexmapError
+from lexmap.study.filtering import filter_pair
 from lexmap.text.normalize import normalize
 
 PAIRS = [
@@ -123,16 +119,12 @@ def test_any_csv_corpus_comes_back(tmp_path_factory, pairs, delimiter):
 def test_the_workflows_filter_takes_a_spreadsheets_file_and_names_a_fault(tmp_path):
     def run(train):
         valid = {"tsv": write(tmp_path, "valid", WAYS["XLSX"]([CORPUS[0], ["a", "b"]]))}
-        job = {"train": [train], "valid": valid, "held_out": [], "filters": {}}
-        script = Path(__file__).parents[2] / "workflow/scripts/filter.py"
-        (folder := tmp_path / "en-de").mkdir(exist_ok=True)
-        outputs = [folder / name for name in ("train.tsv", "valid.tsv", "filter.json")]
-        command = [sys.executable, script, json.dumps(job), "1", *outputs]
-        return subprocess.run(command, capture_output=True, text=True)
+        outputs = [tmp_path / "en-de" / name for name in ("train.tsv", "valid.tsv")]
+        filter_pair("en-de", [Corpus(**train)], [Corpus(**valid)], Filters(), [], 1, *outputs)
 
-    assert run({"tsv": write(tmp_path, "train", WAYS["German Excel"](CORPUS))}).returncode == 0
+    run({"tsv": write(tmp_path, "train", WAYS["German Excel"](CORPUS))})
     written = (tmp_path / "en-de/train.tsv").read_text(encoding="utf-8")
     assert written == "".join(f"{source}\t{target}\n" for source, target in PAIRS)
-    failed = run({"source": write(tmp_path, "a", "x\ny\n"), "target": write(tmp_path, "b", "z\n")})
-    assert failed.returncode == 1 and len(failed.stderr.splitlines()) == 1
-    assert "/b has 1 lines but" in failed.stderr
+    with pytest.raises(LexmapError) as failed:
+        run({"source": write(tmp_path, "a", "x\ny\n"), "target": write(tmp_path, "b", "z\n")})
+    assert "/b has 1 lines but" in str(failed.value) and "\n" not in str(failed.value)

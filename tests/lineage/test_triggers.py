@@ -175,8 +175,8 @@ def test_a_mistake_in_the_input_is_not_tried_again(toy, word, attempts, message)
     assert message in toy.said
 
 
-@pytest.mark.parametrize(("given", "limit"), [([], 1), (["--resources", "gpu_jobs=3"], 3)])
-def test_one_job_at_a_time_uses_the_gpu(toy, given, limit):
+@pytest.mark.parametrize("given", [[], ["--resources", "gpu_jobs=2"]], ids=["usually", "if asked"])
+def test_jobs_share_the_gpu_only_if_asked(toy, given):
     toy.config["device"] = "cuda"
-    toy.run("--forcerun", "score", *given)
-    assert f"Provided resources: gpu_jobs={limit}" in toy.said
+    toy.run("held1", "held2", *given, fails=bool(given))
+    assert ("File exists" in toy.said) == bool(given)

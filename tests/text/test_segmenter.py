@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexmap.errors import LexmapError
-from lexmap.text.normalize import length, normalize
+from lexmap.text.normalize import normalize
 from lexmap.text.segmenter import Segmenter
 from lexmap.text.vocabulary import UNK, Vocabulary
 
@@ -77,7 +77,3 @@ def test_a_saved_segmenter_cuts_alike_and_a_damaged_one_is_named(segmenter, tmp_
 def test_a_vocabularys_style_is_told_from_its_tokens():
     assert Vocabulary(["<s>", "</s>", "Haus@@", "tür", "▁"]).text([2, 3, 4, 3]) == "Haustür ▁ tür"
     assert Vocabulary(["<s>", "</s>", "▁Haus", "tür"]).text([2, 3, 2]) == "Haustür Haus"
-
-
-def test_length_counts_chinese_by_character():
-    assert length("我喜欢 my dog") == 5

@@ -9,10 +9,10 @@ from typing import Any
 from lexmap.data.settings import Corpus
 from lexmap.errors import LexmapError
 from lexmap.models.family import read_description
+from lexmap.settings import without_secrets
 from lexmap.study.calls import ADOPTS, STATE, Arguments, Call, Wildcards
 from lexmap.study.config.models import Distillation
 from lexmap.study.config.study import Study
-from lexmap.study.report.provenance import without_secrets
 
 
 def _description(model: Path) -> dict[str, Any]:
@@ -130,9 +130,7 @@ class DataJobs:
         recipe = self.study.models[name].recipe(exclude_defaults=True)
         return {
             "recipe": {"pair": w.pair, "seed": seed, **recipe},
-            **dict(zip(("source_bpe", "target_bpe"), self._bpe(w), strict=True)),
-            "corpus": self._data(w, "distilled/encoded" if name == "distilled" else "encoded"),
-            "valid": self._data(w, "valid.tsv"),
+            **self.paths.training_data(w.pair, name),
             STATE: [str(self.paths.checkpoints(w.pair, name, seed))],
             ADOPTS: self._is_described(w.pair, name, seed),
         }

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lexmap.constraints.terms import Constraints
-from lexmap.errors import LexmapError
+from lexmap.constraints.terms import Constraints, alternatives
+from lexmap.errors import LexmapError, OutOfMemory, TooLong
 from lexmap.metrics.neural.scorer import read_scorer
 from lexmap.models.cpu import tune_process
 from lexmap.records import (
@@ -27,7 +27,6 @@ from lexmap.rerank.rescore import model_scores
 from lexmap.study.config.systems import System
 from lexmap.study.tuning import candidate_rows, tuned
 from lexmap.translate.decoders import Outcome
-from lexmap.translate.engine import OutOfMemory, TooLong
 from lexmap.translator import Translator
 
 Translate = Callable[[list[str], list[Constraints]], Sequence[Outcome]]
@@ -40,10 +39,16 @@ def constraints_for(
 
     A term that is listed twice is required once.
     """
-    terms = list(dict.fromkeys(term.target for term in example.terms)) if system.terms else []
-    unwritable = [term for term in terms if not translator.can_write(term)]
-    required = [term for term in terms if term not in unwritable]
-    return Constraints(required, ordered=system.ordered), unwritable
+    if not system.terms:
+        return Constraints([], ordered=system.ordered), []
+    required: list[Any] = []
+    unwritable = []
+    for term in dict.fromkeys(term.required for term in example.terms):
+        if forms := [each for each in alternatives(term) if translator.can_write(each)]:
+            required.append(forms if len(forms) > 1 else forms[0])
+        else:
+            unwritable.append(alternatives(term)[0])
+    return Constraints(required, example.banned, system.ordered), unwritable
 
 
 def decode_examples(
@@ -75,8 +80,7 @@ def decode_examples(
     )
     for (i, (_, unwritable)), found in zip(asked.items(), translate(sources, terms), strict=True):
         if isinstance(found, OutOfMemory | TooLong):
-            kind = MemoryError if isinstance(found, OutOfMemory) else LexmapError
-            raise kind(f"line {examples[i].line} of the set's corpus: {found}")
+            raise type(found)(f"line {examples[i].line} of the set's corpus: {found}")
         if isinstance(found, LexmapError):
             lists[i] = NBest(examples[i], [], unwritable, str(found))
         else:
@@ -146,7 +150,7 @@ def decode_set(
     """
     sample = even_sample(read_examples(examples), sentences)
     twins = enumerate(read_run(ordered).lists if ordered else [])
-    done = {i: each for i, each in twins if len({term.target for term in each.example.terms}) < 2}
+    done = {i: each for i, each in twins if len({term.required for term in each.example.terms}) < 2}
     left = [i for i in range(len(sample)) if i not in done]
     with open_runner(models, comet, device, comet_batch_size) as runner:
         found = runner.decode(tuned(system, trials), [sample[i] for i in left], batch_size)

@@ -5,11 +5,18 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from lexmap.errors import LexmapError, exit_on_error
+from lexmap.errors import LexmapError, OutOfMemory, exit_on_error
 from lexmap.study.paths import log_of
 from lexmap.training.interrupts import Interrupted
 
@@ -21,7 +28,8 @@ class _Tee:
         self._stream, self._log = stream, log
 
     def write(self, text: str) -> int:
-        self._log.write(text)
+        with suppress(OSError):  # A full disk must not hide the message that says so.
+            self._log.write(text)
         return self._stream.write(text)
 
     def __getattr__(self, name: str) -> Any:
@@ -31,9 +39,12 @@ class _Tee:
 @contextmanager
 def logged(path: Path | str) -> Iterator[None]:
     """Keep in `path` all that the block prints or logs, and how it ends."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    # Never closed, as a library may keep the stream that it found until the process ends.
-    file = Path(path).open("a", buffering=1, encoding="utf-8", errors="replace")  # noqa: SIM115
+    with exit_on_error():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        # Never closed, as a library may keep the stream that it found until the process ends.
+        raw = Path(path).open("ab", buffering=0)  # noqa: SIM115
+    file = TextIOWrapper(raw, "utf-8", errors="replace", write_through=True)
+    logging.raiseExceptions = False
     out, err = (cast(TextIO, _Tee(stream, file)) for stream in (sys.stdout, sys.stderr))
     notes, warnings = logging.StreamHandler(file), logging.StreamHandler(err)
     notes.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
@@ -46,7 +57,7 @@ def logged(path: Path | str) -> Iterator[None]:
         log.info("started")
         try:
             yield
-        except (Interrupted, MemoryError) as error:  # Another attempt may do better.
+        except (Interrupted, OutOfMemory, MemoryError) as error:  # Another attempt may do better.
             log.info("stopped: %s", error)
             raise LexmapError(str(error) or "out of memory") from None
         except LexmapError as error:

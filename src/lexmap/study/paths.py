@@ -36,9 +36,7 @@ class Paths:
         if isinstance(settings, Download | Synthetic):
             return self.local(settings)
         if isinstance(settings, Settings):
-            # The first release lacked these keys, and its corpora must keep their text.
-            unused = [key for key in ("xml", "tmx", "translators") if not getattr(settings, key, 1)]
-            return {key: self.localized(value) for key, value in settings if key not in unused}
+            return {key: self.localized(value) for key, value in settings}
         if isinstance(settings, list | tuple):
             return [self.localized(each) for each in settings]
         return settings
@@ -57,6 +55,12 @@ class Paths:
         """The first seed's folder has the model's plain name, as has a pretrained model's."""
         plain = seed == self.study.seeds[0] or name in self.study.pairs[pair].pretrained
         return self / f"models/{pair}/{name if plain else f'{name}-seed{seed}'}"
+
+    def training_data(self, pair: str, name: str) -> dict[str, Path]:
+        data = self / f"data/{pair}"
+        bpe = {f"{side}_bpe": data / f"{side}.bpe.json" for side in ("source", "target")}
+        corpus = data / ("distilled/encoded" if name == "distilled" else "encoded")
+        return bpe | {"corpus": corpus, "valid": data / "valid.tsv"}
 
     def checkpoints(self, pair: str, name: str, seed: int) -> Path:
         """It always names the seed, so that reordering `seeds` loses no training."""

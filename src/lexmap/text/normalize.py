@@ -14,7 +14,6 @@ WORD_CHARACTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}\p{{M}}])"
 
 _INVISIBLE = regex.compile(r"[\u00ad\u200b\u2060\ufeff\ufdd0\p{Cs}]")
 _BLANK = regex.compile(r"[\s\p{Cc}]+")
-_UNIT = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
 def normalize(text: str) -> str:
@@ -24,8 +23,3 @@ def normalize(text: str) -> str:
     """
     visible = _INVISIBLE.sub("", text)
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible).strip())
-
-
-def length(text: str) -> int:
-    """The number of words, where each character of a script without spaces counts as one."""
-    return len(_UNIT.findall(text))

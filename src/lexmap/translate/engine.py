@@ -9,20 +9,12 @@ import torch
 from lexmap.constraints.phrases import usual_length
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import Infeasible, LexmapError
+from lexmap.errors import Infeasible, LexmapError, OutOfMemory, TooLong
 from lexmap.models.abilities import Loaded
 from lexmap.models.tensors import is_out_of_memory
 from lexmap.text.normalize import normalize
 from lexmap.translate.decoders import Decoder, Outcome, Pending, Request
 from lexmap.translate.surface import final_hypotheses, search_constraints
-
-
-class OutOfMemory(LexmapError):
-    """One sentence alone does not fit."""
-
-
-class TooLong(LexmapError):
-    """A source has more pieces than the model takes."""
 
 
 def translate_each(

@@ -1,7 +1,6 @@
 """What made a report: the config and the versions."""
 
 import platform
-import re
 from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
@@ -9,13 +8,13 @@ from typing import Any
 import yaml
 
 from lexmap.revision import commit as commit
+from lexmap.settings import without_secrets
 from lexmap.study.config.study import Study
 
 _PACKAGES = (
     *("lexmap", "torch", "numba", "numpy", "tokenizers", "sacrebleu", "transformers"),
     *("pandas", "matplotlib", "snakemake"),
 )
-_URL = re.compile(r"^(https?://)([^/?#]*@)?([^?#]*)(\?.*)?")
 
 
 def versions() -> dict[str, str]:
@@ -26,17 +25,6 @@ def versions() -> dict[str, str]:
         except metadata.PackageNotFoundError:
             found[package] = "not installed"
     return found
-
-
-def without_secrets(value: Any) -> Any:
-    """A report gets passed around, and a URL's user part or query may hold a password."""
-    if isinstance(value, dict):
-        return {key: without_secrets(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [without_secrets(each) for each in value]
-    if isinstance(value, str) and (url := _URL.match(value)):
-        return f"{url[1]}{'hidden@' if url[2] else ''}{url[3]}{'?hidden' if url[4] else ''}"
-    return value
 
 
 def shown_config(study: Study) -> dict[str, Any]:

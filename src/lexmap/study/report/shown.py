@@ -5,10 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from lexmap.settings import without_secrets
 from lexmap.study.analyses import ANALYSES
 from lexmap.study.calls import Call
 from lexmap.study.config.study import Study
-from lexmap.study.report.provenance import shown_config, without_secrets
+from lexmap.study.report.provenance import shown_config
 
 # These decide no result.
 _HOW = ("compute", "wandb")
@@ -76,6 +77,7 @@ class Shown:
         templates += [path for name in self.study.plans if (path := file_of(name, "section.html"))]
         arguments = {"study": self.config, "tables": self.tables, "pngs": self.pngs}
         arguments["templates"] = templates
+        arguments["sets"] = [self.paths / f"sets/{name}.json" for name in self.study.sets]
         return Call("lexmap.study.report.page:write_page", arguments, also_runs=self._reports)
 
     def _run(self) -> dict[str, Any]:
