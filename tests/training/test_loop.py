@@ -1,4 +1,7 @@
 import json
+import mmap
+import os
+import time
 
 import numpy as np
 import pytest
@@ -12,9 +15,11 @@ from lexmap.io.files import read_jsonl
 from lexmap.models.dat.network import DAT
 from lexmap.models.folder import Model
 from lexmap.models.settings import Training
-from lexmap.training import validation
+from lexmap.training import loop, validation
 from lexmap.training.batches import plan_epoch, share_of
 from lexmap.training.checkpoints import Checkpoints
+from lexmap.training.interrupts import Interrupted
+from lexmap.training.learner import Learner
 from lexmap.training.loop import train
 from lexmap.training.optimizer import Muon, learning_rate
 
@@ -41,6 +46,37 @@ def test_a_model_learns(trained, kind):
     rows = [row for _, row in read_jsonl(trained[kind].with_suffix(".jsonl"))]
     assert rows[-1]["loss"] < rows[0]["loss"] / 2
     assert Model.load(trained[kind]).training["valid_bleu"] > 10
+
+
+def test_a_row_of_the_log_measures_its_updates_though_a_stop_falls_among_them(data, monkeypatch):
+    update, seen = Learner.update, []
+
+    def watched(self, number, corpus, buckets):
+        start, loss = time.monotonic(), update(self, number, corpus, buckets)
+        norm = torch.cat([parameter.grad.flatten() for parameter in self.parameters]).norm()
+        tokens = sum(len(corpus[pair][1]) + 1 for bucket in buckets for pair in bucket)
+        time.sleep(0.02)  # So that the loop's own moments hardly count.
+        seen.append((loss, norm.item(), tokens, time.monotonic() - start))
+        return loss
+
+    monkeypatch.setattr(Learner, "update", watched)
+    monkeypatch.setattr(loop, "LOG_ROWS", 11)
+    job = make_job(data, "ar", updates=23, validate_every=99, clip_norm=None)
+    with monkeypatch.context() as patch, pytest.raises(Interrupted, match="after update 1;"):
+        patch.setenv("SLURM_JOB_END_TIME", "1")
+        train(job)
+    monkeypatch.setenv("SLURM_JOB_ID", "4711")
+    train(job)
+
+    rows, (losses, norms, tokens, seconds) = log_of(job), np.array(seen).T
+    assert [row["update"] for row in rows] == [*range(2, 23, 2), 23]
+    assert rows[0]["gradient_norm"] == pytest.approx(norms[:2].mean(), rel=1e-4)
+    assert rows[0]["tokens_per_second"] == pytest.approx(sum(tokens[:2]) / sum(seconds[:2]), 0.2)
+    assert rows[1]["smoothed_loss"] == pytest.approx(losses[:4].mean())
+    assert rows[-1]["smoothed_loss"] == pytest.approx(losses[4:].mean())
+    assert rows[-1]["slurm_job_id"] == 4711
+    weights = sum(path.stat().st_size for path in job.model.glob("*.safetensors"))
+    assert weights < rows[-1]["peak_rss_gb"] * 1e9 < os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE
 
 
 def test_the_seed_decides_the_weights(data):

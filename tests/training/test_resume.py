@@ -1,18 +1,16 @@
 """Real processes that are killed, that run out of disk, and that train together."""
 
-import os
 import resource
 import signal
 import socket
-import subprocess
 import sys
 import time
 from contextlib import nullcontext
-from pathlib import Path
 
 import pytest
 import torch
 from toy import make_job, prepare, synthetic_pairs
+from training import victim
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import read_jsonl
@@ -21,7 +19,6 @@ from lexmap.training.checkpoints import Checkpoints
 from lexmap.training.interrupts import Interrupted
 from lexmap.training.loop import train
 
-VICTIM = [sys.executable, str(Path(__file__).with_name("victim.py"))]
 PAIRS = synthetic_pairs(40)
 
 
@@ -47,7 +44,8 @@ def noisy_job(data, name, **recipe):
 
 
 def outcome(job):
-    rows = [row | {"seconds": 0} for _, row in read_jsonl(job.log)]
+    machine = dict.fromkeys(("seconds", "tokens_per_second", "peak_rss_gb"), 0)
+    rows = [row | machine for _, row in read_jsonl(job.log)]
     return Model.load(job.model).network.state_dict(), rows
 
 
@@ -74,14 +72,13 @@ def first_update_of(job):
     ],
 )
 def test_a_rerun_ends_with_the_weights_of_an_unbroken_run(
-    data, unbroken, attack, status, resumes_at
+    data, unbroken, tmp_path, attack, status, resumes_at
 ):
     job = noisy_job(data, attack.replace(" ", "-"))
-    result = subprocess.run(
-        [*VICTIM, job.model_dump_json(), *attack.split()], capture_output=True, text=True
-    )
-    assert result.returncode == status, result.stderr
-    assert "Traceback" not in result.stderr
+    statuses = victim.run(job, attack.split(), errors=tmp_path / "errors")
+    errors = (tmp_path / "errors").read_text()
+    assert statuses == [status], errors
+    assert "update 3 of 12" in errors and "Traceback" not in errors
     assert first_update_of(job) == resumes_at
     torch.testing.assert_close(outcome(job), unbroken, rtol=0, atol=0)
     assert not list(job.state_folder().glob("*.part"))
@@ -130,13 +127,7 @@ def run_two_processes(job, *attack):
     shared = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
     if sys.platform == "linux":
         shared["GLOO_SOCKET_IFNAME"] = "lo"
-    command = [*VICTIM, job.model_dump_json(), *attack]
-    processes = [subprocess.Popen(command, env=os.environ | shared | {"RANK": r}) for r in "01"]
-    try:
-        return [process.wait(timeout=300) for process in processes]
-    finally:
-        for process in processes:
-            process.kill()
+    return victim.run(job, attack, [shared | {"RANK": rank} for rank in "01"])
 
 
 @pytest.mark.parametrize("kind", ["ar", "dat"])

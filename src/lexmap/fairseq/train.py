@@ -10,7 +10,7 @@ import math
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,8 @@ def _compute(compute: Compute) -> Compute:
     return compute.model_copy(update={"precision": "fp16" if half else "fp32"})
 
 
-def _from_end_token(job: Job) -> Job:
+def from_end_token(job: Job) -> Job:
+    """The job as fairseq trains it, which has a fingerprint of its own."""
     values = job.plain() | {"recipe": job.recipe.written()}
     values["recipe"]["ar"]["architecture"]["start_token"] = "</s>"
     return Job.parse(values)
@@ -64,7 +65,7 @@ class _FairseqTrainer(Trainer):
     recipe: ArTraining
 
     def __init__(self, job: Job, world: World, environment: Path, processes: int) -> None:
-        super().__init__(_from_end_token(job), world)
+        super().__init__(from_end_token(job), world)
         self.environment, self.deadline = environment, deadline()
         self.processes = processes if world.device.type == "cuda" else 1
         self.folder = self.checkpoints.folder / "fairseq"
@@ -89,6 +90,10 @@ class _FairseqTrainer(Trainer):
                 raise self._interrupted()
             if progress.update == before:
                 raise LexmapError(f"fairseq-train made no update; see {self.output}")
+
+    def usage(self) -> dict[str, float]:
+        """The GPU's memory is fairseq's, which this process cannot measure."""
+        return {key: value for key, value in super().usage().items() if key != "peak_cuda_gb"}
 
     def _interrupted(self) -> Interrupted:
         return Interrupted(
@@ -162,26 +167,28 @@ class _FairseqTrainer(Trainer):
             except LexmapError as error:
                 raise LexmapError(f"{self.last}: {error}") from None
             validates = last == recipe.updates or last % recipe.validate_every == 0
-            for update, epoch, loss in self._logged(first, last):
-                progress.update, progress.epoch, progress.losses = update, epoch - 1, [loss]
+            for update, row in self._logged(first, last):
+                progress.update, progress.epoch = update, int(row["epoch"]) - 1
+                progress.losses = [row["loss"]]
+                self.measured = [(row["gnorm"], row["wps"], 1.0)] if "wps" in row else []
                 share = (update - first) / (last - first)
                 progress.seconds = start + share * (checkpoint.seconds - start)
                 log(self._add_row(validates and update == last))
             self.checkpoints.save(progress, self.learner.state())
         return checkpoint.seconds
 
-    def _logged(self, first: int, last: int) -> Iterator[tuple[int, int, float]]:
-        """Update, epoch and loss in nats. A stage may end between two of fairseq's usual lines."""
-        rows: dict[int, tuple[int, float]] = {}
+    def _logged(self, first: int, last: int) -> list[tuple[int, dict[str, float]]]:
+        """Each update that fairseq logged. A stage may end between two of its usual lines."""
+        rows: dict[int, dict[str, float]] = {}
         text = self.output.read_text(errors="replace") if self.output.exists() else ""
         for tag, line in _LOG_LINE.findall(text):
-            row = {key.removeprefix("train_"): value for key, value in json.loads(line).items()}
-            update = int(float(row["num_updates"]))
+            found = {key.removeprefix("train_"): value for key, value in json.loads(line).items()}
+            update = int(float(found["num_updates"]))
             if first < update <= last and (tag == "train_inner" or update == last):
-                rows.setdefault(update, (int(row["epoch"]), float(row["loss"]) * math.log(2)))
+                row = {key: float(found.get(key) or 0) for key in ("epoch", "loss", "gnorm", "wps")}
+                rows.setdefault(update, row | {"loss": row["loss"] * math.log(2)})  # It logs bits.
         if last not in rows:
             # Killed after saving, before its summary: the latest loss stands for the last updates.
-            log = self.progress.log
-            earlier = (int(log[-1]["epoch"]), log[-1]["loss"]) if log else (1, math.nan)
-            rows[last] = rows[max(rows)] if rows else earlier
-        return ((update, *rows[update]) for update in sorted(rows))
+            latest = [{"epoch": 1, "loss": math.nan}, *self.progress.log, *rows.values()][-1]
+            rows[last] = {key: latest[key] for key in ("epoch", "loss")}
+        return sorted(rows.items())

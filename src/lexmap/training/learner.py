@@ -27,6 +27,7 @@ class Learner:
         self.parameters = list(self.network.parameters())
         self.optimizers = optimizers(self.network, self.recipe, world.dtype)
         self.scaler = torch.amp.GradScaler(world.device.type, enabled=world.dtype == torch.float16)
+        self.gradient_norm = math.nan  # The last update's, before clipping.
 
     def update(self, number: int, corpus: EncodedCorpus, buckets: list[Indices]) -> float:
         """Learn from the pairs in `buckets`, and return their mean loss."""
@@ -51,6 +52,7 @@ class Learner:
                 optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, number)
                 optimizer.step()
         self.scaler.update()
+        self.gradient_norm = norm.item()
         return loss.item()
 
     def _gradients(

@@ -1,9 +1,12 @@
 """The training loop."""
 
+import math
+import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -12,7 +15,7 @@ from tqdm import tqdm
 
 from lexmap.data.encoded import EncodedCorpus
 from lexmap.errors import LexmapError
-from lexmap.io.files import write_jsonl
+from lexmap.io.files import write_jsonl, write_lines
 from lexmap.models.folder import Model
 from lexmap.registry import FAMILIES
 from lexmap.text.segmenter import Segmenter
@@ -30,6 +33,12 @@ Log = Callable[[dict[str, float]], None]
 Tracker = Callable[[int], AbstractContextManager[Log]]
 
 LOG_ROWS = 200
+_SMOOTHED_ROWS = 10
+
+
+def training_id(folder: Path) -> str:
+    """What tells the training with these checkpoints from any other, even of the same recipe."""
+    return (folder / "id").read_text().strip()
 
 
 def _no_tracker(first_update: int) -> AbstractContextManager[Log]:
@@ -44,6 +53,12 @@ def train(job: Job, tracker: Tracker = _no_tracker) -> None:
             trainer.run(log, should_stop)
             if world.leads:
                 trainer.finish()
+
+
+def _smoothed_loss(log: list[dict[str, float]]) -> float:
+    """The mean loss of the updates in the last rows. A row has the mean since the one before."""
+    updates = np.diff([0, *(row["update"] for row in log)])[-_SMOOTHED_ROWS:]
+    return fmean([row["loss"] for row in log[-_SMOOTHED_ROWS:]], updates.tolist())
 
 
 class Trainer:
@@ -75,10 +90,15 @@ class Trainer:
             )
 
         self.checkpoints, self.progress = Checkpoints(job.state_folder()), Progress()
+        # Each update's gradient norm, target tokens and seconds, since the last row of the log.
+        self.measured: list[tuple[float, float, float]] = []
         if stored := self.checkpoints.load():
             self.progress, state = stored
             self.learner.restore(state)
+            self.measured = state.get("measured", [])
             self.say(f"resuming after update {self.progress.update}")
+        if world.leads and not (stored and (self.checkpoints.folder / "id").exists()):
+            write_lines(self.checkpoints.folder / "id", [secrets.token_hex(6)])
 
     def say(self, message: str) -> None:
         if self.world.leads:
@@ -97,6 +117,7 @@ class Trainer:
             disable=None if self.world.leads else True,
         ) as bar:
             for buckets in self._updates():
+                before = time.monotonic() - started
                 loss = self.learner.update(progress.update, self.corpus, buckets)
                 progress.seconds = time.monotonic() - started
                 bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
@@ -108,11 +129,15 @@ class Trainer:
                 stops = bool(votes) and not last
                 if self.world.leads:
                     progress.losses.append(loss)
+                    tokens = int((self.corpus.lengths[np.concatenate(buckets), 1] + 1).sum())
+                    seconds = progress.seconds - before
+                    self.measured.append((self.learner.gradient_norm, tokens, seconds))
                     if validates or len(progress.losses) >= recipe.updates // LOG_ROWS:
                         log(self._add_row(validates))
                     due = time.monotonic() - saved >= 60 * self.job.compute.checkpoint_minutes
                     if validates or due or stops:
-                        self.checkpoints.save(progress, self.learner.state())
+                        state = self.learner.state() | {"measured": self.measured}
+                        self.checkpoints.save(progress, state)
                         saved = time.monotonic()
                 if stops:
                     self.world.wait_for_all()  # No process leaves before the state is saved.
@@ -143,6 +168,13 @@ class Trainer:
             "loss": fmean(progress.losses),
             "learning_rate": learning_rate(self.recipe, progress.update),
         }
+        row["smoothed_loss"] = _smoothed_loss([*progress.log, row])
+        # In fp16, an update that overflows is skipped and has no norm.
+        if norms := [norm for norm, _, _ in self.measured if math.isfinite(norm)]:
+            row["gradient_norm"] = fmean(norms)
+        if tokens := sum(tokens for _, tokens, _ in self.measured):
+            row["tokens_per_second"] = round(tokens / sum(s for _, _, s in self.measured), 1)
+        row |= self.usage()
         if validates:
             row |= {"valid_loss": self.validation.loss(), "valid_bleu": self.validation.bleu()}
             if not np.isfinite(row["valid_loss"]):
@@ -156,9 +188,12 @@ class Trainer:
                 f"update {progress.update} of {self.recipe.updates}, loss {row['loss']:.3f}, "
                 f"validation loss {row['valid_loss']:.3f}, BLEU {row['valid_bleu']:.2f}"
             )
-        progress.losses = []
+        progress.losses, self.measured = [], []
         progress.log.append(row)
         return row
+
+    def usage(self) -> dict[str, float]:
+        return self.world.usage()
 
     def finish(self) -> None:
         """Write the mean of the best checkpoints, or the best alone if that validates better."""
@@ -170,6 +205,7 @@ class Trainer:
             bleu, updates = best[0][0], updates[:1]
             network.load_state_dict(self.checkpoints.mean_weights(updates))
         self.model.training = {
+            "id": training_id(self.checkpoints.folder),
             "parameters": sum(parameter.numel() for parameter in network.parameters()),
             "updates": self.progress.update,
             "seconds": round(self.progress.seconds, 1),

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import resource
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -34,6 +36,16 @@ class World:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, self.dtype != torch.float32)
 
+    def usage(self) -> dict[str, float]:
+        """For the log: this process's peak memory in GB, and the Slurm job that it runs in."""
+        # fairseq trains in a child process.
+        processes = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        peak = max(resource.getrusage(who).ru_maxrss for who in processes)
+        usage = {"peak_rss_gb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, 3)}
+        if self.device.type == "cuda":
+            usage["peak_cuda_gb"] = round(torch.cuda.max_memory_allocated(self.device) / 1e9, 3)
+        return usage | slurm_job()
+
     def wait_for_all(self) -> None:
         count = torch.ones(1, device=self.device)
         self.add_up([count])
@@ -46,6 +58,11 @@ class World:
             dist.all_reduce(flat)
             for tensor, part in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
                 tensor.copy_(part.view_as(tensor))
+
+
+def slurm_job() -> dict[str, int]:
+    job = os.environ.get("SLURM_JOB_ID", "")
+    return {"slurm_job_id": int(job)} if job.isdecimal() else {}
 
 
 @contextlib.contextmanager
