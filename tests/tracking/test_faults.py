@@ -16,6 +16,7 @@ import os, signal, time
 
 def fail(): raise RuntimeError("boom")
 def hang(): time.sleep(60)
+def dawdle(): time.sleep(0.2)
 def die(): os.kill(os.getpid(), signal.SIGKILL)
 
 def reach(place):
@@ -23,10 +24,10 @@ def reach(place):
         {fault}()
 
 class Run:
-    id = "1"
+    id, dir = "1", "part/files"
     summary = {{}}
     def define_metric(self, *arguments, **options): pass
-    def log(self, row, step): reach("log")
+    def log(self, row, step): reach("log"), print(step)
     def finish(self, exit_code): reach("finish")
 
 def init(**options):
@@ -81,6 +82,13 @@ def test_the_tracker_hangs_while_more_is_logged_than_a_pipe_holds(tmp_path, brea
     assert "no answer within 0.5 s (wandb.timeout)" in warning
 
 
+def test_no_row_is_lost_while_the_tracker_is_slow(tmp_path, break_wandb):
+    break_wandb("init", "dawdle")
+    train(tmp_path / "logs", updates=5000)
+    [log] = tmp_path.glob("logs/runs/*/recorder.log")
+    assert log.read_text().split() == [str(update) for update in range(1, 5001)]
+
+
 def test_the_folder_cannot_be_written(tmp_path, caplog):
     (tmp_path / "file").touch()
     train(tmp_path / "file" / "wandb")
@@ -105,6 +113,6 @@ def test_the_jobs_own_error_passes_through(tmp_path, break_wandb):
 
 
 def test_a_job_never_imports_wandb_itself():
-    modules = ", ".join(f"lexmap.study.tracking.{name}" for name in ("session", "jobs"))
+    modules = ", ".join(f"lexmap.study.tracking.{name}" for name in ("session", "jobs", "sync"))
     code = f"import sys, {modules}; sys.exit('wandb' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

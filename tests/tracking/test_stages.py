@@ -1,6 +1,5 @@
 """A small study's files, logged by real offline runs and read back."""
 
-import json
 import math
 import shutil
 
@@ -9,7 +8,6 @@ import pytest
 from analysis.cases import saved
 from PIL import Image
 from report.saved import config
-from tracking.logged import training_run
 from tracking.wandb_files import read_runs
 
 from lexmap.errors import LexmapError
@@ -18,9 +16,11 @@ from lexmap.records import Example, Hypothesis, NBest, Run, RunKey, Term, write_
 from lexmap.study.config.study import Study
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.tracking.content import beam_rows, translations
-from lexmap.study.tracking.jobs import build_report, log_data, log_results, sync_runs
-from lexmap.study.tracking.runs import Plan
+from lexmap.study.tracking.jobs import build_report, log_data, log_results
+from lexmap.study.tracking.runs import Plan, RunFolder, State
+from lexmap.study.tracking.sync import sync_runs
 
+OFFLINE = Tracking()
 CONFIG = {"study": "toy", "description": "A toy.", "bpe": {"merges": 7}}
 PLANS = Study.parse(config()).plans
 CURVES = [curve for plan in PLANS.values() for curve in plan.curves]
@@ -51,7 +51,7 @@ def decoded(system, text, seed=1):
 
 
 def study_of(**settings):
-    named = {"study": "toy", "name": "", "stage": "", "synthetic": True}
+    named = {"study": "toy", "synthetic": True}
     return Plan(settings=Tracking(**settings), config=CONFIG, **named)
 
 
@@ -67,7 +67,7 @@ def write_results(root):
     write_run(root / "nbest/dat.jsonl", decoded("dat", "Ein Köter."))
     write_run(root / "nbest/lexmap.jsonl", decoded("lexmap", "Ein Hund."))
     write_run(root / "sweep/gbs.jsonl", decoded("gbs", "Der Hund."))
-    write_json(root / "models/dat/model.json", {"kind": "dat"})
+    write_json(root / "models/dat/model.json", {"training": {"id": "dat1"}})
     write_lines(root / "models/dat/weights.safetensors", ["weights"])
     write_lines(root / "report/index.html", ["<p>Übersicht</p>"])
     write_lines(root / "figures/mass.pdf", ["%PDF"])
@@ -117,7 +117,7 @@ def test_the_data_run(runs):
     data = runs["data"]
     assert (data.summary["filters/en-de/empty"], data.summary["sets/2016/terms"]) == (3, 1)
     assert [row["sentences"] for row in data.table("data/filters")] == [10, 3, 7]
-    assert set(data.files("toy-data")) == {"filter.json", "2016.json"}
+    assert set(data.files("toy-data")) == {"filter.json", "2016.json", "filters.csv", "sets.csv"}
 
 
 def test_scores_are_curves_against_beam_size(runs):
@@ -152,12 +152,6 @@ def test_artifacts_keep_their_files_when_the_study_overwrites_them(root, runs):
     assert set(results.files("toy-en-de-dat")) == {"model.json"}
 
 
-def test_weights_are_logged_on_request(tmp_path):
-    assert log(tmp_path, write_results(tmp_path), model_weights=True)
-    files = read_runs(tmp_path / "wandb")[-1].files("toy-en-de-dat")
-    assert set(files) == {"model.json", "weights.safetensors"}
-
-
 def test_translations_are_the_first_seeds_and_limited(tmp_path):
     seeds = saved(tmp_path, decoded("dat", "eins", seed=1), decoded("dat", "zwei", seed=2))
     [table] = translations(seeds, sentences=1).values()
@@ -179,67 +173,108 @@ def test_mass_and_speed_join_the_sweep():
     ]
 
 
-def test_a_curve_is_logged_afterwards_only_if_it_is_missing(tmp_path):
-    files, directory = write_results(tmp_path), tmp_path / "wandb"
-    with training_run(Tracking(), "toy", "en-de/dat", {"live": True}, directory) as live:
-        for row in CURVE:
-            live(row)
-    [before] = read_runs(directory)
-
-    def trainings():
-        return [run for run in read_runs(directory) if run.info.job_type == "train"]
-
-    log(tmp_path, files)
-    assert [run.info.run_id for run in trainings()] == [before.info.run_id]
-
-    log(tmp_path, files, project="renamed")
-    [after] = trainings()
-    assert after.info.project == "renamed"
-    assert after.curve("update", "loss") == {10: 3.0, 20: 2.0}
+def report_of(directory, settings=OFFLINE):
+    """The Report's spec, and its grids of panels by their titles."""
+    build_report(settings, directory, SECTIONS, [directory / "results.json"])
+    report = read_json(directory / "report.json")
+    grids = [b["metadata"] for b in report["spec"]["blocks"] if b["type"] == "panel-grid"]
+    return report, {grid["runSets"][0]["name"]: grid for grid in grids}
 
 
-def test_a_file_that_wandb_rejects_costs_only_itself(tmp_path, caplog):
-    files = write_results(tmp_path)
+def filters_of(grid):
+    return {each["key"]["name"]: each["value"] for each in grid["runSets"][0]["filters"]["filters"]}
+
+
+def copy_of(root, tmp_path):
+    return shutil.copytree(root, tmp_path / "copy", symlinks=True)
+
+
+def test_the_report_has_the_current_trainings_and_each_is_logged_once(root, runs, tmp_path):
+    copy = copy_of(root, tmp_path)
+    files, directory = write_results(copy), copy / "wandb"
+    for name, training in {"en-de/dat-seed2": "dropped", "en-de/ar": "earlier"}.items():
+        plan = Plan(**dict(study_of()) | {"name": name, "stage": "train", "training": training})
+        RunFolder.create(directory, plan).save(State(run_id=training, complete=True))
+    write_json(copy / "models/ar/model.json", {"training": {"id": "anew"}})
+    files["trained"]["en-de/ar"] = {}, copy / "models/ar", copy / "training.jsonl"
+    assert log(copy, files, model_weights=True)
+
+    _, kept, anew, results = read_runs(directory)
+    assert kept.folder.name == runs["train"].folder.name
+    assert anew.curve("update", "loss") == {10: 3.0, 20: 2.0}
+    assert set(results.files("toy-en-de-dat")) == {"model.json", "weights.safetensors"}
+    assert filters_of(report_of(directory)[1]["Training"])["name"] == ["dat1", "anew"]
+
+
+def test_no_table_is_cut_and_a_rejected_file_costs_only_itself(tmp_path, caplog):
+    files = write_results(tmp_path) | {"trained": {}}
+    for name, rows in {"long": 10_001, "huge": 200_001}.items():
+        files["tables"].append(tmp_path / f"tables/{name}.csv")
+        write_lines(files["tables"][-1], ["n", *map(str, range(rows))])
     (tmp_path / "figures/mass.png").write_text("not an image")
     assert not log(tmp_path, files)
-    [warning] = caplog.messages
-    assert "figures/mass not logged" in warning
-    assert read_runs(tmp_path / "wandb")[-1].curve("beam", "main/2016/bleu/dat") == {5: 30}
+    huge, figure = caplog.messages
+    assert "tables/huge has 200,001 rows" in huge
+    assert "figures/mass not logged" in figure
+    [run] = read_runs(tmp_path / "wandb")
+    assert run.table("tables/long") == [{"n": n} for n in range(10_001)]
+    assert run.column("tables/huge") == []
+    assert run.files("toy-report")["tables/huge.csv"] == files["tables"][-1].read_bytes()
+    assert run.curve("beam", "main/2016/bleu/dat") == {5: 30}
 
 
-def test_a_file_that_cannot_be_read_fails_no_job(tmp_path, caplog):
+def test_a_file_that_cannot_be_read_fails_no_job_but_the_sync(tmp_path, caplog):
     log_data(study_of(), [tmp_path / "missing.csv"], [], tmp_path / "wandb/data.json")
     assert not read_json(tmp_path / "wandb/data.json")["complete"]
     assert "not logged" in caplog.text
+    with pytest.raises(LexmapError, match=r"data is not fully logged.*--forcerun"):
+        sync_runs(OFFLINE, tmp_path / "wandb")
 
 
-def test_a_failed_upload_is_an_error_and_is_tried_again(root, tmp_path, server, logged_in):
-    directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
-    server.upload_status = 403
-    with pytest.raises(LexmapError, match="could not upload data, results"):
-        sync_runs(Tracking(), directory)
+def assert_whole(server, root):
+    for artifact, name in {"nbest": "nbest/dat.jsonl", "report": "figures/mass.pdf"}.items():
+        assert server.artifacts[f"toy-{artifact}"][name] == (root / name).read_bytes()
+    assert sum(name.startswith("run-") for name in server.artifacts) >= 3  # Those of the tables.
+    assert (root / "figures/mass.png").read_bytes() in server.files.values()
+    beams = [row["beam"] for rows in server.history.values() for row in rows if "beam" in row]
+    assert beams == [1, 5, 10]
+
+
+def test_a_failed_upload_is_an_error_and_is_tried_again(tmp_path, server, logged_in, caplog):
+    server.faults = {"/artifacts/toy-nbest": 403}
+    assert not log(tmp_path, write_results(tmp_path) | {"trained": {}}, mode="online")
+    assert "results is not fully logged" in caplog.text
+    server.faults = {"CommitArtifact": 403}
+    with pytest.raises(LexmapError, match=r"could not upload results.*403"):
+        sync_runs(OFFLINE, tmp_path / "wandb")
     assert "toy-nbest" not in server.artifacts
-    server.upload_status = 200
-    assert "results" in sync_runs(Tracking(), directory)
-    assert (
-        server.artifacts["toy-nbest"]["nbest/dat.jsonl"] == (root / "nbest/dat.jsonl").read_bytes()
-    )
+    server.faults = {}
+    assert sync_runs(OFFLINE, tmp_path / "wandb") == ["results"]
+    assert_whole(server, tmp_path)
+
+
+def test_an_artifact_whose_file_is_gone_is_an_error(root, runs, tmp_path, server, logged_in):
+    """The copy is taken for one of release 0.1, which has no files to record it again from."""
+    copy = shutil.copytree(runs["data"].folder.parents[1], tmp_path / "runs/000001-a", True)
+    shutil.rmtree(copy / "files")
+    away = root.rename(tmp_path / "away")
+    try:
+        with pytest.raises(LexmapError, match=r"could not upload data.*no such file"):
+            sync_runs(OFFLINE, tmp_path)
+    finally:
+        away.rename(root)
+    assert RunFolder(copy).waiting
 
 
 def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
-    build_report(Tracking(), root / "wandb", SECTIONS, [])
-    report = json.loads((root / "wandb/report.json").read_text())
+    report, grids = report_of(root / "wandb")
     assert "synthetic" in report["displayName"]
     assert report["description"].startswith("Synthetic data")
-    grids = [b["metadata"] for b in report["spec"]["blocks"] if b["type"] == "panel-grid"]
-    grids = {grid["runSets"][0]["name"]: grid for grid in grids}
     stages = dict.fromkeys(["Scores", "Against beam size", "Figures", "Translations"], "results")
     stages |= {"Training": "train", "Data": "data"}
     assert list(grids) == list(stages)
     for title, stage in stages.items():
-        filters = grids[title]["runSets"][0]["filters"]["filters"]
-        chosen = {each["key"]["name"]: each["value"] for each in filters}
-        assert chosen == {"group": "toy", "name": [runs[stage].info.run_id]}
+        assert filters_of(grids[title]) == {"group": "toy", "name": [runs[stage].info.run_id]}
     plots = [p["config"] for p in grids["Against beam size"]["panelBankSectionConfig"]["panels"]]
     assert plots[0]["xAxis"] == "beam"
     assert plots[0]["metrics"] == ["sweep/2016/bleu/gbs", "sweep/2016/bleu/lexmap"]
@@ -247,14 +282,18 @@ def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
     assert server.requests == []
 
 
-def test_a_study_is_synced_and_its_report_saved_and_updated(
+def test_a_moved_study_is_synced_and_its_report_saved_and_updated(
     root, tmp_path, server, logged_in, capsys
 ):
-    directory = shutil.copytree(root / "wandb", tmp_path / "wandb", symlinks=True)
-    assert sync_runs(Tracking(), directory) == ["data", "en-de/dat", "results"]
-    assert {"toy-data", "toy-en-de-dat", "toy-nbest", "toy-report"} < set(server.artifacts)
+    directory, away = copy_of(root, tmp_path) / "wandb", root.rename(tmp_path / "away")
+    try:
+        assert sync_runs(OFFLINE, directory) == ["data", "en-de/dat", "results"]
+    finally:
+        away.rename(root)
+    assert {"toy-data", "toy-en-de-dat"} < set(server.artifacts)
+    assert_whole(server, root)
     for _ in range(2):
-        build_report(Tracking(mode="online"), directory, SECTIONS, [])
+        report_of(directory, Tracking(mode="online"))
         assert capsys.readouterr().out.endswith("--report1\n")
     saved = [
         (report["id"], report["entityName"], report["projectName"]) for report in server.reports
@@ -263,5 +302,5 @@ def test_a_study_is_synced_and_its_report_saved_and_updated(
 
 
 def test_a_report_needs_logged_results(tmp_path):
-    with pytest.raises(LexmapError, match="no logged results"):
+    with pytest.raises(LexmapError, match="no run of results"):
         build_report(Tracking(), tmp_path, SECTIONS, [])

@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,21 +10,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from toy import make_job, prepare, synthetic_pairs
 from tracking.logged import training_run
 from tracking.wandb_files import read_runs
 
 from lexmap.errors import LexmapError
+from lexmap.io.files import read_json, read_jsonl, write_json
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking.jobs import sync_runs
 from lexmap.study.tracking.runs import run_folders
-from lexmap.study.tracking.session import catch_up
+from lexmap.study.tracking.session import tracker_of
+from lexmap.study.tracking.sync import sync_runs
+from lexmap.training import loop
+from lexmap.training.interrupts import Interrupted
 
 OFFLINE, ONLINE = Tracking(), Tracking(mode="online")
 
 
-def train(directory, first, last, settings=OFFLINE, config=None, crash=False, offset=0):
-    config = config or {"betas": (0.9, 0.98)}
-    run = training_run(settings, "study", "en-de/dat", config, directory, first_update=first)
+def train(directory, first, last, settings=OFFLINE, crash=False, offset=0):
+    """As if from a checkpoint that has the updates before `first`."""
+    rows = [{"update": update, "loss": update} for update in range(1, first)]
+    run = training_run(settings, "study", "en-de/dat", {"betas": (0.9, 0.98)}, directory, rows)
     with suppress(MemoryError), run as log:
         for update in range(first, last + 1):
             log({"update": update, "loss": offset + update})
@@ -73,7 +79,7 @@ def test_a_killed_and_resumed_training_logs_each_update_once(tmp_path):
     assert job.returncode == -signal.SIGKILL
     # The recorder outlives the job, until it has written what it was sent.
     deadline = time.monotonic() + 60
-    while not run_folders(tmp_path)[0].state.closed and time.monotonic() < deadline:
+    while not run_folders(tmp_path)[0].state.last and time.monotonic() < deadline:
         time.sleep(0.1)
     train(tmp_path, 5, 8, offset=100)
 
@@ -83,46 +89,114 @@ def test_a_killed_and_resumed_training_logs_each_update_once(tmp_path):
     assert after.column("loss") == [107, 108]
 
 
-def test_another_recipe_is_another_run(tmp_path):
-    train(tmp_path, 1, 3, config={"learning_rate": 1}, crash=True)
-    train(tmp_path, 1, 2, config={"learning_rate": 2})
-    runs = read_runs(tmp_path)
-    assert [(run.column("update"), run.exit_code) for run in runs] == [([1, 2, 3], 1), ([1, 2], 0)]
+def test_a_run_lives_as_long_as_its_checkpoints(tmp_path, monkeypatch):
+    pairs, directory = synthetic_pairs(40), tmp_path / "wandb"
+    prepare(tmp_path, pairs[4:], pairs[:4])
+    job, how = make_job(tmp_path, "ar"), {"study": "study", "wandb": {}, "data": {"bpe": 7}}
+
+    def attempt(slurm_job):
+        monkeypatch.setenv("SLURM_JOB_ID", slurm_job)
+        loop.train(job, tracker_of(job, how, directory))
+        return read_runs(directory)
+
+    with monkeypatch.context() as patch, pytest.raises(Interrupted):
+        patch.setenv("SLURM_JOB_END_TIME", "1")
+        attempt("11")
+    first, second = attempt("12")
+    assert first.info.run_id == second.info.run_id
+    assert first.info.run_id == read_json(job.model / "model.json")["training"]["id"]
+    rows = [{k: v for k, v in row.items() if k[0] != "_"} for row in first.history + second.history]
+    assert rows == [row for _, row in read_jsonl(job.log)]
+    assert [row["slurm_job_id"] for row in rows] == [11, 12, 12, 12, 12, 12]
+    assert (second.config["slurm_job_id"], second.config["data"]) == (12, {"bpe": 7})
+
+    shutil.rmtree(job.model)
+    assert attempt("13") == [first, second]
+
+    shutil.rmtree(job.state_folder())
+    anew = attempt("14")[2]
+    assert anew.info.run_id != first.info.run_id
+    assert anew.column("update") == [1, 2, 3, 4, 5, 6]
 
 
 def test_a_training_resumed_after_a_sync_logs_each_update_once(tmp_path, server, logged_in):
     moved = Tracking(project="renamed", entity="team")
     train(tmp_path, 1, 4, crash=True)
+    server.faults = {"file_stream": 400}
+    with pytest.raises(LexmapError, match=r"could not upload en-de/dat.*400"):
+        sync_runs(moved, tmp_path)
+    server.faults = {}
     assert sync_runs(moved, tmp_path) == ["en-de/dat"]
     train(tmp_path, 3, 6, moved)
-    assert sync_runs(moved, tmp_path) == ["en-de/dat"]
+    assert sync_runs(Tracking(project="a-third"), tmp_path) == ["en-de/dat"]
     assert sync_runs(moved, tmp_path) == []
 
-    assert list(server.updates().values()) == [[1, 2, 3, 4, 5, 6]]
-    assert {(run["project"], run["groupName"]) for run in server.runs.values()} == {
-        ("renamed", "study")
-    }
+    assert server.updates() == {"abc123": [1, 2, 3, 4, 5, 6]}
+    run = server.runs["abc123"]
+    assert (run["project"], run["groupName"]) == ("renamed", "study")
 
 
-def test_online_a_resumed_training_goes_on_from_what_the_server_has(tmp_path, server, logged_in):
+def test_what_wandb_never_closed_is_logged_again(tmp_path, server, logged_in, caplog):
+    train(tmp_path, 1, 5, crash=True)
+    # As if the machine had died.
+    [state], [part] = tmp_path.glob("runs/*/state.json"), tmp_path.glob("**/offline-*/*.wandb")
+    state.unlink()
+    part.write_bytes(part.read_bytes()[:100])
+    assert sync_runs(OFFLINE, tmp_path) == []
+    assert "running or was killed" in caplog.text
+
+    train(tmp_path, 5, 7)
+    [run] = read_runs(tmp_path)
+    assert (run.info.run_id, run.column("update")) == ("abc123", [1, 2, 3, 4, 5, 6, 7])
+
+
+def test_online_a_resumed_training_goes_on_from_what_the_server_has(
+    tmp_path, server, logged_in, caplog
+):
     train(tmp_path, 1, 5, ONLINE, crash=True)
-    # As if the machine had died before the last two rows were sent.
-    [state] = tmp_path.glob("runs/*/state.json")
-    state.write_text(json.dumps(json.loads(state.read_text()) | {"closed": False}))
-    [history] = server.history.values()
-    del history[3:]
-
+    del server.history["abc123"][3:]  # As if the last two rows had been lost on the way.
+    server.hiccups = {"RunResumeStatus"}
     train(tmp_path, 5, 7, ONLINE)
-    assert list(server.updates().values()) == [[1, 2, 3, 5, 6, 7]]
+    assert server.updates() == {"abc123": [1, 2, 3, 4, 5, 6, 7]}
+    assert (server.hiccups, caplog.messages) == (set(), [])
 
-    # The row that lay before the checkpoint comes from the training's log, with the results.
+    train(tmp_path, 8, 7, Tracking(project="another"))
+    [run] = read_runs(tmp_path)
+    assert (run.info.project, run.column("update")) == ("another", [1, 2, 3, 4, 5, 6, 7])
+
+
+def test_a_run_of_the_first_release_is_resumed_and_synced(tmp_path, server, logged_in):
+    with training_run(OFFLINE, "study", "en-de/dat", {}, tmp_path, training="old") as log:
+        log({"update": 1, "loss": 1})
     [run] = run_folders(tmp_path)
-    rows = [run.state.last | {"update": update} for update in range(1, 8)]
-    catch_up(run.plan, tmp_path, rows)
-    assert list(server.updates().values())[-1] == [1, 2, 3, 4, 5, 6, 7]
+    plan = {"settings": OFFLINE.plain(), "study": "study", "name": "en-de/dat", "stage": "train"}
+    plan |= {"config": {}, "axis": "update", "first": 1, "repeat": 0, "content": {"tables": {}}}
+    write_json(run.path / "plan.json", plan)
+    state = {"run_id": "old", "last": {"update": 1.0, "loss": 1.0}, "refused": False}
+    write_json(run.path / "state.json", state | {"closed": True, "complete": False})
 
-    train(tmp_path, 1, 2, ONLINE)
-    assert list(server.updates().values())[1:] == [[1, 2, 3, 4, 5, 6, 7], [1, 2]]
+    train(tmp_path, 2, 3)
+    assert sync_runs(OFFLINE, tmp_path) == ["en-de/dat"]
+    assert server.updates() == {"old": [1, 2, 3]}
+
+
+def test_no_secret_is_kept_or_sent(tmp_path, server, logged_in, monkeypatch):
+    url = "https://ann:SECRET@example.org/corpus.tsv?token=SECRET"
+    monkeypatch.chdir(tmp_path)
+    for command in (["init", "-q"], ["remote", "add", "origin", url]):
+        subprocess.run(["git", *command], check=True)
+    Path("config-defaults.yaml").write_text(json.dumps({"url": {"value": url}}))
+    for name in ("WANDB_NOTES", "WANDB_GIT_REMOTE_URL", "CORPUS"):
+        monkeypatch.setenv(name, url)
+    config = {"data": {"train": [url]}, "description": "From ftp://SECRET@example.org/a, as is."}
+    with training_run(ONLINE, "study", "en-de/ar", config, "wandb") as log:
+        log({"update": 1, "loss": 1.0})
+
+    kept = [path.read_bytes() for path in Path("wandb").rglob("*") if path.is_file()]
+    assert not [text for text in kept + server.requests if b"SECRET" in text]
+    sent = json.loads(server.runs["abc123"]["config"])
+    assert sent["data"]["value"] == {"train": ["https://hidden@example.org/corpus.tsv?hidden"]}
+    assert sent["description"]["value"] == "From ftp://hidden@example.org/a, as is."
 
 
 def test_without_a_login_nothing_prompts_and_the_run_stays_offline(tmp_path, server, caplog):
@@ -138,13 +212,13 @@ def test_without_a_login_nothing_prompts_and_the_run_stays_offline(tmp_path, ser
 
 
 def test_a_server_that_is_down_leaves_the_run_offline(tmp_path, server, logged_in, caplog):
-    server.status = 503
+    server.faults = {"/": 503}
     train(tmp_path, 1, 2, Tracking(mode="online", timeout=12))
     [run] = read_runs(tmp_path)
     assert run.column("update") == [1, 2]
     assert "kept offline" in caplog.text
 
-    server.status = 401
+    server.faults = {"/": 401}
     with pytest.raises(LexmapError, match="could not upload en-de/dat"):
         sync_runs(ONLINE, tmp_path)
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 
 class Server(ThreadingHTTPServer):
-    """`status` answers every query, and `upload_status` every upload of an artifact's file."""
+    """A request that holds a text of `faults` gets its status. One of `hiccups` fails once."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -19,13 +19,22 @@ class Server(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def reset(self):
-        self.status = self.upload_status = 200
-        self.requests = []
+        self.faults, self.hiccups = {}, set()
+        self.requests = []  # Each one's path and body.
+        self.files = {}  # Those of runs.
         self.runs = defaultdict(dict)
         self.history = defaultdict(list)
         self.uploads = defaultdict(dict)
         self.artifacts = {}  # The files of each that was committed.
         self.reports = []
+
+    def status(self, path, body):
+        self.requests.append(request := path.encode() + body)
+        for text in self.hiccups.copy():
+            if text.encode() in request:
+                self.hiccups.discard(text)
+                return 502
+        return next((code for text, code in self.faults.items() if text.encode() in request), 200)
 
     def updates(self):
         return {run: [row["update"] for row in rows] for run, rows in self.history.items()}
@@ -63,8 +72,13 @@ class Server(ThreadingHTTPServer):
             }
             return {"model": {"bucket": bucket}}
         if operation == "CreateRunFiles":
-            files = [{"name": name, "uploadUrl": f"{self.url}/file"} for name in variables["files"]]
+            files = [
+                {"name": name, "uploadUrl": f"{self.url}/upload/{quote(name)}"}
+                for name in variables["files"]
+            ]
             return {"createRunFiles": {"runID": "1", "uploadHeaders": [], "files": files}}
+        if operation == "ArtifactType":
+            return {"project": None}
         if "Artifact" in operation:
             return self._artifact(operation, variables.get("input", variables))
         if operation == "upsertView":
@@ -103,18 +117,20 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.headers.get("Content-Encoding") == "gzip":
             raw = gzip.decompress(raw)
-        self.server.requests.append(self.path)
-        working = self.server.status == 200
-        reply = json.dumps(self.server.answer(self.path, json.loads(raw)) if working else {})
-        self.send_response(self.server.status)
+        status = self.server.status(self.path, raw)
+        reply = json.dumps(self.server.answer(self.path, json.loads(raw)) if status == 200 else {})
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply.encode())
 
     def do_PUT(self):
-        content, status = self.rfile.read(int(self.headers.get("Content-Length", 0))), 200
-        if self.path.startswith("/artifacts/") and (status := self.server.upload_status) == 200:
+        content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status = self.server.status(self.path, content)
+        if status == 200 and self.path.startswith("/upload/"):
+            self.server.files[unquote(self.path).removeprefix("/upload/")] = content
+        if status == 200 and self.path.startswith("/artifacts/"):
             artifact, name = unquote(self.path).split("/", 3)[2:]
             self.server.uploads[artifact][name] = content
         self.send_response(status)

@@ -82,7 +82,7 @@ class Shown:
 
     def _run(self) -> dict[str, Any]:
         study, config = self.study, shown_config(self.study)
-        named = {"study": study.study, "name": "", "stage": "", "synthetic": study.synthetic}
+        named = {"study": study.study, "synthetic": study.synthetic}
         return named | {"settings": study.wandb, "config": config}
 
     def wandb_data(self) -> Call:
@@ -95,9 +95,16 @@ class Shown:
 
     def wandb_results(self) -> Call:
         study, paths = self.study, self.paths
+
+        def data(pair: str) -> Any:
+            corpora = study.pairs[pair].model_dump(mode="json", include={"train", "valid"})
+            return corpora | {"filters": study.filters_for(pair).plain(), "bpe": study.bpe.plain()}
+
         trained = {
             f"{each.pair}/{paths.model(*each).name}": (
-                each._asdict() | study.models[each.model].plain(),
+                each._asdict()
+                | study.models[each.model].plain()
+                | {"data": without_secrets(data(each.pair))},
                 paths.model(*each),
                 paths.training_log(*each),
             )
@@ -117,7 +124,7 @@ class Shown:
 
     def wandb_sync(self) -> Call:
         arguments = {"settings": self.study.wandb, "directory": str(self.paths / "wandb")}
-        return Call(f"{_TRACKING}:sync_runs", arguments)
+        return Call("lexmap.study.tracking.sync:sync_runs", arguments)
 
     def wandb_report(self) -> Call:
         sections = {

@@ -1,11 +1,13 @@
 """Running wandb in a child process, which may fail or hang without taking a job with it."""
 
+import json
 import logging
 import os
+import re
 import subprocess
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,27 +17,22 @@ from lexmap.study.config.tracking import Tracking
 logger = logging.getLogger("lexmap.study.tracking")
 
 _MODES = ("disabled", "offline", "online")
-# These would make our runs part of some other run, sweep or service.
-_FOREIGN = (
-    "WANDB_CONFIG_PATHS",
-    "WANDB_DISABLED",
-    "WANDB_FORK_FROM",
-    "WANDB_LAUNCH",
-    "WANDB_RESUME",
-    "WANDB_RESUME_FROM",
-    "WANDB_RUN_ID",
-    "WANDB_SERVICE",
-    "WANDB_SWEEP_ID",
+# These would make our runs part of some other run, sweep or service, or add to what they hold.
+_FOREIGN = re.compile(
+    "WANDB_(CONFIG_PATHS|DISABLED|DOCKER|FORK_FROM|GIT_.*|LAUNCH|NOTES|RESUME.*|RUN_ID|SERVICE|SWEEP.*)"
 )
-# No crash reports, and no probing of the machine or of a cloud's metadata service.
+# No crash reports, command line or git remote, and no probing of the machine or of a cloud.
 _QUIET = {
     "WANDB_ERROR_REPORTING": "false",
     "WANDB_CONSOLE": "off",
     "WANDB_DISABLE_CODE": "true",
+    "WANDB_DISABLE_GIT": "true",
     "WANDB_X_DISABLE_STATS": "true",
     "WANDB_X_DISABLE_META": "true",
     "WANDB_X_DISABLE_MACHINE_INFO": "true",
 }
+# Errors that lose nothing: a request that may be retried, and the server's list of features.
+_NO_LOSS = ("api:", "featurechecker:")
 
 
 def mode_of(settings: Tracking) -> str:
@@ -44,9 +41,23 @@ def mode_of(settings: Tracking) -> str:
     return min(settings.mode, outside if outside in _MODES else "online", key=_MODES.index)
 
 
+def hide_secrets(text: str) -> str:
+    """Without the user, the password and the query of any URL in it."""
+    text = re.sub(r'(?<=://)[^\s"/]+@', "hidden@", text)
+    return re.sub(r'(://[^\s"?]*\?)[^\s"\\]+', r"\1hidden", text)
+
+
 def one_line(error: BaseException) -> str:
-    text = " ".join(str(error).split())
+    text = hide_secrets(" ".join(str(error).split()))
     return text if isinstance(error, LexmapError) else f"{type(error).__name__}: {text}"
+
+
+def raise_logged_errors(logs: Iterable[Path]) -> None:
+    """wandb ends well though an upload failed, and says so only in its debug log."""
+    for log in logs:
+        for entry in map(json.loads, log.read_text(errors="replace").splitlines()):
+            if entry["level"].startswith("ERROR") and not entry["msg"].startswith(_NO_LOSS):
+                raise LexmapError(f"{entry['msg']} {entry.get('error', '')}".strip())
 
 
 @contextmanager
@@ -78,19 +89,20 @@ class Child:
 
     def __init__(self, arguments: list[str], mode: str, folder: Path, log: Path) -> None:
         folder = folder.absolute()
-        environment = {key: value for key, value in os.environ.items() if key not in _FOREIGN}
+        environment = {k: v for k, v in os.environ.items() if not _FOREIGN.fullmatch(k)}
         environment |= _QUIET | {
             "WANDB_MODE": mode,
             "WANDB_DIR": str(folder),
             "WANDB_DATA_DIR": str(folder),
             "WANDB_CACHE_DIR": str(folder / "cache"),
         }
-        self._log = log
+        self._log, self._unsent = log, b""
         folder.mkdir(parents=True, exist_ok=True)
         with log.open("wb") as output:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", *arguments],
                 env=environment,
+                cwd=folder,  # wandb would add a config-defaults.yaml of the study's folder.
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -98,16 +110,17 @@ class Child:
             )
 
     def send(self, line: str) -> None:
-        """Never waits. If the child has stopped reading, the line is lost."""
+        """Never waits. What the child cannot take yet goes with a later line."""
         assert self._process.stdin is not None
         os.set_blocking(self._process.stdin.fileno(), False)
+        self._unsent += f"{line}\n".encode()
         with suppress(OSError):
-            os.write(self._process.stdin.fileno(), f"{line}\n".encode())
+            self._unsent = self._unsent[os.write(self._process.stdin.fileno(), self._unsent) :]
 
     def finish(self, timeout: float, message: bytes = b"") -> None:
         """Send a last message and wait for the end. A child that takes too long is killed."""
         try:
-            self._process.communicate(message, timeout)
+            self._process.communicate(self._unsent + message, timeout)
         except subprocess.TimeoutExpired:
             raise LexmapError(
                 f"no answer within {timeout:g} s (wandb.timeout); see {self._log}"

@@ -9,12 +9,9 @@ from typing import Any
 import pandas as pd
 
 from lexmap.analysis.tables import Tables, records
-from lexmap.analysis.tables import read_table as read_table
 from lexmap.records import read_run
 from lexmap.study.analyses.base import Curve
 from lexmap.study.tracking.runs import Row
-
-_MOST_ROWS = 200_000  # wandb refuses more.
 
 
 def cells_of(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
@@ -23,7 +20,7 @@ def cells_of(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
     def cell(value: Any) -> Any:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    return [*frame.columns], [[*map(cell, row.values())] for row in records(frame.head(_MOST_ROWS))]
+    return [*frame.columns], [[*map(cell, row.values())] for row in records(frame)]
 
 
 def data_summary(tables: Tables) -> dict[str, int]:

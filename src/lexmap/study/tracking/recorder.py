@@ -3,10 +3,10 @@
 import fcntl
 import json
 import os
+import shutil
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,8 +14,8 @@ from typing import Any
 
 import wandb
 
-from lexmap.study.tracking.child import exiting_on_faults, one_line
-from lexmap.study.tracking.runs import SYNTHETIC_NOTE, Row, RunFolder
+from lexmap.study.tracking.child import exiting_on_faults, one_line, raise_logged_errors
+from lexmap.study.tracking.runs import SYNTHETIC_NOTE, Row, RunFolder, State
 from lexmap.study.tracking.session import SUCCEEDED
 
 _CONNECT_SECONDS = 60.0
@@ -23,10 +23,11 @@ _CONNECT_SECONDS = 60.0
 
 class _Recorder:
     def __init__(self, folder: RunFolder, warnings: list[str]) -> None:
-        self._folder, self._plan, self._faulty = folder, folder.plan, False
-        self._axis = "update" if self._plan.stage == "train" else "beam"
-        fresh = {"warnings": warnings, "closed": False, "complete": False}
-        self._state = folder.state.model_copy(update=fresh)
+        self._folder, self._plan = folder, folder.plan
+        self._axis = "update" if self._plan.training else "beam"
+        self._state = folder.state if self._plan.training else State()
+        self._state.warnings, self._state.complete = warnings, True
+        self._online = os.environ["WANDB_MODE"] == "online"
 
     @contextmanager
     def _trying(self, what: str) -> Iterator[None]:
@@ -34,15 +35,15 @@ class _Recorder:
         try:
             yield
         except Exception as error:
-            self._faulty = True
+            self._state.complete = False
             self._state.warnings.append(f"{what} not logged ({one_line(error)})")
 
-    def _init(self, mode: Any) -> wandb.Run:
+    def _init(self) -> wandb.Run:
         plan, settings = self._plan, self._plan.settings
         return wandb.init(
-            mode=mode,
-            id=self._state.run_id or self._folder.path.name.partition("-")[2],
-            resume="allow",
+            id=self._folder.run_id,
+            # A part that resumes is appended, so only one that does not can be synced twice.
+            resume="allow" if self._online or self._state.last else None,
             entity=settings.entity,
             project=settings.project,
             group=plan.study,
@@ -53,93 +54,100 @@ class _Recorder:
             notes=SYNTHETIC_NOTE if plan.synthetic else None,
         )
 
-    def _open(self) -> tuple[wandb.Run, float]:
-        """The run, and the first step that is not logged yet."""
-        state = self._state
-        if os.environ["WANDB_MODE"] != "online" or self._folder.waiting:  # Steps may only rise.
-            time.sleep(bool(state.run_id))  # wandb names each part by the second in which it began.
-            return self._init("offline"), state.last[self._axis] + 1 if state.last else 0
+    def _connect(self) -> wandb.Run:
+        if self._folder.waiting:  # Steps may only rise.
+            _go_offline("its earlier part is not uploaded")
         # wandb's own time limit does not hold while it retries a server that is down.
         seconds = min(_CONNECT_SECONDS, self._plan.settings.timeout / 4)
         patience = threading.Timer(seconds, _go_offline, [f"no connection within {seconds:g} s"])
         patience.start()
         try:
-            run = self._init("online")
+            run = self._init()
         except Exception as error:
             _go_offline(one_line(error))
         patience.cancel()
-        state.online, state.url = True, run.url
-        return run, run.step  # After a kill, only the server knows which rows reached it.
+        return run
+
+    def _log_table(self, run: wandb.Run, key: str, columns: list[Any], rows: list[Any]) -> None:
+        # wandb cuts a table at one limit, and its copy among the run's files at a lower one.
+        most = wandb.Table.MAX_ROWS = wandb.Table.MAX_ARTIFACT_ROWS
+        if len(rows) > most:
+            cause = f"has {len(rows):,} rows, and a wandb table holds {most:,}"
+            self._state.warnings.append(f"{key} {cause}, so it is only in the artifact, as CSV")
+        else:
+            self._log_media(run, key, wandb.Table(columns, rows, allow_mixed_types=True))
+
+    def _log_media(self, run: wandb.Run, key: str, value: Any) -> None:
+        run.log({key: value}, commit=False)
+        self._state.keys.append(key)
 
     def _log_files(self, run: wandb.Run) -> list[Row]:
         """Returns the rows of the plan's curves."""
+        from lexmap.analysis.tables import read_table  # A training's run needs no pandas.
         from lexmap.study.tracking import content
 
-        files, synthetic, tables = self._plan.files, self._plan.synthetic, {}
-        caption, media = SYNTHETIC_NOTE if synthetic else None, dict[str, Any]()
-        for key, path in files.tables.items():
+        plan, files, tables = self._plan, self._folder.files, {}
+        for key, path in plan.media.items():
             with self._trying(key):
-                tables[path.stem] = content.read_table(path)
-                media[key] = wandb.Table(
-                    *content.cells_of(tables[path.stem]), allow_mixed_types=True
-                )
+                if path.suffix == ".csv":
+                    tables[path.stem] = read_table(files / path)
+                    self._log_table(run, key, *content.cells_of(tables[path.stem]))
+                elif path.suffix == ".png":
+                    caption = SYNTHETIC_NOTE if plan.synthetic else None
+                    self._log_media(run, key, wandb.Image(str(files / path), caption=caption))
+                else:
+                    text = (files / path).read_text("utf-8")
+                    self._log_media(run, key, wandb.Html(text, False, data_is_not_path=True))
         with self._trying("translations"):
-            found = content.translations(files.translations, self._plan.settings.translations)
-            media |= {key: wandb.Table(*content.cells_of(table)) for key, table in found.items()}
-        for key, path in files.images.items():
-            with self._trying(key):
-                media[key] = wandb.Image(str(path), caption=caption)
-        for key, path in files.pages.items():
-            with self._trying(key):
-                media[key] = wandb.Html(path.read_text("utf-8"), False, data_is_not_path=True)
-        for key, value in media.items():
-            with self._trying(key):
-                run.log({key: value}, commit=False)
-        for name, (kind, paths) in files.artifacts.items():
+            lists = [files / path for path in plan.translations]
+            for key, table in content.translations(lists, plan.settings.translations).items():
+                self._log_table(run, key, *content.cells_of(table))
+        for name, (kind, folder, paths) in plan.artifacts.items():
             with self._trying(name):
-                artifact = wandb.Artifact(name, kind, metadata={"synthetic": synthetic})
-                # The files are copied, since the study may overwrite them before a sync.
-                for inner, path in paths.items():
-                    artifact.add_file(str(path), inner, skip_cache=True, policy="mutable")
-                logged = run.log_artifact(artifact)
-                if self._state.online:
-                    logged.wait()
-        if self._plan.stage == "data":
+                artifact = wandb.Artifact(name, kind, metadata={"synthetic": plan.synthetic})
+                for path in paths:
+                    copy = str(files / folder / path)
+                    artifact.add_file(copy, path.as_posix(), skip_cache=True, policy="immutable")
+                run.log_artifact(artifact)
+        if plan.stage == "data":
             run.summary.update(content.data_summary(tables))
-        rows = content.beam_rows(tables, files.curves)
-        self._state.keys = [*media, *dict.fromkeys(key for row in rows for key in row)]
+        rows = content.beam_rows(tables, plan.curves)
+        self._state.keys += dict.fromkeys(key for row in rows for key in row)
         return rows
 
     def record(self) -> None:
         state, succeeded = self._state, False
-        run, following = self._open()
-        state.run_id, state.rows = run.id, state.rows or 0
-        if state.last and following <= state.last[self._axis]:
-            state.rows = 0  # Some never reached the server. Unless all come again, `catch_up` acts.
-        self._folder.save(state)
+        run = self._connect() if self._online else self._init()
+        # Online, wandb skips the steps that the server has. Offline, it cannot know them.
+        following = state.last[self._axis] + 1 if state.last and not self._online else 0
 
         def log(row: Row) -> None:
             if row[self._axis] >= following:
                 run.log(row, step=int(row[self._axis]))
-                state.last, state.rows = row, (state.rows or 0) + 1
-                self._folder.save(state)
+                state.last = row
 
         with self._trying("further rows"):
             run.define_metric(self._axis)
             run.define_metric("*", step_metric=self._axis, step_sync=False)
-            for row in self._log_files(run) if self._plan.stage != "train" else []:
+            for row in [] if self._plan.training else self._log_files(run):
                 log(row)
             for line in sys.stdin.buffer:
-                if not (succeeded := line == SUCCEEDED):
+                if not (succeeded := line == SUCCEEDED) and line.endswith(b"\n"):
                     log(json.loads(line))
-        self._folder.save(state)
         # A job that was killed cannot stop us if wandb hangs.
         signal.alarm(int(self._plan.settings.timeout) + 2)
-        complete = succeeded and not self._faulty
-        run.finish(exit_code=0 if complete else 1)
+        state.run_id, state.complete = run.id, state.complete and succeeded
+        part, url = Path(run.dir).parent, run.url if self._online else None
+        run.finish(exit_code=0 if state.complete else 1)
         wandb.teardown()
-        state.closed, state.complete = True, complete
+        raise_logged_errors(part.glob("logs/debug-internal.log"))
+        if self._online:
+            state.online, state.url = True, url
+        else:
+            state.parts, state.place = [*state.parts, part.name], self._folder.path
         self._folder.save(state)
+        for spare in self._folder.unclosed + [self._folder.files] * self._online:
+            shutil.rmtree(spare, ignore_errors=True)
 
 
 def _go_offline(cause: str) -> None:
@@ -153,7 +161,9 @@ def main(path: Path, *warnings: str) -> None:
         # The recorder of a killed job may still be closing this run.
         with suppress(OSError):  # Some network file systems have no locks.
             fcntl.flock(lock, fcntl.LOCK_EX)
-        _Recorder(RunFolder(path), list(warnings)).record()
+        folder = RunFolder(path)
+        if folder.plan.training or folder.files.exists():  # Or it has been uploaded meanwhile.
+            _Recorder(folder, list(warnings)).record()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexmap.io.files import json_line
-from lexmap.study.tracking.child import Child, harmless, logger, mode_of
+from lexmap.study.tracking.child import Child, harmless, hide_secrets, logger, mode_of
 from lexmap.study.tracking.runs import Plan, Row, RunFolder, State, run_folders
 
 if TYPE_CHECKING:
@@ -18,95 +18,99 @@ SUCCEEDED = b"succeeded\n"
 _WAIT_AFTER_FAILURE = 15.0
 
 
-def _folder_for(plan: Plan, directory: Path, first_update: int | None) -> RunFolder:
-    """A training that goes on keeps its run. Any other run replaces one that is not uploaded."""
-    plan = Plan.model_validate_json(plan.model_dump_json())  # A tuple now equals its stored list.
-    for run in reversed(run_folders(directory)):
-        if (run.plan.name, run.plan.config) == (plan.name, plan.config):
-            goes_on = first_update and (first_update > 1 or not run.state.complete)
-            if goes_on and run.plan.same_project(plan.settings):
-                return run
-            if not run.uploaded:
+def recorder(run: RunFolder, mode: str) -> Child:
+    arguments = ["lexmap.study.tracking.recorder", str(run.path)]
+    return Child(arguments, mode, run.path, run.path / "recorder.log")
+
+
+def _folder_for(plan: Plan, directory: Path, rows: Sequence[Row]) -> RunFolder:
+    """A training keeps its run. Any other run replaces one of its config that is not uploaded."""
+    for run in run_folders(directory):
+        if not plan.training:
+            if (run.plan.name, run.plan.config) == (plan.name, plan.config) and not run.uploaded:
                 shutil.rmtree(run.path)
-            break
+        # Release 0.1 gave a training no id, so its run is known by its last row.
+        elif run.plan.training == plan.training or (
+            not run.plan.training and run.state.last in rows
+        ):
+            if run.plan.same_project(plan.settings):
+                return run
+            shutil.rmtree(run.path)
     return RunFolder.create(directory, plan)
 
 
-class _Session:
-    def __init__(self, plan: Plan, directory: Path, first_update: int | None) -> None:
-        self._plan = plan
+class Session:
+    """One attempt at a run. `rows` are all so far, of which wandb is given those that it lacks."""
+
+    def __init__(self, plan: Plan, directory: Path, rows: Sequence[Row] = ()) -> None:
+        self._plan, self._state = plan, State()
         self._started: tuple[RunFolder, Child] | None = None
-        if (mode := mode_of(plan.settings)) != "disabled":
-            with harmless(f"{plan.name} is not logged"):
-                run = _folder_for(plan, directory, first_update)
-                arguments = ["lexmap.study.tracking.recorder", str(run.path)]
-                self._started = run, Child(arguments, mode, run.path, run.path / "recorder.log")
+        if (mode := mode_of(plan.settings)) == "disabled":
+            return
+        with harmless(f"{plan.name} is not logged"):
+            plan = Plan.model_validate_json(hide_secrets(plan.model_dump_json()))  # As if stored.
+            run = _folder_for(plan, directory, rows)
+            labels = [(each.name, each.study, each.settings.tags) for each in (plan, run.plan)]
+            if run.state.complete and labels[0] == labels[1]:
+                self._state = run.state
+                return
+            run.save(plan.model_copy(update={"config": run.plan.config | plan.config}))
+            self._started, self._state.run_id = (run, recorder(run, mode)), run.run_id
+            for row in rows:
+                self.log(row)
 
     def log(self, row: Row) -> None:
         if self._started:
             numbers = {key: v if isinstance(v, int) else float(v) for key, v in row.items()}
             self._started[1].send(json_line(numbers))
 
-    def close(self, message: bytes) -> State:
-        if not self._started:
-            return State()
-        (run, child), timeout = self._started, self._plan.settings.timeout
-        with harmless(f"{self._plan.name} is not fully logged"):
-            child.finish(timeout if message else min(timeout, _WAIT_AFTER_FAILURE), message)
-        for warning in run.state.warnings:
-            logger.warning("wandb: %s: %s", self._plan.name, warning)
-        return run.state
+    def close(self, succeeded: bool = True) -> State:
+        if self._started:
+            (run, child), timeout = self._started, self._plan.settings.timeout
+            with harmless(f"{self._plan.name} is not fully logged"):
+                if succeeded:
+                    child.finish(timeout, SUCCEEDED)
+                else:
+                    child.finish(min(timeout, _WAIT_AFTER_FAILURE))
+                self._state = run.state
+            for warning in self._state.warnings:
+                logger.warning("wandb: %s: %s", self._plan.name, warning)
+        return self._state
 
 
 @contextmanager
 def training_run(
-    plan: Plan, directory: Path, first_update: int = 1
+    plan: Plan, directory: Path, rows: Sequence[Row] = ()
 ) -> Iterator[Callable[[Row], None]]:
-    """Yields a function that logs a row of numbers at its `update`.
-
-    A training that resumes at `first_update` may repeat updates. Each is still logged once.
-    """
-    session, message = _Session(plan, directory, first_update), b""
+    """Yields a function that logs a row at its `update`. One that is repeated is logged once."""
+    session, succeeded = Session(plan, directory, rows), False
     try:
         yield session.log
-        message = SUCCEEDED
+        succeeded = True
     finally:
-        session.close(message)
+        session.close(succeeded)
 
 
 def tracker_of(
     job: "Job", how: Mapping[str, Any], directory: str
 ) -> Callable[[int], AbstractContextManager[Callable[[Row], None]]]:
     """`training_run` for a job, given its first update. `how` is as `Jobs.how_to_train`."""
+    # The other stages start sooner without PyTorch.
+    from lexmap.fairseq.train import from_end_token
+    from lexmap.training.checkpoints import Checkpoints
+    from lexmap.training.loop import training_id
+    from lexmap.training.world import slurm_job
+
+    if getattr(job.recipe.model, "trainer", None) == "fairseq":
+        job = from_end_token(job)
 
     def start(first_update: int) -> AbstractContextManager[Callable[[Row], None]]:
-        named = {"name": job.name, "stage": "train", "config": job.tracked_config()}
-        plan = Plan.model_validate({**how, **named, "settings": how["wandb"]})
-        return training_run(plan, Path(directory), first_update)
+        config = job.tracked_config() | {key: how[key] for key in how.keys() & {"data"}}
+        config |= slurm_job()
+        folder = job.checkpoints / config["fingerprint"]
+        named = {"name": job.name, "stage": "train", "training": training_id(folder)}
+        plan = Plan.model_validate({**how, **named, "config": config, "settings": how["wandb"]})
+        stored = Checkpoints(folder).load() if plan.settings.enabled else None
+        return training_run(plan, Path(directory), stored[0].log if stored else [])
 
     return start
-
-
-def log_run(plan: Plan, directory: Path, rows: Sequence[Row] = ()) -> State:
-    """Log a run that is known in full."""
-    lines = "".join(f"{json_line(row)}\n" for row in rows)
-    return _Session(plan, directory, None).close(lines.encode() + SUCCEEDED)
-
-
-def catch_up(plan: Plan, directory: Path, rows: Sequence[Row]) -> None:
-    """Log a finished training's `rows`, unless they were all logged to this project as it ran."""
-
-    def mark(row: Row) -> tuple[float, str]:
-        """What tells one training from another. The loss is text, so that NaN equals itself."""
-        return row["update"], f"{float(row.get('loss') or 0):.4g}"
-
-    for run in reversed(run_folders(directory)):
-        state = run.state
-        if run.plan.name == plan.name and state.last and mark(state.last) in map(mark, rows):
-            whole = state.complete and state.rows in (None, len(rows))
-            if whole and run.plan.same_project(plan.settings):
-                return
-            plan = plan.model_copy(update={"config": run.plan.config})
-            break
-    if rows:
-        log_run(plan, directory, rows)

@@ -14,10 +14,13 @@ import wandb_workspaces.reports.v2 as wr
 from lexmap.io.files import read_json, write_json, write_lines
 from lexmap.study.config.tracking import Tracking
 from lexmap.study.tracking.child import exiting_on_faults
-from lexmap.study.tracking.runs import SYNTHETIC_NOTE, RunFolder, run_folders
+from lexmap.study.tracking.runs import SYNTHETIC_NOTE, RunFolder, current_runs
 
 _GRID_WIDTH, _PANEL_HEIGHT = 24, 10
-_TRAINING = ("loss", "valid_loss", "valid_bleu", "learning_rate")
+_TRAINING = (
+    *("smoothed_loss", "loss", "valid_loss", "valid_bleu", "learning_rate"),
+    *("gradient_norm", "tokens_per_second", "peak_rss_gb", "peak_cuda_gb"),
+)
 
 
 def _tables(keys: Iterable[str]) -> list[Any]:
@@ -59,7 +62,7 @@ def _blocks(title: str, panels: list[Any], runs: list[RunFolder]) -> list[Any]:
         width, (row, column) = _GRID_WIDTH // across, divmod(place, across)
         panel.layout = wr.Layout(x=column * width, y=row * _PANEL_HEIGHT, w=width, h=_PANEL_HEIGHT)
     # A run set that names no project means the report's own, and needs no server to build.
-    ids = [run.state.run_id for run in runs]
+    ids = [run.run_id for run in runs]
     filters = f"Metric('Group') == {runs[0].plan.study!r} and Metric('ID') in {ids!r}"
     chosen = wr.Runset(name=title, filters=filters)
     return [wr.H1(title), wr.PanelGrid(runsets=[chosen], panels=panels, hide_run_sets=True)]
@@ -79,7 +82,7 @@ def _save(report: Any, receipt: Path) -> None:
 def main(folder: Path) -> None:
     given, tables = json.load(sys.stdin)
     # The group also holds runs of earlier configs, so each section names its current ones.
-    latest = {run.plan.name: run for run in run_folders(folder) if run.state.run_id}
+    latest = {name: run for name, run in current_runs(folder).items() if run}
     settings, plan, blocks = Tracking.parse(given), latest["results"].plan, []
     for title, stage, panels in _sections(latest["results"].state.keys, tables):
         if panels and (runs := [run for run in latest.values() if run.plan.stage == stage]):
