@@ -72,7 +72,8 @@ def _describe(detail: Mapping[str, Any]) -> list[str]:
     elif detail["type"] == "missing":
         message = "this key is required"
     else:
-        message = f"{detail['msg'][0].lower()}{detail['msg'][1:]}, not {without_secrets(detail['input'])!r}"
+        given = without_secrets(detail["input"])
+        message = f"{detail['msg'][0].lower()}{detail['msg'][1:]}, not {given!r}"
     return [f"{'.'.join(path)}: {message}" if path else message]
 
 

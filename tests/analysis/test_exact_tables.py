@@ -10,7 +10,7 @@ from analysis.cases import BOOTSTRAP, drawing, hypothesis, row
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import write_jsonl
-from lexmap.records import Example
+from lexmap.records import Example, write_examples
 from lexmap.study.analyses.exact import Keys
 from lexmap.study.analyses.exact import report as exact
 from lexmap.study.analyses.exact.answers import (
@@ -54,6 +54,11 @@ SEARCHED = answers(
 )
 
 
+def sets(folder):
+    write_examples(folder / "set", [Example(1, "source", "a b c d", [])])
+    return {"test": folder / "set"}
+
+
 def stored(folder, found):
     write_jsonl(folder / "answers", map(asdict, found))
     return [folder / "answers"]
@@ -86,7 +91,7 @@ def test_the_rows_of_several_dats_name_their_system(tmp_path):
 
 
 def test_an_unproved_search_leaves_a_range(tmp_path):
-    errors = error_table(stored(tmp_path, SEARCHED), [1, 5], BOOTSTRAP)
+    errors = error_table(stored(tmp_path, SEARCHED), sets(tmp_path), [1, 5], BOOTSTRAP)
     expected = {"sentences": 4, "left_out": 1, "proved": 0.5, "prefixes": 60, "missed": 0.25}
     expected |= {"missed_at_most": 0.5, "gap": math.log(4) / 4, "length": 12 / 16}
     expected |= {"optimum_length": 10 / 16, "bleu": 100 * math.exp(1 - 16 / 12)}
@@ -105,7 +110,7 @@ def test_a_set_without_any_answer_is_still_reported(tmp_path):
     shares, rescoring = mass_tables(
         stored(tmp_path, answers("lexmap", None)), [1], BOOTSTRAP
     ).values()
-    errors = error_table(stored(tmp_path, answers("dat", None)), [1], BOOTSTRAP)
+    errors = error_table(stored(tmp_path, answers("dat", None)), sets(tmp_path), [1], BOOTSTRAP)
     for write, show, table in [
         (exact.mass_sentence, exact.mass_display, shares),
         (exact.rescoring_sentence, exact.rescoring_display, rescoring),

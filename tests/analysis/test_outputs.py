@@ -7,6 +7,7 @@ import pytest
 from analysis.cases import BOOTSTRAP, row, run, saved, sentence
 
 from lexmap.io.files import write_jsonl
+from lexmap.records import write_examples
 from lexmap.study.analyses.exact.answers import Answer, Searched
 from lexmap.study.analyses.exact.errors import error_table
 from lexmap.study.analyses.examples.table import (
@@ -18,6 +19,7 @@ from lexmap.study.analyses.examples.table import (
 from lexmap.study.analyses.scores.table import main_table, measure, signature_table
 from lexmap.study.analyses.sweep.table import sweep_tables
 from lexmap.study.config.systems import System
+from lexmap.study.references import by_line
 from lexmap.study.tuning import candidate_rows, read_candidates, trials
 
 SENTENCES = {
@@ -96,7 +98,8 @@ def test_every_table_scores_against_all_references_as_the_sacrebleu_command_does
     sweep = sweep_tables([(*saved(tmp_path, one), None)], [], BOOTSTRAP)["table"]
     write_jsonl(tmp_path / "lists", candidate_rows(1, [(nbest, []) for nbest in one.lists]))
     system = System(model="dat", length_exponent=1, tune={"set": "test", "length_exponent": [1, 2]})
-    (lists,) = read_candidates(tmp_path / "lists").values()
+    write_examples(tmp_path / "set", [nbest.example for nbest in one.lists])
+    (lists,) = read_candidates(tmp_path / "lists", by_line(tmp_path / "set")).values()
     tried = trials(system, {1: lists, 2: lists}, "de")[0]
     for found in (row(main_table(measure([one]))), row(sweep, selection="top1"), tried):
         assert [found["bleu"], found["chrf"]] == pytest.approx(expected, abs=1e-7)
@@ -105,5 +108,5 @@ def test_every_table_scores_against_all_references_as_the_sacrebleu_command_does
     tops = [(n.example, n.hypotheses[0]) for n in one.lists]
     answers = [Answer("test", "en-de", "dat", e, Searched(h, True, 1, {5: h})) for e, h in tops]
     write_jsonl(tmp_path / "answers", map(asdict, answers))
-    errors = error_table([tmp_path / "answers"], [5], BOOTSTRAP)
+    errors = error_table([tmp_path / "answers"], {"test": tmp_path / "set"}, [5], BOOTSTRAP)
     assert row(errors)["bleu"] == pytest.approx(expected[0], abs=1e-7)

@@ -11,7 +11,7 @@ from analysis.cases import hypothesis, run, sentence
 from lexmap.analysis.tables import write_table
 from lexmap.io.files import write_json, write_jsonl
 from lexmap.metrics.neural.scores import Scores, write_scores
-from lexmap.records import write_run
+from lexmap.records import write_examples, write_run
 from lexmap.study.analyses.exact.answers import Answer, BeamMass, Rescored, Searched
 
 HOSTILE = "<script>alert(1)</script> $x_ & {{7*7}} \\end"
@@ -147,6 +147,7 @@ def _save_set(out, study, name, count):
         runs.append(run(system, sentences, settings.beam, seed, name, pair))
         write_run(out / f"nbest/{name}/{system}.beam{settings.beam}.seed{seed}.jsonl", runs[-1])
     _save_answers(out, study, name, pair, count)
+    write_examples(out / f"sets/{name}.jsonl", [nbest.example for nbest in runs[-1].lists])
     lists = [nbest for each in runs for nbest in each.lists]
     texts = {(n.example.line, h.text) for n in lists for h in n.hypotheses}
     texts |= {(n.example.line, "") for n in lists}
@@ -157,7 +158,16 @@ def _save_set(out, study, name, count):
         write_scores(out / f"scores/{metric}/{name}.jsonl", scores)
 
 
+def _save_provenance(out, study):
+    write_table(out / "tables/inputs.csv", pd.DataFrame([{"file": HOSTILE, "sha256": "0a" * 32}]))
+    code = {"code": "lexmap 0.1.0, revision 0a", "same_code": None, "same_data": False}
+    rows = [each._asdict() | code for each in study.trained_and_used]
+    columns = ["pair", "model", "seed", *code]
+    write_table(out / "tables/trained_by.csv", pd.DataFrame(rows, columns=columns))
+
+
 def save_study(out, study, sentences=12):
+    _save_provenance(out, study)
     _save_times(out, study)
     for name in study.sets:
         _save_set(out, study, name, sentences)

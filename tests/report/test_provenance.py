@@ -3,8 +3,9 @@ import subprocess
 import yaml
 from report.saved import config, pair_config
 
+from lexmap.revision import commit
 from lexmap.study.config.study import Study
-from lexmap.study.report.provenance import commit, config_text, shown_config
+from lexmap.study.report.provenance import config_text, shown_config
 
 
 def test_the_shown_config_runs_the_same_study():

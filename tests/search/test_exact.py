@@ -76,6 +76,16 @@ def test_thirty_terms_must_be_ordered():
         lexmap.decode(lattice, lexmap.Constraints(names), search="sample")
 
 
+def test_terms_that_overlap_in_too_many_ways_are_refused_and_not_undercounted():
+    lattice, names = even_chain(2, 8)
+    either = [[names[0], " ".join([names[1]] * (n + 9))] for n in range(8)]  # Only the first fits.
+    assert lexmap.constraint_logprob(lattice, lexmap.Constraints(either[:3])) == pytest.approx(
+        math.log(1 - (1 + 8 + 28) / 2**8)
+    )
+    with pytest.raises(lexmap.LexmapError, match=r"overlap in more|every state"):
+        lexmap.constraint_logprob(lattice, lexmap.Constraints(either))
+
+
 def test_what_cannot_be_written_has_no_probability():
     lattice = lattice_of(TOKENS, *random_graph(1, 4, 4))
     assert lexmap.constraint_logprob(lattice, lexmap.Constraints(["z"])) == -math.inf

@@ -124,7 +124,7 @@ def test_weights_are_chosen_from_saved_lists_and_the_first_of_equals_is_applied(
     grid = {"weight": [0.2, 0.7, 0.3, 0.8]}
     asked = system(rescore={"length_exponent": 0.5}, tune={"set": "v", "rescore": grid})
 
-    rows = trials(asked, read_candidates(tmp_path / "lists"), "de")
+    rows = trials(asked, read_candidates(tmp_path / "lists", {1: example}), "de")
     assert [row["bleu"] for row in rows] == pytest.approx([50, 100, 100, 50])
     write_jsonl(tmp_path / "trials", rows)
     expected = system(rescore={"weight": 0.7, "length_exponent": 0.5})
@@ -133,7 +133,7 @@ def test_weights_are_chosen_from_saved_lists_and_the_first_of_equals_is_applied(
     with pytest.raises(LexmapError, match="trials: marks no single choice"):
         tuned(system(mbr={}), tmp_path / "trials")
     with pytest.raises(LexmapError, match="trials, line 1: not a list to tune on"):
-        read_candidates(tmp_path / "trials")
+        read_candidates(tmp_path / "trials", {1: example})
 
 
 def test_the_scale_of_minimum_bayes_risk_is_tuned():

@@ -90,7 +90,11 @@ def test_what_needs_the_internet_runs_on_the_login_node(jobs):
     text = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
     rules = re.findall(r"(?m)^rule (\w+):\n((?: .*\n)+)", text)
     local = {name for name, body in rules if "localrule: True" in body}
-    assert local & set(counted(jobs)) == ONLINE | {"metrics_ready"}
+    assert local & set(counted(jobs)) == ONLINE | {
+        "hide_references",
+        "add_references",
+        "check_lengths",
+    }
 
 
 def test_every_job_is_sized_and_placed_by_the_profile(jobs):

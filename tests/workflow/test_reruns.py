@@ -12,7 +12,7 @@ REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
     *("score_table", "significance", "system_outputs", "sweep_quality", "divergence", "mass"),
     *("speed", "findings", "graph_tables", "overview", "format_tables"),
-    *("diversity", "exact_mass", "search_errors", "cost"),
+    *("diversity", "exact_mass", "search_errors", "cost", "provenance", "add_references"),
 }
 # This logs the config, so it follows any change to it.
 LOGGING = {"wandb_data"}
@@ -67,15 +67,16 @@ def test_a_wandb_setting(project, config):
     assert counted(plan(project, config)) == {"wandb_data": 1, "wandb_results": 1}
 
 
-def test_every_file_touched_as_by_git_checkout(project, config):
+def test_every_file_touched_and_commented_on(project, config):
     folders = ("workflow", "src", "config", "envs", "profiles")
     files = [path for name in folders for path in (project.folder / name).rglob("*")]
     files = [p for p in [*files, project.folder / "Snakefile"] if p.is_file()]
     with restored(files):
         for path in files:
             os.utime(path, (time.time() + 5,) * 2)
-        rules = set(counted(plan(project, config)))
-    assert not rules & {"synthesize", "filter", "learn_bpe", "encode", "train"}
+            if path.suffix == ".py":
+                path.write_text(f"# A comment.\n{path.read_text()}")
+        assert plan(project, config) == []
 
 
 def test_a_plot_setting(project, config):
@@ -99,16 +100,17 @@ def test_a_test_set(project, config):
     sets = config["pairs"]["en-de"]["test_sets"]
     sets["more"] = sets["synthetic-terms"] | {"sentences": 5}
     jobs = plan(project, config)
-    assert {job.wildcards["set"] for job in work(jobs)} == {"more"}
-    per_set = {"build_set": 1, "time_decoding": 1, "example_graph": 1, "exact_answers": 1}
+    assert {job.wildcards.get("set") for job in work(jobs)} == {"more", None}
+    per_set = {"build_set": 1, "hide_references": 1, "check_lengths": 1}
+    per_set |= {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
-    assert set(counted(jobs)) >= TABLES | REPORT
+    assert set(counted(jobs)) >= TABLES - {"provenance"} | REPORT
 
 
 def test_a_metric(project, config):
     config["metrics"] = {"perplexity": {}}
     jobs = plan(project, config)
-    assert counted(work(jobs)) == {"prepare_metric": 1, "metrics_ready": 1, "score_neural": 1}
+    assert counted(work(jobs)) == {"prepare_metric": 1, "score_neural": 1}
     assert set(counted(jobs)) >= {"score_table", "significance", "format_tables", "page"}
 
 
@@ -120,7 +122,7 @@ def test_search_code(project, config, module):
         jobs = plan(project, config)
     per_set = {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
-    assert set(counted(jobs)) >= TABLES - {"overview"} | REPORT
+    assert set(counted(jobs)) >= TABLES - {"overview", "provenance"} | REPORT
 
 
 def test_the_dats_learning_rate(project, config):
@@ -140,6 +142,37 @@ def test_the_dats_learning_rate(project, config):
         ("exact_answers", None): 1,
     }
     assert set(counted(jobs)) >= TABLES | REPORT
+
+
+def test_an_option_of_lexmap_alone(project, config):
+    config["decoding"] = {"top_words": 3}
+    jobs = [job for job in plan(project, config) if job.rule in ("decode", "sweep")]
+    assert {job.wildcards["system"] for job in jobs} == {"dat", "lexmap"}
+
+
+@pytest.mark.parametrize("module", ["data/filters.py", "training/loop.py"])
+def test_the_code_before_a_model_decodes_and_trains_nothing(project, config, module):
+    path = project.folder / "src/lexmap" / module
+    with restored([path]):
+        path.write_text(f"{path.read_text()}\nCHANGED = True\n")
+        rules = counted(plan(project, config))
+    assert ("filter" in rules) == ("filters" in module)
+    assert "provenance" in rules and "train" not in rules
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("models/en-de/dat/weights.safetensors", "train"),
+        ("nbest/synthetic-terms/gbs.beam5.seed1.jsonl", "add_references"),
+        ("outputs/synthetic-terms/gbs.seed1.txt", "system_outputs"),
+    ],
+)
+def test_a_deleted_result(project, config, name, rule):
+    path = project.folder / "results/tiny" / name
+    with restored([path]):
+        path.unlink()
+        assert counted(plan(project, config))[rule] == 1
 
 
 def test_a_pairs_filters(project, config):

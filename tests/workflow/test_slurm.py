@@ -1,5 +1,6 @@
 """The tiny study through a real Slurm, which these tests start and stop."""
 
+import copy
 import csv
 import json
 import os
@@ -14,6 +15,8 @@ from workflow.project import ROOT, Project, tiny_study
 
 PATIENCE = 900
 UPDATES = 240
+QUICK = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"]
+QUICK += ["--seconds-between-status-checks", "1"]
 # Sums the ranks of all processes, and writes down what each one was told.
 PROBE = """
 import json, os, torch, torch.distributed as dist
@@ -80,14 +83,12 @@ def study(one_node, tmp_path_factory):
     config = tiny_study() | {"wandb": {"mode": "disabled"}}
     config["sweep"]["beams"] = [2]
     config["models"]["ar"]["training"]["updates"] = UPDATES
-    quick = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"]
-    quick += ["--seconds-between-status-checks", "1", "--slurm-keep-successful-logs"]
     checkpoints = project.folder / "results/tiny/checkpoints/en-de/ar-seed1"
     log = project.folder / "snakemake.log"
     with (
         log.open("w") as output,
         subprocess.Popen(
-            project.command(config, "--profile", "slurm", *quick),
+            project.command(config, "--profile", "slurm", *QUICK),
             cwd=project.folder,
             env=project.environment,
             stdout=output,
@@ -97,6 +98,8 @@ def study(one_node, tmp_path_factory):
         try:
             until(lambda: any(checkpoints.glob("*/last.pt")), snakemake)
             (job,) = jobs_of(one_node, "rule_train_wildcards_en-de_ar")
+            # Jobs that start from now on must not see this.
+            (project.folder / "study.yaml").write_text("study: [edited")
             one_node.ask("scancel", "--signal=TERM", job["JobId"])
             assert snakemake.wait(PATIENCE) == 0
         finally:
@@ -173,6 +176,22 @@ def test_other_jobs_share_the_node_but_none_runs_beside_the_timing(study, one_no
     assert shared and timing["Comment"] not in shared
 
 
+def test_a_mistake_in_the_input_is_submitted_once_and_shown(study, one_node):
+    project, config = study
+    (project.folder / "a.en").write_text("one\ntwo\n")
+    (project.folder / "a.de").write_text("eins\n")
+    config = copy.deepcopy(config)
+    config["pairs"]["en-de"]["test_sets"]["short"] = {
+        "corpus": {"source": "a.en", "target": "a.de"}
+    }
+    command = project.command(config, "results/tiny/sets/short.jsonl", "--profile", "slurm", *QUICK)
+    done = subprocess.run(
+        command, cwd=project.folder, env=project.environment, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "a.de has 1 lines but" in done.stderr
+    assert len(jobs_of(one_node, "rule_build_set_wildcards_short")) == 1
+
+
 def test_processes_on_two_nodes_meet_and_know_the_time_limit(two_nodes, tmp_path):
     """The profile submits the real rule. Only the trainer is replaced, by the probe."""
     project = Project(tmp_path)
@@ -184,11 +203,11 @@ def test_processes_on_two_nodes_meet_and_know_the_time_limit(two_nodes, tmp_path
     (tmp_path / "workflow/scripts/train.py").write_text(PROBE + finish)
     data = tmp_path / "results/tiny/data/en-de"
     (data / "encoded").mkdir(parents=True)
-    for name in ("source.bpe.json", "target.bpe.json", "valid.tsv"):
+    for name in ("source.bpe.json", "target.bpe.json", "valid.tsv", "longest.json"):
         (data / name).touch()
     project.run(
         tiny_study(),
-        *(outputs[0], "--profile", "slurm", "--allowed-rules", "train", "metrics_ready"),
+        *(outputs[0], "--profile", "slurm", "--allowed-rules", "train"),
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"),
         *("--preemptible-retries", "0"),
     )

@@ -4,6 +4,7 @@ released_jobs.json has what Snakemake recorded when release c640213 ran tiny.yam
 for each file that training makes or depends on.
 """
 
+import ast
 import base64
 import json
 import os
@@ -17,6 +18,17 @@ RECORDS = json.loads((ROOT / "tests/workflow/released_jobs.json").read_text())
 QUALITY = yaml.safe_load((ROOT / "tests/workflow/quality.yaml").read_text())
 
 
+def save_model(folder, record):
+    """A folder of that release, which says that it has the recipe that the job was given."""
+    kind = folder.name.replace("distilled", "dat")
+    shutil.copytree(ROOT / "tests/formats/v1" / kind, folder)
+    if record["rule"] == "train":
+        recipe = json.loads(ast.literal_eval(record["params"][1]))[kind]
+        stored = json.loads((folder / "model.json").read_text())
+        stored["architecture"], stored["training"]["recipe"] = recipe.values()
+        (folder / "model.json").write_text(json.dumps(stored))
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     """The files are empty or stand-ins, and there are no checkpoints, logs or benchmarks."""
@@ -27,7 +39,7 @@ def project(tmp_path_factory):
         path = project.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.parent.parent.name == "models":
-            shutil.copytree(ROOT / "tests/formats/v1" / path.name.replace("distilled", "dat"), path)
+            save_model(path, record)
         if path.is_dir() or path.name == "encoded":
             path.mkdir(exist_ok=True)
             path /= ".snakemake_timestamp"
@@ -39,16 +51,17 @@ def project(tmp_path_factory):
 
 
 @pytest.mark.parametrize("config", [tiny_study(), QUALITY], ids=["tiny", "quality"])
-def test_only_what_follows_training_runs_again(project, config):
+def test_no_model_is_trained_again(project, config):
     planned = counted(project.plan(config))
     assert "decode" in planned
-    assert planned.keys().isdisjoint(record["rule"] for record in RECORDS.values())
+    assert "filter" in planned and "train" not in planned
 
 
-def test_the_records_are_heeded(project):
+def test_a_model_of_other_settings_is(project):
     config = tiny_study()
     config["models"]["dat"]["training"]["updates"] += 1
-    assert [job.wildcards["model"] for job in project.plan(config, "models")[:1]] == ["dat"]
+    jobs = project.plan(config, "models")
+    assert [job.wildcards["model"] for job in jobs if job.rule == "train"] == ["dat"]
 
 
 def test_a_further_model_and_seed_train_only_what_is_new(project):

@@ -7,12 +7,14 @@ The automaton is deterministic, so each (path, output) is counted once. `classes
 log-probability at vertex s of the tokens of class c, which all move a state alike.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, Moves, explore
+from lexmap.constraints.ways import FREE, MAX_ASSIGNMENTS
 from lexmap.errors import LexmapError
 from lexmap.jit import compiled
 from lexmap.lattice.graph import Lattice
@@ -54,11 +56,24 @@ def _whole_table(automaton: Automaton, classes: Ints) -> tuple[Moves, Ints]:
     if 2 ** int((automaton.phrases.waits_for == 0).sum()) <= STATE_BUDGET:
         table, needed = explore(automaton, classes, STATE_BUDGET)
         if len(table):
+            _refuse_capped(automaton)
             return table, needed
     raise TooManyStates(
         f"exact sums and samples need every state of the constraints, and these have more than "
         f"{STATE_BUDGET:,} (about 10 unordered terms); use fewer terms, or ordered ones"
     )
+
+
+def _refuse_capped(automaton: Automaton) -> None:
+    """A state that has dropped some of its assignments would leave outputs out of a sum."""
+    terms = len(automaton.phrases.waits_for)
+    if math.comb(terms, terms // 2) > MAX_ASSIGNMENTS and any(
+        (state[1:, 1] == FREE).sum() >= MAX_ASSIGNMENTS for state in automaton.states
+    ):
+        raise TooManyStates(
+            f"exact sums and samples take at most {MAX_ASSIGNMENTS} ways to assign the terms to "
+            "the same words, and these terms overlap in more; use fewer terms, or ordered ones"
+        )
 
 
 @compiled

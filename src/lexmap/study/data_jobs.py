@@ -115,7 +115,8 @@ class DataJobs:
 
     def encode_distilled(self, w: Wildcards) -> Arguments:
         count = self._distillation.shards
-        return self.encode(w) | {
+        return {
+            **self.encode(w),
             "shards": [self._data(w, f"teacher/{i + 1}-of-{count}.txt") for i in range(count)],
             "keep_original": self._distillation.keep_original,
         }

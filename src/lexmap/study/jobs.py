@@ -143,7 +143,7 @@ class Jobs(DataJobs):
     def tuning_lists(self, w: Wildcards) -> Arguments:
         return {
             "searches": self.systems[w.system].searches(),
-            "examples": self.paths.examples(w.set),
+            "examples": self.paths.sources(w.set),
             **self.paths.resources([w.system], w.set, w.seed),
         }
 
@@ -152,6 +152,7 @@ class Jobs(DataJobs):
             "key": {"test_set": w.set, "system": w.system, "seed": w.seed},
             "system": self.systems[w.system],
             "candidates": self.paths / f"tuning/{w.set}/{w.system}.seed{w.seed}.lists.jsonl",
+            "examples": self.paths.examples(w.set),
             "language": target_language(self.study.pair_of(w.set)),
         }
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from lexmap.records import Run, read_examples, read_run, write_examples, write_run
+from lexmap.io.files import StrPath
+from lexmap.records import Example, Run, read_examples, read_run, write_examples, write_run
 
 
 def without_references(examples: Path, sources: Path) -> None:
@@ -12,6 +13,10 @@ def without_references(examples: Path, sources: Path) -> None:
     )
 
 
+def by_line(examples: StrPath) -> dict[int, Example]:
+    return {each.line: each for each in read_examples(examples)}
+
+
 def with_references(searched: Path, examples: Path, lists: Path) -> None:
-    run, whole = read_run(searched), {each.line: each for each in read_examples(examples)}
+    run, whole = read_run(searched), by_line(examples)
     write_run(lists, Run(run.key, [replace(n, example=whole[n.example.line]) for n in run.lists]))

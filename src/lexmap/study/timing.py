@@ -56,18 +56,19 @@ def time_in_turns(
     first round, over `warm_up` sentences or else all, is not counted: whichever system meets a
     shape of tensor first pays to set it up.
     """
-    turns, seconds = random.Random(1), {}
+    turns, timed = random.Random(1), {}
     for example in [*examples[:warm_up], *examples]:
         for i in turns.sample(range(len(systems)), len(systems)):
             system = systems[i][1]
             # A term that was met before is quicker to set up, which a new sentence cannot count on.
             speller_of(runner.models[system.model].model.target.vocabulary).spelling.cache_clear()
             start = time.perf_counter()
-            runner.decode(system, [example], 1)
-            seconds[i, example.line] = time.perf_counter() - start
+            (found,) = runner.decode(system, [example], 1)
+            seconds = time.perf_counter() - start
+            timed[i, example.line] = {"seconds": seconds, "failed": bool(found.error)}
     for (i, (name, system)), example in product(enumerate(systems), examples):
         row = {"system": name, "beam": system.beam, "line": example.line}
-        yield row | {"seconds": seconds[i, example.line]}
+        yield row | timed[i, example.line]
 
 
 def machine(device: torch.device) -> dict[str, Any]:

@@ -10,9 +10,11 @@ from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, read_jsonl
 from lexmap.metrics.surface import Bleu, Chrf
 from lexmap.metrics.tokenizers import is_unsplit
-from lexmap.records import Hypothesis, NBest
+from lexmap.records import Example, Hypothesis, NBest
 from lexmap.rerank.ranking import Evidence, best_rank
 from lexmap.study.config.systems import System
+from lexmap.study.references import by_line
+from lexmap.study.runs import references_of
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,20 @@ def candidate_rows(
         yield {
             "length_exponent": length_exponent,
             "line": nbest.example.line,
-            "reference": nbest.example.reference,
-            "other_references": nbest.example.other_references,
             "hypotheses": [found.stored() for found in nbest.hypotheses],
             "evidence": evidence,
         }
 
 
-def read_candidates(path: StrPath) -> dict[float, list[Candidates]]:
+def read_candidates(
+    path: StrPath, examples: Mapping[int, Example]
+) -> dict[float, list[Candidates]]:
     """A file of `candidate_rows`, by the search's length exponent."""
     found = defaultdict(list)
     for number, row in read_jsonl(path):
         try:
             hypotheses = [Hypothesis(**each) for each in row["hypotheses"]]
-            references = [row["reference"], *row.get("other_references", [])]
+            references = references_of(examples[row["line"]])
             candidates = Candidates(references, hypotheses, row["evidence"])
             found[row["length_exponent"]].append(candidates)
         except (KeyError, TypeError):
@@ -82,9 +84,10 @@ def trials(
 
 
 def tune(
-    key: dict[str, Any], system: System, candidates: Path, language: str
+    key: dict[str, Any], system: System, candidates: Path, examples: Path, language: str
 ) -> list[dict[str, Any]]:
-    return [key | row for row in trials(system, read_candidates(candidates), language)]
+    lists = read_candidates(candidates, by_line(examples))
+    return [key | row for row in trials(system, lists, language)]
 
 
 def tuned(system: System, path: StrPath | None = None) -> System:

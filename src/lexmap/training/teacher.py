@@ -5,6 +5,7 @@ from itertools import islice
 
 from tqdm import tqdm
 
+from lexmap.errors import OutOfMemory
 from lexmap.models.cpu import tune_process
 from lexmap.text.normalize import normalize
 from lexmap.translator import Translator
@@ -24,5 +25,7 @@ def translations(
             for found in teacher.translate(
                 chunk, beam=beam, search="beam", batch_size=batch_size, errors="return"
             ):
+                if isinstance(found, OutOfMemory):
+                    raise found
                 yield normalize(found[0].text) if isinstance(found, list) and found else ""
             bar.update(len(chunk))

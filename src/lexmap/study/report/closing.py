@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 
+from lexmap.analysis.tables import read_table, records
 from lexmap.study.report.console import summary
 from lexmap.study.report.shown import Shown
+
+_CHANGED = {"same_code": "that trains", "same_data": "that makes its data"}
 
 
 def closing(shown: Shown, current: Collection[str]) -> str:
@@ -11,6 +14,14 @@ def closing(shown: Shown, current: Collection[str]) -> str:
     study, paths, lines = shown.study, shown.paths, []
     if str(main := paths.table("main")) in current:
         lines += ["", study.description or study.study, "", summary(main, study.synthetic), ""]
+    if str(trained := paths.table("trained_by")) in current:
+        lines += [
+            f"{row['pair']}/{row['model']}, seed {row['seed']}, is from before a change to the "
+            f"code {what}; `--forcerun train` trains anew"
+            for row in records(read_table(trained))
+            for key, what in _CHANGED.items()
+            if str(row[key]) == "False"
+        ]
     if str(shown.page) in current:
         lines.append(f"Report: {shown.page}")
     return "\n".join([*lines, f"Results are in {paths.root}/"])

@@ -12,6 +12,7 @@ import jinja2
 
 from lexmap.analysis.tables import Tables, read_tables, records
 from lexmap.io.files import StrPath, read_json, write_lines
+from lexmap.revision import commit
 from lexmap.study.analyses import ANALYSES
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper, provenance
@@ -129,6 +130,6 @@ def render_page(
         origins=origins,
         synthetic=SYNTHETIC if study.synthetic else None,
         versions=provenance.versions(),
-        commit=provenance.commit(),
+        commit=commit(),
         config=provenance.config_text(provenance.shown_config(study)),
     )

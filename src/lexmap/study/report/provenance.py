@@ -7,7 +7,6 @@ from typing import Any
 
 import yaml
 
-from lexmap.revision import commit as commit
 from lexmap.settings import without_secrets
 from lexmap.study.config.study import Study
 

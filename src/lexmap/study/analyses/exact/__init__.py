@@ -72,7 +72,7 @@ def plan(study: "Study") -> Plan | None:
             "for_mass": {name: own[name] for name in for_mass},
             "for_errors": {name: own[name] for name in for_errors},
             **paths.resources([*for_mass, *for_errors], w.set, w.seed),
-            "examples": paths.examples(w.set),
+            "examples": paths.sources(w.set),
         }
 
     def tabulated(kind: str, sets: list[str], beams: list[int]) -> Arguments:
@@ -102,7 +102,8 @@ def plan(study: "Study") -> Plan | None:
             Curve("rescoring", ["top1_missed"]),
         ]
     if keys.search_errors:
-        arguments = tabulated("errors", errors, keys.search_errors.beams)
+        arguments = {"sets": {name: paths.examples(name) for name in errors}}
+        arguments |= tabulated("errors", errors, keys.search_errors.beams)
         tables = {"table": paths.table("search_errors")}
         steps.append(Step("search_errors", f"{__name__}.errors:error_table", arguments, tables))
         figures.append(

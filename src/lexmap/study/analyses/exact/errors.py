@@ -13,6 +13,7 @@ from lexmap.analysis.tables import over_seeds, table
 from lexmap.metrics.surface import Bleu, References
 from lexmap.records import Hypothesis
 from lexmap.study.analyses.exact.answers import Searched, read_answers
+from lexmap.study.references import by_line
 from lexmap.study.runs import references_of, target_language
 
 # A model's scores differ by less than this many nats from one batch to another.
@@ -25,13 +26,16 @@ COLUMNS = (
 )
 
 
-def error_table(answers: list[Path], beams: list[int], bootstrap: Bootstrap) -> pd.DataFrame:
+def error_table(
+    answers: list[Path], sets: dict[str, Path], beams: list[int], bootstrap: Bootstrap
+) -> pd.DataFrame:
     """A row for each set, system and beam. The optimum is the best output known, proved or not."""
     rows = []
     for group in read_answers(answers, Searched):
         name, system = group[0].test_set, group[0].system
         found = [answer.found for answer in group if answer.found]
-        references = [references_of(answer.example) for answer in group if answer.found]
+        whole = by_line(sets[name])
+        references = [references_of(whole[each.example.line]) for each in group if each.found]
         bleu = Bleu(target_language(group[0].pair))
         shared: dict[str, Any] = {"test_set": name, "system": system, "sentences": len(found)}
         shared["left_out"] = len(group) - len(found)

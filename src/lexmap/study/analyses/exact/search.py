@@ -10,7 +10,7 @@ import torch
 
 from lexmap.constraints.automaton import build
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import LexmapError
+from lexmap.errors import LexmapError, OutOfMemory
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
 from lexmap.models.cpu import tune_process
@@ -67,6 +67,8 @@ def answer_each(
     for example in examples:
         try:
             answers.append(Answer(test_set, pair, system, example, measure(example)))
+        except OutOfMemory:
+            raise
         except LexmapError as error:
             answers.append(Answer(test_set, pair, system, example, None, str(error)))
     return answers

@@ -25,7 +25,7 @@ def plan(study: "Study") -> Plan | None:
 
     def example(w: Wildcards) -> Arguments:
         model = paths.model(study.pair_of(w.set), drawn[w.set].model, w.seed)
-        files = {"model": model, "examples": paths.examples(w.set)}
+        files = {"model": model, "examples": paths.sources(w.set)}
         return files | {"system": drawn[w.set], CODE: study.code_of(drawn[w.set])}
 
     graphs = {"files": {name: paths / f"graphs/{name}.json" for name in drawn}}

@@ -45,7 +45,7 @@ def timed(study: "Study", w: Wildcards, systems: list[tuple[str, int]]) -> dict[
             (name, own[name].model_copy(update={"beam": beam}), paths.trials(name, w.set, w.seed))
             for name, beam in systems
         ],
-        "examples": paths.examples(w.set),
+        "examples": paths.sources(w.set),
         **paths.resources([name for name, _ in systems], w.set, w.seed),
     }
 

@@ -28,7 +28,7 @@ def plan(study: "Study") -> Plan | None:
 
     def rescoring(w: Wildcards) -> Arguments:
         own = study.own_systems[w.system].model == judged[w.set]
-        lists = paths.seeded(f"sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
+        lists = paths.seeded(f"searched/sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
         return {
             CODE: [FAMILIES.targets[name] for name in _TRANSFORMERS],
             "lists": lists,
