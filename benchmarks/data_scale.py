@@ -2,7 +2,7 @@
 
     python benchmarks/data_scale.py [--pairs 100000 1000000] [--cores 2]
 
-It runs the workflow's own scripts on made-up text, with the paper's BPE, and prints Markdown.
+It runs the workflow's own jobs on made-up text, with the paper's BPE, and prints Markdown.
 """
 
 import argparse
@@ -15,12 +15,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
-SCRIPTS = Path(__file__).parents[1] / "workflow/scripts"
+from lexmap.study.calls import Call
+
+JOB = "import json, sys; from lexmap.study.calls import run; run(*json.loads(sys.argv[1]))"
 PREDICTED_PAIRS = 25_000_000
 # Word frequencies follow Zipf's law up to this rank and fall faster beyond it, without end. So
 # the number of distinct words grows about as the 0.6th power of the text, as it does in real text.
@@ -67,12 +69,13 @@ def write_corpus(path: Path, pairs: int) -> int:
     return sum(map(len, vocabularies))
 
 
-def measure(script: str, arguments: list[object], cores: int) -> Cost:
+def measure(function: str, arguments: dict[str, Any], outputs: dict[str, Path], cores: int) -> Cost:
     """Memory is the peak over all of a stage's processes together, with shared pages once."""
-    command = [sys.executable, SCRIPTS / script, *map(str, arguments)]
+    params = Call(f"lexmap.study.{function}", arguments).params(None)
+    job = json.dumps([params, outputs, {"threads": cores}], default=str)
+    command = [sys.executable, "-c", JOB, job]
     before, start, peak = os.times(), time.perf_counter(), 0
-    threads = {"RAYON_NUM_THREADS": str(cores), "TOKENIZERS_PARALLELISM": "true"}
-    process = psutil.Popen(command, env=os.environ | threads)
+    process = psutil.Popen(command)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             family = [each.memory_full_info() for each in [process, *process.children()]]
@@ -86,15 +89,17 @@ def measure(script: str, arguments: list[object], cores: int) -> Cost:
 
 def run_stages(folder: Path, cores: int) -> dict[str, Cost]:
     (folder / "held.tsv").write_text("A held-out sentence.\tEin zurückgehaltener Satz.\n", "utf-8")
-    job = {"train": [{"tsv": f"{folder}/raw.tsv"}], "valid": {"tsv": f"{folder}/held.tsv"}}
-    job |= {"held_out": [], "filters": {}}
-    train, bpe = folder / "train.tsv", [folder / "source.json", folder / "target.json"]
-    stages = {
-        "filter": [json.dumps(job), cores, train, folder / "valid.tsv", folder / "filter.json"],
-        "learn_bpe": [json.dumps({"merges": 40_000, "joint": True}), cores, train, *bpe],
-        "encode": [cores, train, *bpe, folder / "encoded"],
+    raw = {"corpora": [{"tsv": f"{folder}/raw.tsv"}], "held_out": [{"tsv": f"{folder}/held.tsv"}]}
+    raw |= {"pair": "en-de", "filters": {}, "files": []}
+    train, bpe = folder / "train.tsv", {side: folder / side for side in ("source", "target")}
+    filtered = {"train": train, "valid": folder / "valid.tsv", "counts": folder / "filter.json"}
+    learning = {"settings": {"merges": 40_000, "joint": True}, "train": train}
+    encoding = {"train": train, "bpe": [*bpe.values()]}
+    return {
+        "filter": measure("filtering:filter_pair", raw, filtered, cores),
+        "learn_bpe": measure("encoding:learn_bpe", learning, bpe, cores),
+        "encode": measure("encoding:encode", encoding, {"ids": folder / "encoded"}, cores),
     }
-    return {name: measure(f"{name}.py", arguments, cores) for name, arguments in stages.items()}
 
 
 def extend(xs: list[int], ys: list[float], x: float) -> float:

@@ -9,9 +9,8 @@ DECLINED = {
         "Every job runs in the environment that lexmap is installed in, with its plug-ins, and "
         "constraints.txt pins that. COMET and fairseq, which cannot share it, have their own."
     ),
-    "Shell command directly uses variable (PYTHON|SCRIPTS|HOW_TO_TRAIN|OUT) ": (
-        "As params, Snakemake would train every model again when the environment or the checkout "
-        "moves, or when a setting changes that has no effect on the weights."
+    "Shell command directly uses variable (PYTHON|SCRIPTS) ": (
+        "They say where lexmap is installed, which is no setting of a job."
     ),
 }
 

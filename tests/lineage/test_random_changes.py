@@ -25,3 +25,9 @@ def test_a_random_series_of_changes_ends_with_the_tables_of_a_fresh_run(tmp_path
             assert tables == series.fresh_tables(tmp_path / f"fresh{number}")
     assert series.run("--dry-run") == []
     assert len({tables["main.csv"] for tables in seen.values()}) > 1
+
+    references = series.folder / "in/test.de"
+    references.write_text(references.read_text().replace("\n", " Ja .\n"))
+    ran = set(series.run())
+    assert {"filter", "score_table"} <= ran
+    assert not ran & {"learn_bpe", "train", "decode", "sweep", "rescore", "time_decoding"}

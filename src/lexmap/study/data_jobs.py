@@ -146,8 +146,11 @@ class DataJobs:
         if getattr(model, "trainer", None) == "fairseq" and not architecture.pop("start_token", ""):
             return False
         said = {"architecture": architecture, "training": training.get("recipe", {})}
-        own = {key: getattr(model, key) for key in said}
-        return all(type(own[key]).parse(said[key], name) == own[key] for key in said)
+        return all(
+            own.plain().items() >= values.items() and values.keys() >= set(own.changed())
+            for key, values in said.items()
+            for own in [getattr(model, key)]
+        )
 
     def how_to_train(self, wildcards: Any) -> str:
         """None of this changes the weights, so a change to it trains nothing."""
