@@ -57,8 +57,11 @@ def study_of(**settings):
 
 def log(root, files, **settings):
     """Log the results, and return whether that went well."""
-    log_results(study_of(**settings), **files, curves=CURVES, state=root / "wandb/results.json")
-    return read_json(root / "wandb/results.json")["complete"]
+    state = root / "wandb/results.json"
+    log_results(
+        study_of(**settings), **files, curves=CURVES, sections=SECTIONS, receipts=[], state=state
+    )
+    return read_json(state)["complete"]
 
 
 def write_results(root):
@@ -98,6 +101,7 @@ def root(tmp_path_factory):
     log_data(study_of(), tables, counts, root / "wandb/data.json")
     assert read_json(root / "wandb/data.json")["complete"]
     assert log(root, write_results(root))
+    build_report(OFFLINE, root / "wandb", SECTIONS, [])
     return root
 
 
@@ -173,9 +177,8 @@ def test_mass_and_speed_join_the_sweep():
     ]
 
 
-def report_of(directory, settings=OFFLINE):
+def report_of(directory):
     """The Report's spec, and its grids of panels by their titles."""
-    build_report(settings, directory, SECTIONS, [directory / "results.json"])
     report = read_json(directory / "report.json")
     grids = [b["metadata"] for b in report["spec"]["blocks"] if b["type"] == "panel-grid"]
     return report, {grid["runSets"][0]["name"]: grid for grid in grids}
@@ -189,7 +192,9 @@ def copy_of(root, tmp_path):
     return shutil.copytree(root, tmp_path / "copy", symlinks=True)
 
 
-def test_the_report_has_the_current_trainings_and_each_is_logged_once(root, runs, tmp_path):
+def test_the_report_follows_the_current_trainings_and_each_is_logged_once(
+    root, runs, tmp_path, server, logged_in
+):
     copy = copy_of(root, tmp_path)
     files, directory = write_results(copy), copy / "wandb"
     for name, training in {"en-de/dat-seed2": "dropped", "en-de/ar": "earlier"}.items():
@@ -204,6 +209,7 @@ def test_the_report_has_the_current_trainings_and_each_is_logged_once(root, runs
     assert anew.curve("update", "loss") == {10: 3.0, 20: 2.0}
     assert set(results.files("toy-en-de-dat")) == {"model.json", "weights.safetensors"}
     assert filters_of(report_of(directory)[1]["Training"])["name"] == ["dat1", "anew"]
+    assert server.requests == []
 
 
 def test_no_table_is_cut_and_a_rejected_file_costs_only_itself(tmp_path, caplog):
@@ -266,7 +272,7 @@ def test_an_artifact_whose_file_is_gone_is_an_error(root, runs, tmp_path, server
     assert RunFolder(copy).waiting
 
 
-def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
+def test_offline_the_report_is_a_spec(root, runs):
     report, grids = report_of(root / "wandb")
     assert "synthetic" in report["displayName"]
     assert report["description"].startswith("Synthetic data")
@@ -279,7 +285,6 @@ def test_offline_the_report_is_a_spec(root, runs, server, logged_in):
     assert plots[0]["xAxis"] == "beam"
     assert plots[0]["metrics"] == ["sweep/2016/bleu/gbs", "sweep/2016/bleu/lexmap"]
     assert all(runs["results"].column(key) for plot in plots for key in plot["metrics"])
-    assert server.requests == []
 
 
 def test_a_moved_study_is_synced_and_its_report_saved_and_updated(
@@ -293,7 +298,7 @@ def test_a_moved_study_is_synced_and_its_report_saved_and_updated(
     assert {"toy-data", "toy-en-de-dat"} < set(server.artifacts)
     assert_whole(server, root)
     for _ in range(2):
-        report_of(directory, Tracking(mode="online"))
+        build_report(Tracking(mode="online"), directory, SECTIONS, [])
         assert capsys.readouterr().out.endswith("--report1\n")
     saved = [
         (report["id"], report["entityName"], report["projectName"]) for report in server.reports

@@ -1,5 +1,6 @@
 """What a study shows and logs, from the plans of its analyses. It imports nothing heavy."""
 
+import json
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Any
 
 from lexmap.settings import without_secrets
 from lexmap.study.analyses import ANALYSES
-from lexmap.study.calls import Call
+from lexmap.study.calls import Call, Wildcards
 from lexmap.study.config.study import Study
+from lexmap.study.data_jobs import DataJobs
 from lexmap.study.report.provenance import shown_config
 
 # These decide no result.
@@ -95,21 +97,12 @@ class Shown:
 
     def wandb_results(self) -> Call:
         study, paths = self.study, self.paths
-
-        def data(pair: str) -> Any:
-            corpora = study.pairs[pair].model_dump(mode="json", include={"train", "valid"})
-            return corpora | {"filters": study.filters_for(pair).plain(), "bpe": study.bpe.plain()}
-
-        trained = {
-            f"{each.pair}/{paths.model(*each).name}": (
-                each._asdict()
-                | study.models[each.model].plain()
-                | {"data": without_secrets(data(each.pair))},
-                paths.model(*each),
-                paths.training_log(*each),
-            )
-            for each in study.trained_and_used
-        }
+        jobs, trained = DataJobs(study), {}
+        for each in study.trained_and_used:
+            data = json.loads(jobs.how_to_train(Wildcards(pair=each.pair)))["data"]
+            config = each._asdict() | study.models[each.model].plain() | {"data": data}
+            folder = paths.model(*each)
+            trained[f"{each.pair}/{folder.name}"] = config, folder, paths.training_log(*each)
         arguments = {
             "study": self._run(),
             "trained": trained,
@@ -119,6 +112,8 @@ class Shown:
             "figures": [*self.pngs, *self.pdfs],
             "page": self.page,
             "curves": [curve for plan in study.plans.values() for curve in plan.curves],
+            "sections": self._wandb_sections(),
+            "receipts": self.receipts[:1],
         }
         return Call(f"{_TRACKING}:log_results", arguments)
 
@@ -126,12 +121,14 @@ class Shown:
         arguments = {"settings": self.study.wandb, "directory": str(self.paths / "wandb")}
         return Call("lexmap.study.tracking.sync:sync_runs", arguments)
 
-    def wandb_report(self) -> Call:
-        sections = {
+    def _wandb_sections(self) -> dict[str, list[str]]:
+        return {
             ANALYSES[name].title: [f"tables/{table}" for table in plan.shown]
             for name, plan in self.study.plans.items()
             if plan.shown
         }
+
+    def wandb_report(self) -> Call:
         where = {"settings": self.study.wandb, "directory": str(self.paths / "wandb")}
-        arguments = where | {"sections": sections, "receipts": self.receipts}
+        arguments = where | {"sections": self._wandb_sections(), "receipts": self.receipts}
         return Call(f"{_TRACKING}:build_report", arguments)

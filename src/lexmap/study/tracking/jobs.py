@@ -48,9 +48,14 @@ def log_results(
     figures: list[Path],
     page: Path,
     curves: list[Curve],
+    sections: dict[str, list[str]],
+    receipts: list[Path],
     state: Path,
 ) -> None:
-    """`trained` has each model's config, folder and training log, by a name like `en-de/dat`."""
+    """`trained` has each model's config, folder and training log, by a name like `en-de/dat`.
+
+    A W&B Report that was built before is brought up to date, with `sections` and `receipts`.
+    """
     root, artifacts, trainings = state.parents[1], {}, dict.fromkeys(trained)
     for name, (config, folder, log) in trained.items():
         with harmless(f"{name} is not logged"):
@@ -71,6 +76,9 @@ def log_results(
     content = {"media": media, "curves": curves, "translations": _below(root, lists)}
     receipt = _log(study, "results", state, artifacts=artifacts, **content)
     write_json(state, receipt | {"trainings": trainings})
+    if state.with_name("report.log").exists():
+        with harmless("the W&B Report is out of date"):
+            build_report(study.settings, str(state.parent), sections, receipts)
 
 
 def build_report(
