@@ -23,7 +23,9 @@ def outer(x):
     return inner(x) * 2
 """
 PROGRAM = """
-import sys
+import logging, os, sys
+if "LOG" in os.environ:
+    logging.basicConfig(stream=sys.stdout, level="INFO")
 from lexmap.kernels import outer
 print([outer(eval(value)) for value in sys.argv[1:]], outer.stats.cache_misses.total())
 """
@@ -33,7 +35,7 @@ print([outer(eval(value)) for value in sys.argv[1:]], outer.stats.cache_misses.t
 def package(tmp_path):
     folder = tmp_path / "site/lexmap"
     folder.mkdir(parents=True)
-    for name in ("jit.py", "revision.py"):
+    for name in ("jit.py", "revision.py", "errors.py"):
         shutil.copy(Path(lexmap.__file__).with_name(name), folder)
     files = {"__init__.py": "", "constant.py": "STEP = 1", "kernels.py": KERNELS}
     for name, text in files.items():
@@ -70,6 +72,13 @@ def test_jobs_that_start_at_once_keep_each_others_signatures(package):
     jobs = [start(package, value) for value in values]
     assert [said(job) for job in jobs] == ["[4] 1", "[3.0] 1", "[(2+2j)] 1", "[4] 1"]
     assert said(start(package, *values)) == "[4, 3.0, (2+2j), 4] 0"
+
+
+def test_of_jobs_that_start_at_once_one_compiles_and_says_so(package, monkeypatch):
+    monkeypatch.setenv("LOG", "1")
+    outputs = sorted(map(said, [start(package, "1") for _ in range(3)]))
+    notice = "INFO:lexmap:compiling loops, which is needed only once"
+    assert outputs == [f"{notice}\n[4] 1", "[4] 0", "[4] 0"]
 
 
 def test_an_install_that_cannot_be_written_to_uses_the_users_cache_or_none(package):

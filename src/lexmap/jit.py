@@ -3,14 +3,17 @@
 import contextlib
 import fcntl
 import inspect
+import logging
 import os
 import pickle
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.registry import CPUDispatcher
 
 from lexmap.revision import revision, verbatim
@@ -54,6 +57,22 @@ def vectorized(function: Function) -> Function:
     return compiled(function, fastmath={"reassoc", "contract"})
 
 
+class _Notice(event.Listener):
+    """Says once, in a job's log and on a terminal, why nothing seems to happen."""
+
+    given = False
+
+    def on_start(self, _: Any) -> None:
+        if not _Notice.given:
+            _Notice.given, text = True, "compiling loops, which is needed only once"
+            logging.getLogger("lexmap").info(text)
+            if sys.stderr and sys.stderr.isatty():
+                print(f"lexmap: {text}", file=sys.stderr)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
 class _Kernel(CPUDispatcher):
     """What Python calls. Other kernels call a twin that takes no Python objects, as the code that
     unpacks those can take longer to compile than the kernel."""
@@ -66,6 +85,7 @@ class _Kernel(CPUDispatcher):
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(OSError):  # Some network file systems have no locks.
                 fcntl.flock(stack.enter_context(Path(self.lock).open("a")), fcntl.LOCK_EX)
+            stack.enter_context(event.install_listener("numba:compile", _Notice()))
             try:
                 return super().compile(signature)
             except (EOFError, pickle.UnpicklingError):

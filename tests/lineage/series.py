@@ -174,7 +174,7 @@ class Series:
     def kill_a_job(self):
         """After another change, and half of the time with Snakemake itself."""
         cause = self.random.choice([self.delete_a_result] * 2 + [self.change_it_back])()
-        whole, delay = self.random.random() < 0.5, self.random.uniform(0.2, 2)
+        whole, delay = self.random.random() < 0.5, self.random.uniform(0.1, 1.2)
         with self.start() as process:
             started = (re.match(r"(?:local)?rule (?!all)(\w+):", line) for line in process.stdout)
             if (rule := next(filter(None, started), None)) is None:
@@ -186,6 +186,8 @@ class Series:
                     with contextlib.suppress(psutil.NoSuchProcess):
                         each.send_signal(signal.SIGKILL)
             process.stdout.read()
+        if process.returncode == 0:  # The job had ended.
+            return self.kill_a_job()
         if whole:
             self.run("--unlock")
         return f"{rule[1]}{' and Snakemake' if whole else ''}, after {cause}"
