@@ -77,7 +77,10 @@ def _describe(detail: Mapping[str, Any]) -> list[str]:
     return [f"{'.'.join(path)}: {message}" if path else message]
 
 
-_URL = re.compile(r"^(https?://)([^/?#]*@)?([^?#]*)(\?.*)?")
+def hide_secrets(text: str) -> str:
+    """Without the user, the password and the query of any URL in it."""
+    text = re.sub(r'(?<=://)[^\s"/]+@', "hidden@", text)
+    return re.sub(r'(://[^\s"?]*\?)[^\s"\\]+', r"\1hidden", text)
 
 
 def without_secrets(value: Any) -> Any:
@@ -86,6 +89,4 @@ def without_secrets(value: Any) -> Any:
         return {key: without_secrets(each) for key, each in value.items()}
     if isinstance(value, list):
         return [without_secrets(each) for each in value]
-    if isinstance(value, str) and (url := _URL.match(value)):
-        return f"{url[1]}{'hidden@' if url[2] else ''}{url[3]}{'?hidden' if url[4] else ''}"
-    return value
+    return hide_secrets(value) if isinstance(value, str) else value

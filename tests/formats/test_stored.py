@@ -57,6 +57,7 @@ def test_a_checkpoint_is_found_and_resumed(stored, tmp_path):
     )
     train(job, lambda first: firsts.append(first) or nullcontext(lambda row: None))
     assert firsts == [61]
+    assert Model.load(folder / "resumed").training["code"] == ["not recorded"]
     torch.testing.assert_close(
         *(Model.load(folder / name).network.state_dict() for name in ("resumed", "dat"))
     )

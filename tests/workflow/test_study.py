@@ -1,6 +1,8 @@
 """The whole workflow, on a very small study."""
 
+import hashlib
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,9 +11,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from oracle import satisfies
+from workflow.project import Project
 
 import lexmap
 from lexmap.records import read_run
+from lexmap.training.code import revision_of_trainer
 
 BIN = Path(sys.executable).parent
 
@@ -100,3 +104,27 @@ def test_a_mistake_in_a_config_stops_the_workflow_at_once(finished):
     assert done.returncode != 0
     assert "config: bpe.merge: unknown key; did you mean merges?" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_page_names_each_inputs_checksum_and_the_code_that_trained(finished):
+    page = (finished.results / "report/index.html").read_text()
+    corpus = finished.results / "data/synthetic/corpus.rows1500.seed1.tsv"
+    assert hashlib.sha256(corpus.read_bytes()).hexdigest() in page
+    table = pd.read_csv(finished.results / "tables/trained_by.csv")
+    assert list(table.model) == ["ar", "dat"] and table[["same_code", "same_data"]].all(axis=None)
+    assert all(f"revision {revision_of_trainer(model)}" in page for model in table.model)
+
+
+def test_after_new_code_a_model_stays_and_is_said_to_be_older(finished, tmp_path):
+    project = Project(tmp_path)
+    shutil.copytree(finished.results, tmp_path / "results/tiny")
+    with (tmp_path / "src/lexmap/training/loop.py").open("a") as file:
+        file.write("\nCHANGED = True\n")
+    filters = tmp_path / "src/lexmap/study/filtering.py"
+    filters.write_text(filters.read_text().replace("(row[1:] for row in", "(row[:0:-1] for row in"))
+    (tmp_path / "results/tiny/tables/dropped.csv").touch()
+    said = project.run(finished.config, "results/tiny/tables/trained_by.csv", "--cores", "1")
+    assert "rule filter" in said and "rule train" not in said and "bleu" not in said
+    for what in ("trains", "makes its data"):
+        assert f"en-de/dat, seed 1, is from before a change to the code that {what}" in said
+    assert [path.parent.parent.parent.name for path in tmp_path.rglob("dropped.csv")] == ["earlier"]

@@ -14,8 +14,9 @@ from torch import Tensor
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import check_version, replacing
+from lexmap.training.code import UNKNOWN
 
-VERSION = 1
+VERSION = 2
 
 Weights = dict[str, Tensor]
 
@@ -31,6 +32,7 @@ class Progress:
     losses: list[float] = field(default_factory=list)  # Since the last row of `log`.
     log: list[dict[str, float]] = field(default_factory=list)
     best: list[tuple[float, int]] = field(default_factory=list)  # (BLEU, update), best first.
+    code: list[str] = field(default_factory=list)  # Each version of the code that made updates.
 
 
 def fingerprint(recipe: Any, files: Iterable[Path]) -> str:
@@ -52,7 +54,7 @@ class Checkpoints:
         if not (self.folder / "last.pt").exists():
             return None
         stored = self._read("last.pt")
-        return Progress(**stored["progress"]), stored["learner"]
+        return Progress(**{"code": [UNKNOWN]} | stored["progress"]), stored["learner"]
 
     def save(self, progress: Progress, learner: dict[str, Any]) -> None:
         """Weights come first and deleting last, so `last.pt` never names a file that is gone."""

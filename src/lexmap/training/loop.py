@@ -21,6 +21,7 @@ from lexmap.registry import FAMILIES
 from lexmap.text.segmenter import Segmenter
 from lexmap.training.batches import Indices, plan_epoch
 from lexmap.training.checkpoints import Checkpoints, Progress
+from lexmap.training.code import this_code
 from lexmap.training.interrupts import Interrupted, watching
 from lexmap.training.job import Job
 from lexmap.training.learner import Learner
@@ -97,6 +98,9 @@ class Trainer:
             self.learner.restore(state)
             self.measured = state.get("measured", [])
             self.say(f"resuming after update {self.progress.update}")
+        code = this_code(family) if self.progress.update < self.recipe.updates else None
+        if code and code not in self.progress.code:
+            self.progress.code.append(code)
         if world.leads and not (stored and (self.checkpoints.folder / "id").exists()):
             write_lines(self.checkpoints.folder / "id", [secrets.token_hex(6)])
 
@@ -215,6 +219,7 @@ class Trainer:
             "seed": self.job.recipe.seed,
             "precision": str(self.world.dtype).removeprefix("torch."),
             "recipe": self.recipe.plain(),
+            "code": self.progress.code,
         }
         self.model.save(self.job.model)
         write_jsonl(self.job.log, self.progress.log)

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lexmap.errors import LexmapError
+from lexmap.settings import hide_secrets
 from lexmap.study.config.tracking import Tracking
 
 logger = logging.getLogger("lexmap.study.tracking")
@@ -39,12 +40,6 @@ def mode_of(settings: Tracking) -> str:
     """The config's mode. `WANDB_MODE` can hold it back, but never takes a study online."""
     outside = os.environ.get("WANDB_MODE", "").replace("dryrun", "offline")
     return min(settings.mode, outside if outside in _MODES else "online", key=_MODES.index)
-
-
-def hide_secrets(text: str) -> str:
-    """Without the user, the password and the query of any URL in it."""
-    text = re.sub(r'(?<=://)[^\s"/]+@', "hidden@", text)
-    return re.sub(r'(://[^\s"?]*\?)[^\s"\\]+', r"\1hidden", text)
 
 
 def one_line(error: BaseException) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from lexmap.io.files import read_json, replacing, write_lines
+from lexmap.settings import hide_secrets
 from lexmap.study.analyses.base import Curve
 from lexmap.study.config.tracking import Tracking
-from lexmap.study.tracking.child import hide_secrets
 
 Row = dict[str, float]
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexmap.io.files import json_line
-from lexmap.study.tracking.child import Child, harmless, hide_secrets, logger, mode_of
+from lexmap.settings import hide_secrets
+from lexmap.study.tracking.child import Child, harmless, logger, mode_of
 from lexmap.study.tracking.runs import Plan, Row, RunFolder, State, run_folders
 
 if TYPE_CHECKING:

@@ -19,12 +19,13 @@ from lexmap.study.report.style import model_looks
 
 
 def _over_seeds(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows.assign(loss=rows["smoothed_loss"].astype(float).fillna(rows["loss"]))
     updates = rows.groupby("update")[["loss", "valid_loss", "valid_bleu"]]
     return updates.mean().join(updates.std().add_suffix("_std")).reset_index()
 
 
 def training_figure(tables: Tables, plots: Plots) -> Figure:
-    """Loss and validation BLEU."""
+    """Loss and validation BLEU. The training loss is the smoothed one, if the log has that."""
     training = tables["training"]
     looks = model_looks(training["model"])
     pairs = dict(by(training, "pair"))

@@ -51,8 +51,8 @@ def training_table(models: Sequence[ModelKey], logs: Sequence[StrPath]) -> pd.Da
         for _, row in read_jsonl(path):
             updates.setdefault(row["update"], {}).update(row)
         rows += ({**updates[update], **model} for update in sorted(updates))
-    columns = "pair model seed update epoch seconds loss learning_rate valid_loss valid_bleu"
-    return table(rows, columns)
+    columns = "pair model seed update epoch seconds loss smoothed_loss gradient_norm learning_rate"
+    return table(rows, f"{columns} valid_loss valid_bleu")
 
 
 def all_tables(
