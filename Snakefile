@@ -68,4 +68,4 @@ onstart:
 onsuccess:
     from lexmap.study.report.closing import closing
 
-    print(closing(SHOWN, workflow.dag.settle()))
+    print(closing(SHOWN, workflow.dag.checked_files()))

@@ -23,7 +23,7 @@ from lexmap.errors import LexmapError
 from lexmap.settings import without_secrets
 from lexmap.study.calls import Task
 from lexmap.study.config.frozen import frozen
-from lexmap.study.lineage.ledger import Changes, Ledger
+from lexmap.study.lineage.ledger import Ledger
 from lexmap.study.logs import refusal
 from lexmap.study.paths import Paths
 
@@ -36,6 +36,13 @@ def task_of(job: Job) -> Task | None:
 
 def members(job: Job | GroupJob) -> list[Job]:
     return list(job) if job.is_group() else [job]
+
+
+class Unheard(Reason):
+    """For a job with a record. Whatever Snakemake notes here from dates, it is no reason to run."""
+
+    def __bool__(self) -> bool:
+        return False
 
 
 class RecordedDAG(DAG):
@@ -64,13 +71,18 @@ class RecordedDAG(DAG):
         with self._bookkeeping():
             tasks = {job: task for job in self.jobs if (task := task_of(job))}
             self.ledger.know(tasks.values())
+            # Snakemake does not look at a job below one that will run. So it first judges the
+            # rules that have no records alone, and only then hears of the others.
+            self._reason.update({job: Unheard() for job in tasks})
+            await super().update_needrun(create_inventory)
             for job, task in tasks.items():
                 if self._writes:
                     self.ledger.adopt(task)
-                if not self.finished(job) and (changes := self.ledger.changes(task)):
-                    self._explain(job, changes)
-            await super().update_needrun(create_inventory)
+                self._judge(job, task, pending=set())
+            await super().update_needrun()
             self._drop_current(tasks)
+            self._unsettled = {job: task for job, task in tasks.items() if task.dear}
+            self._settle()
 
     @contextmanager
     def _bookkeeping(self) -> Iterator[None]:
@@ -81,27 +93,25 @@ class RecordedDAG(DAG):
         finally:
             self.ledger.checksums.save()
 
-    def _explain(self, job: Job, changes: Changes) -> None:
-        reason = self._reason[job] = Reason()
+    def _judge(self, job: Job, task: Task, pending: set[str]) -> None:
+        changes, reason = self.ledger.changes(task, pending), Reason()
         reason.missing_output.update(path for path in job.output if path in changes.missing)
-        reason.updated_input.update(path for path in job.input if path in changes.inputs)
+        for path in filter(changes.inputs.__contains__, job.input):
+            (reason.updated_input_run if path in pending else reason.updated_input).add(path)
         reason.params_changed, reason.code_changed = changes.settings, changes.code
-        reason.derived = False
+        reason.forced, reason.derived = self._forced(job), bool(reason.updated_input_run)
+        self._reason[job] = reason if reason and not self.finished(job) else Unheard()
 
     def _drop_current(self, tasks: dict[Job, Task]) -> None:
-        pending = set()
-        for job in (job for level in self.toposorted() for job in level):
-            reason = self.reason(job)
-            reason.updated_input_run.intersection_update(pending)
-            stale = reason
+        pending: set[str] = set()
+        for job in chain.from_iterable(self.toposorted()):
             if job in tasks:
-                reason.no_metadata = reason.outdated_metadata = False
-                stale = self._forced(job) or self.ledger.changes(tasks[job], pending)
-            if self.needrun(job) and stale:
+                self._judge(job, tasks[job], pending)
+            self.reason(job).updated_input_run.intersection_update(pending)
+            if self.needrun(job) and self.reason(job):
                 pending.update(job.output)
             elif not self.finished(job):
                 self._needrun.discard(job)
-                self._reason[job] = Reason()
         self._n_until_ready.clear()
         for job in self.needrun_jobs():
             self._n_until_ready[job] = sum(map(self._waits_for, self._dependencies[job]))
@@ -109,6 +119,14 @@ class RecordedDAG(DAG):
 
     def _waits_for(self, job: Job) -> bool:
         return self.needrun(job) and not self.finished(job)
+
+    def _settle(self) -> None:
+        for job, task in list(self._unsettled.items()):
+            makers = (
+                each for each, files in self._dependencies[job].items() if files & {*task.inputs}
+            )
+            if self._writes and self._is_whole() and not any(map(self._waits_for, [job, *makers])):
+                self.ledger.settle(self._unsettled.pop(job), vouched=self.workflow.touch)
 
     def _forced(self, job: Job) -> bool:
         return self._asked(job) or not self.forcefiles.isdisjoint(job.output)
@@ -144,6 +162,8 @@ class RecordedDAG(DAG):
                     logger.info(f"Kept {member.output[0]}, as its inputs came out the same.")
                 self._len -= len(each)
                 await super().finish(each, update_checkpoint_dependencies)
+        with self._bookkeeping():
+            self._settle()
         return True
 
     def _is_current(self, job: Job | GroupJob) -> bool:
@@ -175,15 +195,11 @@ class RecordedDAG(DAG):
     def _is_whole(self) -> bool:
         return not self.workflow.dag_settings.allowed_rules
 
-    def settle(self) -> set[str]:
-        """After a run that went well: the files that are now known to be current."""
+    def checked_files(self) -> set[str]:
+        """After a run that went well: those that are now known to be current."""
         if edited := sorted(self.ledger.edited):
             raise WorkflowError(f"{edited[0]} changed while a job was using it; run again")
-        jobs = list(self.jobs) if self._is_whole() else []
-        for task in filter(None, map(task_of, jobs)):
-            self.ledger.settle(task)
-        self.ledger.checksums.save()
-        return {str(path) for job in jobs for path in job.output}
+        return {str(path) for job in self.jobs for path in job.output if self._is_whole()}
 
 
 def install(workflow: Workflow) -> None:

@@ -20,7 +20,7 @@ class TooLong(LexmapError):
 
 
 class OutOfMemory(LexmapError):
-    """One sentence alone does not fit."""
+    """With more memory, the same work may succeed."""
 
 
 class CannotWrite(LexmapError, OSError):

@@ -120,6 +120,18 @@ def test_the_same_bytes_run_nothing_below_and_new_code_never_trains(toy):
     toy.edit("toy_model.py", '"rate": rate', '"rate": -rate')
     assert toy.run("--dry-run") == toy.run() == ["words"]
     assert toy["words"] == ["aa", "bb"] and toy["score"] == 30
+    toy.edit("text.txt", "bb aa", "aa bb")
+    assert toy.run("--until", "words") == ["words"] and toy.run() == []
+    toy.edit("toy_words.py", "> least", "> 2 * least")
+    assert toy.run() == ["words"] and toy["words"] == [] and toy["score"] == 30
+
+
+def test_a_users_own_rule_keeps_snakemakes_triggers(toy):
+    assert toy.run("own.json") == ["own"]
+    toy.config["own"] = 2
+    toy.edit("toy_words.py", ">= least", "> least")
+    assert sorted(toy.run("own.json")) == ["own", "words"]
+    assert (toy.folder / "own.json").read_text() == "2\n"
 
 
 def test_a_run_that_stopped_short_vouches_for_no_model(toy):
@@ -156,6 +168,18 @@ def test_a_model_from_before_records_stays_and_then_follows_its_data(toy):
     assert sorted(toy.run()) == ["score", "words"]
     toy.config["least"] = 2
     assert toy.run() == ["words", "model", "score"]
+
+
+@pytest.mark.parametrize(("answer", "score"), [(["--forcerun", "model"], 20), (["--touch"], 30)])
+def test_a_model_from_before_records_is_asked_about_if_its_data_differs(toy, answer, score):
+    shutil.rmtree(toy.folder / "results/toy/records")
+    toy.config |= {"adopts": True, "least": 2}
+    toy.run(fails=True)
+    assert "was made from another results/toy/words.json" in toy.said
+    assert "Traceback" not in toy.said
+    toy.run(*answer)
+    toy.run()
+    assert toy["score"] == score
 
 
 def test_an_input_that_changes_under_a_job_fails_the_run(toy):

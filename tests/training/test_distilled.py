@@ -21,8 +21,9 @@ def train(tmp_path):
 
 def shard_files(train, *shards):
     paths = [train.with_name(f"{i}.txt") for i in range(len(shards))]
-    for path, lines in zip(paths, shards, strict=True):
-        write_lines(path, lines)
+    for i, (path, lines) in enumerate(zip(paths, shards, strict=True)):
+        sources = shard_sources(train, i + 1, len(shards))
+        write_lines(path, map("\t".join, zip(sources, lines, strict=True)))
     return paths
 
 
@@ -41,17 +42,17 @@ def test_an_untranslated_source_is_counted_and_keeps_only_its_original_pair(trai
     assert kept == list("a0b12d3e4")
 
 
-@pytest.mark.parametrize(
-    ("shards", "message"),
-    [
-        (["ace", "b"], r"1\.txt: ends before line 4"),
-        (["ace", "bdf"], r"1\.txt: has more lines"),
-        ([[""] * 5], "translated none of its 5 sources"),
-    ],
-)
-def test_shards_that_do_not_fit_the_corpus_are_refused(train, shards, message):
-    with pytest.raises(LexmapError, match=message):
-        list(distilled_pairs(train, shard_files(train, *shards), keep_original=True))
+def test_a_translation_stays_with_its_source_when_the_corpus_changes(train):
+    files = shard_files(train, "ace", "bd")
+    write_pairs(train, PAIRS[:1:-1])
+    taught = [(f"source {i}", text) for i, text in enumerate("abcde")]
+    assert list(distilled_pairs(train, files, False)) == taught
+    assert sorted(distilled_pairs(train, files, True)) == sorted(taught + PAIRS[2:])
+
+
+def test_a_teacher_that_translated_nothing_is_refused(train):
+    with pytest.raises(LexmapError, match="translated none of its 5 sources"):
+        list(distilled_pairs(train, shard_files(train, [""] * 5), keep_original=True))
 
 
 def test_the_teacher_streams_and_leaves_a_line_for_what_it_cannot_translate():

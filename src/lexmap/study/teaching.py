@@ -1,5 +1,6 @@
 """The job in which a Transformer translates one shard of the training sources."""
 
+from itertools import tee
 from pathlib import Path
 
 from lexmap.io.files import write_lines
@@ -18,4 +19,6 @@ def teach(
     text: Path,
 ) -> None:
     teacher = Translator.load(model, device)
-    write_lines(text, translations(teacher, shard_sources(train, *shard), beam, batch_size))
+    sources, again = tee(shard_sources(train, *shard))
+    found = translations(teacher, sources, beam, batch_size)
+    write_lines(text, map("\t".join, zip(again, found, strict=True)))

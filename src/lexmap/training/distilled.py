@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import chain, islice, zip_longest
 
 from lexmap.data.corpus import read_pairs
 from lexmap.errors import LexmapError
@@ -17,21 +17,21 @@ def shard_sources(train: StrPath, shard: int, shards: int) -> Iterator[str]:
 def distilled_pairs(
     train: StrPath, shards: Sequence[StrPath], keep_original: bool
 ) -> Iterator[tuple[str, str]]:
-    """Each source with its line of the shards, in the corpus's order. Empty lines are left out."""
-    readers = [(path, read_lines(path)) for path in shards]
+    """The shards' pairs in the corpus's order, but for those without a translation.
+
+    A shard has its own sources, because it outlives a change to the code that filters `train`.
+    """
+    rows = chain.from_iterable(zip_longest(*map(read_lines, shards)))
+    originals = read_pairs(train) if keep_original else ()
     total = translated = 0
-    for (source, reference), (path, lines) in zip(read_pairs(train), cycle(readers), strict=False):
-        total += 1
-        if (translation := next(lines, None)) is None:
-            raise LexmapError(f"{path}: ends before line {total} of {train}; delete it")
+    for row, original in zip_longest(filter(None, rows), originals):
+        source, _, translation = (row or "").partition("\t")
+        total += bool(row)
         if translation:
             translated += 1
             yield source, translation
-        if keep_original:
-            yield source, reference
-    for path, lines in readers:
-        if next(lines, None) is not None:
-            raise LexmapError(f"{path}: has more lines than its share of {train}; delete it")
+        if original:
+            yield original
     if not translated:
         raise LexmapError(f"{train}: the teacher translated none of its {total} sources")
     if translated < total:

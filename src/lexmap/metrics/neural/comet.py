@@ -13,6 +13,8 @@ import yaml
 from lexmap.errors import LexmapError
 from lexmap.metrics.neural.candidates import Measure, Referenced, Translation
 
+# In this form, `revision` counts the worker as part of this module.
+_ENTRY = "lexmap.metrics.neural.comet_worker:main"
 _WORKER = Path(__file__).with_name("comet_worker.py")
 
 

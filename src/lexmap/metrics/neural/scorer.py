@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from lexmap.errors import LexmapError
+from lexmap.errors import LexmapError, OutOfMemory
 from lexmap.io.files import StrPath, check_version, read_json, write_json
 from lexmap.metrics.neural import checkpoints
 from lexmap.metrics.neural.candidates import (
@@ -85,6 +85,7 @@ class Scorer:
             cause = str(error) if isinstance(error, LexmapError) else checkpoints.summary(error)
             if "out of memory" in cause.lower() or "can't allocate memory" in cause.lower():
                 cause = f"out of memory; lower metrics.{self.metric}.batch_size, or ask for more"
+                raise OutOfMemory(f"{where}: {cause}") from error
             raise LexmapError(f"{where}: {cause}") from error
 
     @contextmanager

@@ -4,12 +4,14 @@ A result is current if its settings, its code and its inputs' content are those 
 one, such as a trained model, outlives any change of code, even of the code that made its inputs.
 """
 
+import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lexmap.errors import LexmapError
 from lexmap.revision import modules, revision_of
 from lexmap.study.calls import Task
 from lexmap.study.lineage.checksums import Checksums, digest, files_of, stamp
@@ -62,11 +64,9 @@ class Ledger:
         if task.dear and (found or record.origin in (None, self._origin(task, pending))):
             return found
         found.code = "code" in self.heeds and record.code != self._code(task)
-        found.inputs = [
-            path
-            for path in task.inputs
-            if path in pending or record.inputs.get(path, "") != self.checksums.of(path)
-        ]
+        now = {path: "" if path in pending else self.checksums.of(path) for path in task.inputs}
+        if now != record.stands_for:
+            found.inputs = [path for path in now if now[path] != record.inputs.get(path, "?")]
         return found
 
     def start(self, task: Task, forced: bool = False) -> None:
@@ -97,12 +97,24 @@ class Ledger:
         if task.adopts and self._record(task) is None and not self.changes(task):
             self._write(task, Record(task.rule, task.settings), None)
 
-    def settle(self, task: Task) -> None:
-        """Once all before it is current, a dear result that was kept belongs to today's origin."""
-        if task.dear and (record := self._record(task)) and not self.changes(task):
-            before, record.origin = record.origin, self._origin(task, recorded=True)
-            if record.origin != before:
-                record.write(record_of(task.outputs[0]))
+    def settle(self, task: Task, vouched: bool = False) -> None:
+        """Once its inputs are current, a dear result that was kept stands for them."""
+        if not task.dear or self.edited or self.changes(task) or not (record := self._record(task)):
+            return
+        now = {path: self.checksums.of(path) for path in task.inputs}
+        differing = [
+            path for path, was in record.inputs.items() if was not in (None, now.get(path))
+        ]
+        if differing and record.origin is None and not vouched:
+            raise LexmapError(
+                f"{task.outputs[0]} was made from another {differing[0]}, and has no record to "
+                "say whether your files or the code changed. To train again, add "
+                f"`--forcerun {task.rule}`; to keep it, run once with `--touch`"
+            )
+        settled = self._origin(task, recorded=True), {} if now == record.inputs else now
+        if settled != (record.origin, record.stands_for):
+            record.origin, record.stands_for = settled
+            record.write(record_of(task.outputs[0]))
 
     def set_aside(self, paths: Iterable[str | Path]) -> list[Path]:
         """Move files to the study's folder `earlier`, and say where they are."""
@@ -112,7 +124,7 @@ class Ledger:
             while new.exists():
                 new = new.with_name(f"{new.name}~")
             new.parent.mkdir(parents=True, exist_ok=True)
-            moved.append(path.rename(new))
+            moved.append(Path(shutil.move(path, new)))
         return moved
 
     def _record(self, task: Task) -> Record | None:

@@ -12,13 +12,15 @@ VERSION = 1
 
 @dataclass
 class Record:
-    """Attributes:
-    rule: The rule that ran.
-    settings: Its function and arguments.
-    code: The revision of that function.
-    inputs: The checksum of each.
-    outputs: That of each file written. Empty until the job has ended well.
-    origin: For a dear result, one checksum of the users' files and settings behind it.
+    """One job's.
+
+    Attributes:
+        settings: Its function and arguments.
+        code: The revision of that function. A dear result has none.
+        inputs: The checksum of each.
+        outputs: That of each file written. Empty until the job has ended well.
+        origin: For a dear result, one checksum of the users' files and settings behind it.
+        stands_for: The inputs that changed code has since made from that origin.
     """
 
     rule: str
@@ -27,6 +29,7 @@ class Record:
     inputs: dict[str, str | None] = field(default_factory=dict)
     outputs: dict[str, str | None] = field(default_factory=dict)
     origin: str | None = None
+    stands_for: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self | None:

@@ -17,7 +17,7 @@ def closing(shown: Shown, current: Collection[str]) -> str:
     if str(trained := paths.table("trained_by")) in current:
         lines += [
             f"{row['pair']}/{row['model']}, seed {row['seed']}, is from before a change to the "
-            f"code {what}; `--forcerun train` trains anew"
+            f"code {what}; `--force` with its folder trains anew"
             for row in records(read_table(trained))
             for key, what in _CHANGED.items()
             if str(row[key]) == "False"
