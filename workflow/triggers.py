@@ -53,6 +53,7 @@ class RecordedDAG(DAG):
         self.ledger = Ledger([trigger.name.lower() for trigger in workflow.rerun_triggers])
         # Snakemake later adds the files of interrupted jobs to those that the user forced.
         self._asked_for, self._begun = set(self.forcefiles), set()
+        self._faults: list[str] = []
         self._writes = workflow.executor_plugin is not None and not workflow.dryrun
         if self._writes:  # A job in a queue reads the config when it starts.
             workflow.config_settings.configfiles = [frozen(self.config).absolute()]
@@ -162,8 +163,11 @@ class RecordedDAG(DAG):
                     logger.info(f"Kept {member.output[0]}, as its inputs came out the same.")
                 self._len -= len(each)
                 await super().finish(each, update_checkpoint_dependencies)
-        with self._bookkeeping():
+        try:
             self._settle()
+        except LexmapError as error:  # Raising it here would cancel the jobs that are running.
+            self._faults.append(str(error))
+        self.ledger.checksums.save()
         return True
 
     def _is_current(self, job: Job | GroupJob) -> bool:
@@ -197,8 +201,10 @@ class RecordedDAG(DAG):
 
     def checked_files(self) -> set[str]:
         """After a run that went well: those that are now known to be current."""
-        if edited := sorted(self.ledger.edited):
-            raise WorkflowError(f"{edited[0]} changed while a job was using it; run again")
+        edited = sorted(self.ledger.edited)
+        self._faults += [f"{path} changed while a job was using it; run again" for path in edited]
+        if self._faults:
+            raise WorkflowError("\n".join(self._faults))
         return {str(path) for job in self.jobs for path in job.output if self._is_whole()}
 
 

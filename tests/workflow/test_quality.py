@@ -130,7 +130,7 @@ def test_another_grid_of_weights_uses_the_saved_lists_and_timing_takes_every_cor
     config["systems"]["rescored"]["tune"]["rescore"]["weight"] = [0.3, 0.4]
     jobs = study.project.plan(config, *TARGETS, "--cores", "6")
     assert counted(jobs) == dict.fromkeys(
-        ["tune", "tuning_table", "decode", "time_systems", "system_times"], 1
+        ["tune", "tuning_table", "decode", "add_references", "time_systems", "system_times"], 1
     )
     assert [job.threads for job in jobs if job.rule == "time_systems"] == [6]
 

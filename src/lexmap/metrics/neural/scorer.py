@@ -71,8 +71,7 @@ class Scorer:
     @property
     def identity(self) -> dict[str, Any]:
         """Everything that decides a score, our own code and the libraries under it included."""
-        ours = (f"lexmap.metrics.neural.{name}" for name in ("comet_worker", "scoring"))
-        code = revision(METRICS.targets[self.metric], *ours)
+        code = revision(METRICS.targets[self.metric], "lexmap.metrics.neural.scoring")
         libraries = self.comet_libraries or {name: version(name) for name in _LIBRARIES}
         return self.info | {"metric": self.metric, "code": code, "libraries": libraries}
 
