@@ -18,7 +18,7 @@ if not workflow.overwrite_configfiles:
 
 
 try:
-    for path in workflow.overwrite_configfiles:
+    for path in workflow.configfiles:
         read_config(path)  # Snakemake's own reader lets a repeated key pass.
     STUDY = Study.parse(config)
     STUDY.check_local_files()

@@ -3,10 +3,14 @@
 import functools
 import hashlib
 import http.server
+import re
+import subprocess
+import sys
 import threading
 
 import pytest
 from lineage.series import Series
+from workflow.project import ROOT
 
 from lexmap.errors import LexmapError, OutOfMemory, TooLong
 from lexmap.records import Example, Term
@@ -34,6 +38,14 @@ def test_a_source_that_is_too_long_stops_the_study_before_training(tmp_path):
     said = failure(series, "models", "--keep-going")
     assert "pieces, and the model dat takes 3" in said and "set terms, line" in said
     assert "rule train" not in said
+
+
+def test_snakemake_refuses_a_repeated_key_in_the_default_config(tmp_path):
+    (config := tmp_path / "config/config.yaml").parent.mkdir()
+    config.write_text((ROOT / "tests/workflow/tiny.yaml").read_text() + "seeds: [1]\nseeds: [2]\n")
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and re.search("config.yaml, line .*seeds", done.stderr)
 
 
 def test_a_urls_token_is_in_no_file_but_the_config(tmp_path):

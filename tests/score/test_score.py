@@ -83,13 +83,12 @@ def test_without_its_tokeniser_a_language_gets_no_bleu(score, monkeypatch, pair,
 @pytest.mark.parametrize(
     ("words", "warning"),
     [
-        ("--reference korean", "korean: BLEU for Korean has its own tokeniser; give --pair"),
         ("--reference out --pair en-th", "sacreBLEU finds no words in the language th"),
         ("--reference out --reference gaps", "gaps, line 2: empty where another reference is not"),
     ],
 )
 def test_a_bleu_that_may_mislead_comes_with_a_warning(score, words, warning):
-    score.write(out=["a", "b", "c"], gaps=["a", "", "c"], korean=KOREAN * 3)
+    score.write(out=["a", "b", "c"], gaps=["a", "", "c"])
     status, _, errors = score(f"out {words}")
     assert (status, errors.count("\n")) == (0, 1) and errors.startswith(f"lexmap: {warning}")
 
@@ -255,6 +254,7 @@ def test_a_bad_line_of_the_input_costs_no_other(score):
         ),
         ("one --reference one --seed 0", "--seed has no effect without a second output"),
         ("chinese --reference chinese", "chinese: BLEU must know a language without spaces"),
+        ("korean --reference korean", "korean: BLEU for Korean has its own tokeniser; give --pair"),
         ("one --reference one --pair de", "--pair must be two languages"),
         ("two two --reference two --resamples 3", "options: resamples: input should be greater"),
         ("long long --reference long --resamples 100000", "100,000 resamples of 1,001 lines"),
@@ -268,7 +268,7 @@ def test_bad_input_gets_one_line(score, words, message):
     score.write(one=["a"], two=["a", "b"], long=["a"] * 1001, empty=[], chinese=CHINESE)
     score.write(broken="ü\n".encode() + b"\xff\n", columns=["a\tb"], json=['{"source": "a"}'])
     score.write(typo=["metric: {}"], comet=["metrics: {comet: {}}"])
-    score.write(perplexity=["metrics: {perplexity: {}}"])
+    score.write(perplexity=["metrics: {perplexity: {}}"], korean=KOREAN)
     status, output, errors = score(words)
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert errors.startswith(f"lexmap: {message}")

@@ -156,8 +156,6 @@ def _warnings(references: dict[str, list[str]], language: str) -> Iterator[str]:
         yield unsplit_warning(language)
     translated = list(map(any, zip(*references.values(), strict=True)))
     for path, lines in references.items():
-        if not language and _is_mostly(r"\p{Hangul}", _sample(lines)):
-            yield f"{_name(path)}: BLEU for Korean has its own tokeniser; give --pair, as en-ko"
         if gaps := [i + 1 for i, line in enumerate(lines) if translated[i] and not line]:
             yield (
                 f"{_name(path)}, line {gaps[0]}: empty where another reference is not "
@@ -190,10 +188,6 @@ def _lines(path: str, dialect: Dialect) -> list[str]:
         return list(text_lines(file, _name(path), dialect))
 
 
-def _sample(lines: list[str]) -> list[str]:
-    return list(islice(filter(None, map(str.strip, lines)), 100))
-
-
 def _is_mostly(characters: str, lines: list[str]) -> bool:
     text = "".join(lines)
     return 2 * len(regex.findall(f"[{characters}]", text)) > len(text)
@@ -201,7 +195,7 @@ def _is_mostly(characters: str, lines: list[str]) -> bool:
 
 def _references(path: str, dialect: Dialect, language: str) -> list[str]:
     lines = _lines(path, dialect)
-    sample = _sample(lines)
+    sample = list(islice(filter(None, map(str.strip, lines)), 100))
     if not sample:
         raise LexmapError(f"{_name(path)}: there is no reference in it")
     if all("\t" in line for line in sample):
@@ -211,6 +205,10 @@ def _references(path: str, dialect: Dialect, language: str) -> list[str]:
     if not language and _is_mostly(UNSPACED, sample):
         raise LexmapError(
             f"{_name(path)}: BLEU must know a language without spaces; give --pair, such as en-zh"
+        )
+    if not language and _is_mostly(r"\p{Hangul}", sample):
+        raise LexmapError(
+            f"{_name(path)}: BLEU for Korean has its own tokeniser; give --pair, such as en-ko"
         )
     return list(map(normalize, lines))
 
