@@ -181,7 +181,7 @@ def test_the_page_shows_truncated_inputs_bans_and_further_references(page):
 
 def test_everything_says_that_the_data_is_synthetic(page, out):
     formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
-    assert len(formatted) == 32
+    assert len(formatted) == 36
     assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
     assert "Synthetic data" in page.text
 

@@ -11,7 +11,7 @@ from systems import system_of
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.models.folder import Model
 from lexmap.models.tensors import source_tensor, target_tensor
-from lexmap.records import Example, Hypothesis, Term
+from lexmap.records import Example, Hypothesis, NBest, Term
 from lexmap.rerank.rescore import model_scores
 from lexmap.study import timing
 from lexmap.study.decoding import Runner, open_runner
@@ -20,7 +20,7 @@ STORED = Path(__file__).parents[1] / "formats/v1"
 EXAMPLES = [
     Example(1, "The dog sleeps.", "", [Term(None, "Hund")]),
     Example(2, "A cat.", "", []),
-    Example(3, "long " * 600, "", []),
+    Example(3, "Too many.", "", [Term(None, f"Hund {i}") for i in range(64)]),
 ]
 
 
@@ -57,7 +57,7 @@ def test_a_rescored_system_ranks_the_searchs_list_by_both_models(runner):
         assert after.hypotheses == [
             replace(found, score=pytest.approx(found.score, abs=1e-3)) for found in expected
         ]
-    assert lists[2] == plain[2] and "pieces" in lists[2].error
+    assert lists[2] == plain[2] and "63" in lists[2].error
 
 
 def test_long_lists_and_threads_change_no_score(runner, monkeypatch):
@@ -104,6 +104,7 @@ def test_systems_take_turns_on_each_sentence_and_the_first_round_is_not_counted(
             call = example.line, system.beam
             clock[0] += 10 * example.line + system.beam if call in calls else 1000
             calls.append(call)
+            return [NBest(example, [], [], "no output" if example.line == 3 else None)]
 
     monkeypatch.setattr(timing.time, "perf_counter", lambda: clock[0])
     systems = {"b": system(beam=2), "a": system(beam=1), "c": system(beam=3)}
@@ -111,5 +112,6 @@ def test_systems_take_turns_on_each_sentence_and_the_first_round_is_not_counted(
     assert [(row["system"], row["seconds"]) for row in rows] == [
         (name, 10 * line + each.beam) for name, each in systems.items() for line in (1, 2, 3)
     ]
+    assert [row["failed"] for row in rows] == [False, False, True] * 3
     assert [line for line, _ in calls] == [1, 1, 1, 2, 2, 2, 3, 3, 3] * 2
     assert len({beam for _, beam in calls[9::3]}) > 1

@@ -134,14 +134,14 @@ def test_a_study_requires_a_repeated_term_once_and_goes_on_past_what_it_cannot_d
     terms = [Term(None, target) for target in ("Zork", "☃", "Zork")]
     examples = [
         Example(1, SOURCE, "", terms),
-        Example(2, "word " * 600, "", []),
+        Example(2, SOURCE, "", [Term(None, f"Hund {i}") for i in range(64)]),
         Example(3, "", "", []),
     ]
     first, second, third = decode_examples(
         lexmap.Translator.load(trained["dat"]), examples, PAPER["lexmap"], 8
     )
     assert (first.text.count("Zork"), first.unwritable, first.error) == (1, ["☃"], None)
-    assert second.text == "" and "this model takes 512" in second.error
+    assert second.text == "" and "63" in second.error
     assert (third.text, third.error) == ("", None)
 
 
