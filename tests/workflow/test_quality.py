@@ -154,7 +154,8 @@ def test_adding_distillation_to_a_finished_study_trains_only_the_student(finishe
     models = finished.config["models"]
     config = finished.config | {"models": models | {"distilled": models["dat"] | {"shards": 3}}}
     jobs = finished.project.plan(config, "models", "--cores", "2")
-    assert counted(jobs) == {"teach": 3, "encode_distilled": 1, "train": 1, "models": 1}
+    once = ["check_lengths", "encode_distilled", "train", "models"]
+    assert counted(jobs) == {"teach": 3} | dict.fromkeys(once, 1)
     assert [job.wildcards["model"] for job in jobs if job.rule == "train"] == ["distilled"]
 
 
