@@ -9,9 +9,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: $(READY)
 	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host reason
 
-# Two halves side by side; tests/conftest.py divides them.
+# Two workers take the groups of tests/conftest.py in order.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

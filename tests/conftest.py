@@ -17,13 +17,31 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+# What runs on one worker, the longest first. Any other folder is a group too, and follows these.
+GROUPS = [
+    "workflow",
+    "fairseq",
+    "lineage/test_random_changes.py",
+    "workflow/test_slurm.py",
+    "lineage",
+    "metrics",
+    "install",
+    "workflow/test_plugin.py",
+]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Two halves of about equal time. A folder's tests share costly fixtures, so stay together."""
+    """A group's tests share costly fixtures. A free worker takes the next group."""
+
+    def group_of(item):
+        path = item.path.relative_to(config.rootpath / "tests")
+        return str(path) if str(path) in GROUPS else path.parts[0]
+
     for item in items:
-        folder = item.path.relative_to(config.rootpath / "tests").parts[0]
-        half = "programs" if folder in ("fairseq", "install", "workflow") else "library"
-        item.add_marker(pytest.mark.xdist_group(half))
+        item.add_marker(pytest.mark.xdist_group(group_of(item).replace("/", ".")))
+    places = {group: place for place, group in enumerate(GROUPS)}
+    items.sort(key=lambda item: places.get(group_of(item), len(GROUPS)))
 
 
 @pytest.fixture(scope="session")

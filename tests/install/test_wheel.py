@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 from metrics.neural_support import unavailable
+from numba.core.caching import UserProvidedCacheLocator
 from oracle import satisfies
 from uv import find_uv_bin
 
@@ -105,10 +106,10 @@ def test_from_translating_to_a_study_on_ones_own_corpus(wheel, tmp_path):
 
     # Translating has shown that it compiles there. The rest need not take another two minutes.
     (package,) = tmp_path.glob(".venv/lib/*/site-packages/lexmap")
-    for kernel in (ROOT / "src/lexmap").rglob("*.nbc"):
-        folder = package / kernel.parent.relative_to(ROOT / "src/lexmap")
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(kernel, folder)
+    for kernels in (ROOT / "src/lexmap").glob("**/__pycache__/numba-*/*/"):
+        folder = package / kernels.parent.relative_to(ROOT / "src/lexmap")
+        name = UserProvidedCacheLocator.get_suitable_cache_subpath(folder.parent.with_name("x.py"))
+        shutil.copytree(kernels, folder / name, dirs_exist_ok=True)
 
     config = tmp_path / "manuals/config/config.yaml"
     text = config.read_text()

@@ -77,12 +77,12 @@ def test_thirty_terms_must_be_ordered():
 
 
 def test_terms_that_overlap_in_too_many_ways_are_refused_and_not_undercounted():
-    lattice, names = even_chain(2, 8)
-    either = [[names[0], " ".join([names[1]] * (n + 9))] for n in range(8)]  # Only the first fits.
-    assert lexmap.constraint_logprob(lattice, lexmap.Constraints(either[:3])) == pytest.approx(
-        math.log(1 - (1 + 8 + 28) / 2**8)
-    )
-    with pytest.raises(lexmap.LexmapError, match=r"overlap in more|every state"):
+    lattice, (first, *others) = even_chain(9, 8)
+    lattice.word_logprobs[:, [lattice.vocabulary.ids[name] for name in others]] = -np.inf
+    either = [[first, other] for other in others]
+    found = lexmap.constraint_logprob(lattice, lexmap.Constraints(either[:7]))
+    assert found == pytest.approx(8 * math.log(1 / 9))
+    with pytest.raises(lexmap.LexmapError, match="overlap in more"):
         lexmap.constraint_logprob(lattice, lexmap.Constraints(either))
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,13 +37,25 @@ def tiny_study():
 class Project:
     def __init__(self, folder):
         self.folder = folder
-        for name in ("workflow", "profiles", "config", "envs", "src"):
+        for name in ("workflow", "profiles", "config", "envs"):
             shutil.copytree(ROOT / name, folder / name)
         for name in ("Snakefile", "slurm"):
             shutil.copy2(ROOT / name, folder / name, follow_symlinks=False)
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("SLURM_")}
         # Without a config, Slurm's commands would look for this machine's real cluster.
-        self.environment |= {"PYTHONPATH": str(folder / "src"), "SLURM_CONF": os.devnull}
+        self.environment |= {"PYTHONPATH": str(ROOT / "src"), "SLURM_CONF": os.devnull}
+
+    @contextmanager
+    def own_source(self):
+        """A copy of the package, to edit. Jobs that search would compile its loops again."""
+        source, before = self.folder / "src", self.environment
+        shutil.copytree(ROOT / "src", source, ignore=shutil.ignore_patterns("numba-*"))
+        self.environment = before | {"PYTHONPATH": str(source)}
+        try:
+            yield source / "lexmap"
+        finally:
+            self.environment = before
+            shutil.rmtree(source)
 
     def describe_cluster(self, **variables):
         """Edit the top of the Slurm profile, as a user does."""
@@ -91,3 +104,7 @@ class Project:
 
 def counted(jobs):
     return Counter(job.rule for job in jobs)
+
+
+def change_code(module):
+    module.write_text(f"{module.read_text()}\nCHANGED = True\n")

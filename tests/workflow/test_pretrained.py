@@ -17,7 +17,8 @@ def test_a_hugging_face_model_makes_half_a_study_with_no_training(finished, tmp_
         "pretrained": {"ar": {"model": str(folder), **FAMILIES["nllb"].prompt}},
         "test_sets": {"mine": {"corpus": {"tsv": str(tmp_path / "test.tsv")}, "terms": terms}},
     }
-    finished.project.run({"study": "ready", "pairs": {"en-de": pair}}, "--cores", "2")
+    config = {"study": "ready", "pairs": {"en-de": pair}, "sweep": {"beams": [2, 3]}}
+    finished.project.run(config | {"plots": {"dpi": 50}}, "--cores", "2")
 
     results = finished.project.folder / "results/ready"
     table = pd.read_csv(results / "tables/main.csv", index_col="system")

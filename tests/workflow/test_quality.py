@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import sacrebleu
 import yaml
-from workflow.project import ROOT, Project, counted
+from workflow.project import ROOT, Project, change_code, counted
 from workflow.test_reruns import restored
 
 import lexmap
@@ -138,11 +138,10 @@ def test_another_grid_of_weights_uses_the_saved_lists_and_timing_takes_every_cor
 def test_edited_code_touched_files_and_compute_settings_distil_nothing_again(study):
     folder, config = study.project.folder, quality_study()
     config["compute"] = {"device": "cpu", "batch_size": 3}
-    edited = [folder / "src/lexmap" / name for name in ("search/beams.py", "training/teacher.py")]
     touched = [path for path in (folder / "workflow").rglob("*") if path.is_file()]
-    with restored(edited + touched):
-        for path in edited:
-            path.write_text(f"{path.read_text()}\nCHANGED = True\n")
+    with restored(touched), study.project.own_source() as package:
+        change_code(package / "search/beams.py")
+        change_code(package / "training/teacher.py")
         for path in touched:
             os.utime(path, (time.time() + 5,) * 2)
         rules = set(counted(study.project.plan(config, *TARGETS, "--cores", "2")))

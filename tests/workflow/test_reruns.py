@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 import pytest
-from workflow.project import counted, tiny_study
+from workflow.project import change_code, counted, tiny_study
 
 REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
@@ -68,11 +68,11 @@ def test_a_wandb_setting(project, config):
 
 
 def test_every_file_touched_and_commented_on(project, config):
-    folders = ("workflow", "src", "config", "envs", "profiles")
+    folders = ("workflow", "config", "envs", "profiles")
     files = [path for name in folders for path in (project.folder / name).rglob("*")]
     files = [p for p in [*files, project.folder / "Snakefile"] if p.is_file()]
-    with restored(files):
-        for path in files:
+    with restored(files), project.own_source() as package:
+        for path in [*files, *package.rglob("*.py")]:
             os.utime(path, (time.time() + 5,) * 2)
             if path.suffix == ".py":
                 path.write_text(f"# A comment.\n{path.read_text()}")
@@ -116,9 +116,8 @@ def test_a_metric(project, config):
 
 @pytest.mark.parametrize("module", ["search/beams.py", "constraints/automaton.py"])
 def test_search_code(project, config, module):
-    path = project.folder / "src/lexmap" / module
-    with restored([path]):
-        path.write_text(f"{path.read_text()}\nCHANGED = True\n")
+    with project.own_source() as package:
+        change_code(package / module)
         jobs = plan(project, config)
     per_set = {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
@@ -152,9 +151,8 @@ def test_an_option_of_lexmap_alone(project, config):
 
 @pytest.mark.parametrize("module", ["data/filters.py", "training/loop.py"])
 def test_the_code_before_a_model_decodes_and_trains_nothing(project, config, module):
-    path = project.folder / "src/lexmap" / module
-    with restored([path]):
-        path.write_text(f"{path.read_text()}\nCHANGED = True\n")
+    with project.own_source() as package:
+        change_code(package / module)
         rules = counted(plan(project, config))
     assert ("filter" in rules) == ("filters" in module)
     assert "provenance" in rules and "train" not in rules

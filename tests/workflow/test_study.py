@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from oracle import satisfies
-from workflow.project import Project
+from workflow.project import Project, change_code
 
 import lexmap
 from lexmap.records import read_run
@@ -118,12 +118,12 @@ def test_the_page_names_each_inputs_checksum_and_the_code_that_trained(finished)
 def test_after_new_code_a_model_stays_and_is_said_to_be_older(finished, tmp_path):
     project = Project(tmp_path)
     shutil.copytree(finished.results, tmp_path / "results/tiny")
-    with (tmp_path / "src/lexmap/training/loop.py").open("a") as file:
-        file.write("\nCHANGED = True\n")
-    filters = tmp_path / "src/lexmap/study/filtering.py"
-    filters.write_text(filters.read_text().replace("(row[1:] for row in", "(row[:0:-1] for row in"))
     (tmp_path / "results/tiny/tables/dropped.csv").touch()
-    said = project.run(finished.config, "results/tiny/tables/trained_by.csv", "--cores", "1")
+    with project.own_source() as package:
+        change_code(package / "training/loop.py")
+        filters = package / "study/filtering.py"
+        filters.write_text(filters.read_text().replace("(row[1:] for row", "(row[:0:-1] for row"))
+        said = project.run(finished.config, "results/tiny/tables/trained_by.csv", "--cores", "1")
     assert "rule filter" in said and "rule train" not in said and "bleu" not in said
     for what in ("trains", "makes its data"):
         assert f"en-de/dat, seed 1, is from before a change to the code that {what}" in said
