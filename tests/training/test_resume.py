@@ -114,6 +114,18 @@ def test_only_the_same_recipe_and_corpus_resume(tmp_path):
     assert first_update_of(make_job(tmp_path, "ar")) == 1
 
 
+def test_a_finished_training_that_lost_a_best_checkpoint_starts_anew_and_keeps_the_rest(tmp_path):
+    prepare(tmp_path, PAIRS[4:], PAIRS[:4])
+    train(job := make_job(tmp_path, "ar"))
+    weights, folder = (job.model / "weights.safetensors").read_bytes(), job.state_folder()
+    last = (folder / "last.pt").read_bytes()
+    next(folder.glob("update-*.pt")).unlink()
+    assert [first_update_of(job), first_update_of(job)] == [1, 7]
+    assert (job.model / "weights.safetensors").read_bytes() == weights
+    (kept,) = job.checkpoints.glob("*-incomplete-*/last.pt")
+    assert kept.read_bytes() == last
+
+
 def test_a_damaged_checkpoint_is_named(tmp_path):
     (tmp_path / "last.pt").write_bytes(b"PK")
     with pytest.raises(LexmapError, match=r"last\.pt is damaged"):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pickle
+import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -65,6 +66,12 @@ class Checkpoints:
         for path in [*self.folder.glob("update-*.pt"), *self.folder.glob(".*.part")]:
             if path.name not in wanted:
                 path.unlink()
+
+    def has_best(self, progress: Progress) -> bool:
+        return all((self.folder / f"update-{update}.pt").exists() for _, update in progress.best)
+
+    def set_aside(self) -> Path:
+        return self.folder.rename(f"{self.folder}-incomplete-{time.strftime('%Y-%m-%d-%H%M%S')}")
 
     def mean_weights(self, updates: list[int]) -> Weights:
         total: Weights = {}

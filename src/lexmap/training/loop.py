@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
@@ -93,7 +94,7 @@ class Trainer:
         self.checkpoints, self.progress = Checkpoints(job.state_folder()), Progress()
         # Each update's gradient norm, target tokens and seconds, since the last row of the log.
         self.measured: list[tuple[float, float, float]] = []
-        if stored := self.checkpoints.load():
+        if stored := self._resumable():
             self.progress, state = stored
             self.learner.restore(state)
             self.measured = state.get("measured", [])
@@ -103,6 +104,18 @@ class Trainer:
             self.progress.code.append(code)
         if world.leads and not (stored and (self.checkpoints.folder / "id").exists()):
             write_lines(self.checkpoints.folder / "id", [secrets.token_hex(6)])
+
+    def _resumable(self) -> tuple[Progress, dict[str, Any]] | None:
+        """An unfinished training goes on without one of its best updates, which it may yet beat."""
+        stored = self.checkpoints.load()
+        finished = stored and stored[0].update == self.recipe.updates
+        if not stored or not finished or self.checkpoints.has_best(stored[0]):
+            return stored
+        self.world.wait_for_all()  # Each process has come to the same answer.
+        if self.world.leads:
+            rest = self.checkpoints.set_aside()
+            self.say(f"training anew, as a best checkpoint is gone; the others are in {rest}")
+        return None
 
     def say(self, message: str) -> None:
         if self.world.leads:
