@@ -1,12 +1,14 @@
 """What runs again after a change: each test reads a dry run that follows one real run."""
 
 import os
+import shutil
 import time
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
-from workflow.project import change_code, counted, tiny_study
+from workflow.project import Project, change_code, counted, tiny_study
 
 REPORT = {"figures", "page", "wandb_results"}
 TABLES = {
@@ -67,12 +69,14 @@ def test_a_wandb_setting(project, config):
     assert counted(plan(project, config)) == {"wandb_data": 1, "wandb_results": 1}
 
 
-def test_every_file_touched_and_commented_on(project, config):
-    folders = ("workflow", "config", "envs", "profiles")
-    files = [path for name in folders for path in (project.folder / name).rglob("*")]
-    files = [p for p in [*files, project.folder / "Snakefile"] if p.is_file()]
-    with restored(files), project.own_source() as package:
-        for path in [*files, *package.rglob("*.py")]:
+def test_every_file_touched_and_commented_on(finished, config, tmp_path):
+    project = Project(tmp_path)
+    shutil.copytree(finished.results, tmp_path / "results/tiny")
+    folders = ("workflow", "src", "config", "envs", "profiles")
+    with project.own_source():
+        project.run(config, "--cores", "2")  # The page's templates now have other paths.
+        files = [path for name in folders for path in (tmp_path / name).rglob("*")]
+        for path in filter(Path.is_file, [*files, tmp_path / "Snakefile"]):
             os.utime(path, (time.time() + 5,) * 2)
             if path.suffix == ".py":
                 path.write_text(f"# A comment.\n{path.read_text()}")

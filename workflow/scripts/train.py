@@ -3,10 +3,10 @@
 import json
 import sys
 
-from lexmap.study.calls import Task
+from lexmap.study.calls import Task, imported
 from lexmap.study.logs import logged_for
-from lexmap.study.training import train_model
 
 call, how, *outputs = sys.argv[1:]
 with logged_for(outputs[0]):
+    train_model = imported("lexmap.study.training:train_model")
     train_model(Task.parse("train", call, outputs), json.loads(how))

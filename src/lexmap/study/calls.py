@@ -4,6 +4,7 @@ A `Path` among the arguments is an input of the job, and the others are its sett
 when one of those changes, or the function's code; see `lineage`.
 """
 
+import gc
 import inspect
 import json
 import os
@@ -108,6 +109,16 @@ def _paths(value: Any) -> Iterator[Path]:
             yield from _paths(each)
 
 
+def imported(function: str) -> Any:
+    """Looking for garbage among a library's objects, as it loads and at exit, can take a second."""
+    gc.disable()
+    try:
+        return pkgutil.resolve_name(function)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def run(params: str, outputs: Mapping[str, str], resources: Mapping[str, Any]) -> None:
     """Make the call, and write what it returns: one value, or with several outputs a dict of them.
 
@@ -115,7 +126,7 @@ def run(params: str, outputs: Mapping[str, str], resources: Mapping[str, Any]) -
     """
     os.environ["RAYON_NUM_THREADS"] = str(resources["threads"])  # fastchrf would take every core.
     call = json.loads(params)["settings"]
-    function = pkgutil.resolve_name(call["function"])
+    function = imported(call["function"])
     named = inspect.signature(function).parameters
     offered = {**resources, **outputs}
     arguments = {key: value for key, value in offered.items() if key in named} | call["arguments"]
