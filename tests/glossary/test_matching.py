@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from lexmap import Constraints, Glossary, LexmapError, Stem
 from lexmap.glossary import matching
+from lexmap.glossary.entries import Entry
 
 LONG = " ".join(f"w{i}" for i in range(30))
 TERMS = f"""source,target,status
@@ -152,3 +153,9 @@ def test_a_forbidden_stem_contradicts_its_plain_word(tmp_path):
     glossary = Glossary.load(tmp_path / "terms.csv")
     assert "'Haus' is both required and forbidden" in str(glossary.skipped[0])
     assert glossary.constraints("A house.") == Constraints(["Haus"], [Stem("Haus")])
+
+
+def test_a_kept_term_is_required_as_the_sentence_has_it():
+    glossary = Glossary.of([Entry("night shift", "night shift", "kept", 1)], "list", True)
+    found = glossary.constraints("Turn on Night Shift, not night mode.")
+    assert found == Constraints(["Night Shift"])

@@ -19,7 +19,7 @@ def read_dictionary(
 ) -> Iterator[tuple[str, str]]:
     """Normalised (source, target) entries, without those that are forbidden. A stem is its text."""
     entries = dictionary_entries(file, columns, pair, reverse)
-    return ((entry.source, str(entry.target)) for entry in entries if not entry.forbidden)
+    return ((entry.source, str(entry.target)) for entry in entries if entry.kind != "forbidden")
 
 
 def dictionary_entries(
@@ -39,7 +39,7 @@ def dictionary_entries(
                 found = True
                 if not reverse:
                     yield entry
-                elif not entry.forbidden:
+                elif entry.kind != "forbidden":
                     yield entry._replace(source=str(entry.target), target=entry.source)
             if not found:
                 raise LexmapError(f"{name} has no entries")

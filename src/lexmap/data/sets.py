@@ -66,7 +66,9 @@ def _from_source(
 ) -> Iterator[Example]:
     """A ban holds however frequent its source is."""
     entries = dictionary_entries(terms.dictionary, terms.columns, pair, terms.reverse)
-    kept = (e for e in entries if e.forbidden or not frequent or is_rare(e.source, frequent))
+    kept = (
+        e for e in entries if e.kind == "forbidden" or not frequent or is_rare(e.source, frequent)
+    )
     glossary = Glossary.of(kept, str(terms.dictionary), terms.ignore_case)
     for example in examples:
         try:

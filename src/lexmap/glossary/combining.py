@@ -1,7 +1,7 @@
 """One sentence's constraints, from its glossary terms and from the terms given with it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from lexmap.constraints.terms import Constraints, Stem, respelt
@@ -43,13 +43,14 @@ def combine(
     ]
     # A ban gives way where the sentence needs what it forbids, as for another of its terms. Where
     # the glossary contradicts itself it does not, and the search says so.
-    contradicted = [
-        b for term in left for b in term.bans for t in term.targets if contradicts(b, t)
-    ]
+    clashing: set[str] = set()
+    for term in left:
+        allowed = set(term.targets)
+        clashing.update(ban for ban in term.bans if contradicts(ban, allowed))
     forbid = list(dict.fromkeys([*bans, *(ban for term in found for ban in term.bans)]))
     for phrases in [*own, *(targets for _, targets in added)]:
         if all(_meets([phrase], forbid) for phrase in phrases):
-            kept = [] if phrases in own else contradicted
+            kept = set() if phrases in own else clashing
             forbid = [ban for ban in forbid if ban in kept or not _meets(phrases[:1], [ban])]
 
     # The given terms keep their order, and the glossary's come in that of the source.
@@ -63,9 +64,14 @@ def combine(
     return Constraints(require, list(dict.fromkeys([*given.forbid, *forbid])), given.ordered)
 
 
-def contradicts(ban: str, target: str) -> bool:
-    """Whether they are one word, and the ban covers every form of it that the target allows."""
-    return str(ban) == str(target) and (isinstance(ban, Stem) or not isinstance(target, Stem))
+def contradicts(ban: str, targets: Container[str]) -> bool:
+    """Whether one of `targets` is the same word, and the ban covers every form that it allows."""
+    return ban in targets or str(ban) in targets
+
+
+def contradicted(target: str, bans: Container[str]) -> bool:
+    """Whether one of `bans` contradicts it."""
+    return target in bans or Stem(target) in bans
 
 
 def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:

@@ -66,7 +66,7 @@ def concept_entries(
             for source, _ in both[0]:
                 for target, deprecated in both[1]:
                     found = True
-                    yield Entry(source, target, deprecated, place)
+                    yield Entry(source, target, "forbidden" if deprecated else "required", place)
     if tags and not found:
         raise LexmapError(
             f"{name} has no entry from {wanted[0] or 'one language'} to {wanted[1] or 'another'}; "

@@ -2,21 +2,24 @@
 
 import unicodedata
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
+
+Kind = Literal["required", "forbidden", "kept"]
 
 
 class Entry(NamedTuple):
     """Normalised text. `target` may be a `Stem`. A ban without a `source` holds everywhere.
 
+    A kept entry is not to be translated, and its `target` is its `source`.
     `place` is the entry's line, or else the words that locate it in its file.
     """
 
     source: str
     target: str
-    forbidden: bool
+    kind: Kind
     place: int | str
 
 

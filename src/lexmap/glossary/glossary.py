@@ -4,31 +4,20 @@ import re
 import warnings
 from collections.abc import Iterable, Sequence
 
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
+from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
-from lexmap.glossary import matching
-from lexmap.glossary.combining import Found, combine, contradicts, with_capitals
 from lexmap.glossary.entries import Entry, Incomplete, located
 from lexmap.glossary.formats import read_entries
-from lexmap.glossary.matching import Match
+from lexmap.glossary.index import Index
 from lexmap.io.dialect import Dialect
 from lexmap.io.files import StrPath
 from lexmap.io.header import Column, Sides
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opener_of
-from lexmap.text.normalize import normalize
-
-MAX_SENTENCE = 20_000
-# Word processors put in typographic apostrophes and hyphens, where the other file may have none.
-_PLAIN = str.maketrans("’ʼ‘‐‑", "'''--")
 
 
 def _argument(name: str) -> str:
     return "source= and target=" if name == "columns" else f"{name}="
-
-
-def _small(text: str) -> str:
-    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 class Glossary:
@@ -39,10 +28,7 @@ class Glossary:
 
     def __init__(self, ignore_case: bool = False) -> None:
         self.skipped: list[str] = []
-        self._ignore_case = ignore_case
-        self._targets: dict[str, tuple[str, ...]] = {}
-        self._bans: dict[str, tuple[str, ...]] = {}
-        self._longest = 0
+        self._index = Index(ignore_case)
 
     @classmethod
     def load(
@@ -76,7 +62,7 @@ class Glossary:
         """From entries of the file `name` that are read already. An unusable one is an error."""
         glossary = cls(ignore_case)
         for entry in entries:
-            if fault := glossary._add(entry):
+            if fault := glossary._index.add(entry):
                 raise LexmapError(f"{located(name, entry.place)}: {fault}")
         return glossary
 
@@ -94,7 +80,7 @@ class Glossary:
 
         kept = 0
         for entry in read_entries(name, opener_of(path), sides, dialect, report):
-            if fault := self._add(entry):
+            if fault := self._index.add(entry):
                 self.skipped.append(f"{located(name, entry.place)}: {fault}")
             else:
                 kept += 1
@@ -106,34 +92,9 @@ class Glossary:
                 f"{cause[0]}; the file has no entry at all" if cause else f"{name} has no entries"
             )
 
-    def _add(self, entry: Entry) -> str | None:
-        source, target, forbidden, _ = entry
-        if len(source) > MAX_TERM_LENGTH or len(target) > MAX_TERM_LENGTH:
-            length = max(len(source), len(target))
-            return f"a term has {length} characters; the limit is {MAX_TERM_LENGTH}"
-        key = self._key(source)
-        if len(key) > self._longest:
-            self._longest = len(key)
-        ours, theirs = (self._bans, self._targets) if forbidden else (self._targets, self._bans)
-        if target not in (known := ours.get(key, ())):
-            ours[key] = (*known, target)
-        if forbidden:
-            self._targets.setdefault(key, ())
-        if key in theirs and any(
-            contradicts(target, each) if forbidden else contradicts(each, target)
-            for each in theirs[key]
-        ):
-            return f"{str(target)!r} is both required and forbidden for {source!r}"
-        return None
-
-    def _key(self, text: str) -> str:
-        """As long as `text`, so that places in the one are places in the other."""
-        text = text if text.isascii() else text.translate(_PLAIN)
-        return _small(text) if self._ignore_case else text
-
     def __len__(self) -> int:
         """The number of source terms."""
-        return len(self._targets) - ("" in self._targets)
+        return len(self._index)
 
     def constraints(
         self,
@@ -147,53 +108,8 @@ class Glossary:
         Terms that are `given` are kept, and win over the glossary's. `sources` may say what each
         of the given required terms translates, so that it replaces the entry for those words.
         """
-        if not isinstance(sentence, str):
-            raise LexmapError(f"a source must be text, not {sentence!r}")
-        if not isinstance(given, Constraints | None):
-            raise LexmapError(f"given must be Constraints, not {given!r}")
-        if len(sentence) > MAX_SENTENCE:
-            raise LexmapError(
-                f"the source has {len(sentence):,} characters; the limit is {MAX_SENTENCE:,}"
-            )
-        text = normalize(sentence)
-        found, places = self._find(text, sources)
-        everywhere = with_capitals(self._bans.get("", ())) if text else []
-        return combine(found, everywhere, Constraints() if given is None else given, places)
+        return self._index.constraints(sentence, given, sources)
 
     def source_terms(self, sentence: str) -> list[str]:
         """For each item that `constraints(sentence)` requires, the words that it translates."""
-        text = normalize(sentence)
-        return [text[each.start : each.end] for each in self._find(text, ())[0] if each.targets]
-
-    def _find(self, text: str, sources: Sequence[str | None]) -> tuple[list[Found], dict[int, int]]:
-        """The terms beside `sources`, and where each of those starts."""
-        key, openings = self._key(text), matching.openings(text)
-        spans = matching.spans(key, self._longest, self._longest)
-        matches = matching.whole_chinese_words(
-            text, matching.find(key, self._targets, spans, openings)
-        )
-        taken = self._places(key, sources, matching.without_overlaps(matches))
-        found = []
-        for start, end, entry in matching.without_overlaps(
-            match for match in matches if not match.overlaps(taken.values())
-        ):
-            targets: Sequence[str] = self._targets[entry]
-            if start in openings and not text[start].islower():
-                targets = with_capitals(targets)
-            bans = with_capitals(self._bans.get(entry, ()))
-            found.append(Found(start, end, targets, bans))
-        return found, {i: match.start for i, match in taken.items()}
-
-    def _places(
-        self, text: str, sources: Sequence[str | None], terms: list[Match]
-    ) -> dict[int, Match]:
-        """Where each of `sources` stands, by preference where one of `terms` does."""
-        places: dict[int, Match] = {}
-        spans = {term[:2] for term in terms}
-        for i, source in enumerate(sources):
-            if source := _small(self._key(normalize(source or ""))):
-                candidates = matching.spans(text, len(source), len(source))
-                every = matching.find(_small(text), [source], candidates, [])
-                if free := [match for match in every if not match.overlaps(places.values())]:
-                    places[i] = max(free, key=lambda match: match[:2] in spans)
-        return places
+        return self._index.source_terms(sentence)

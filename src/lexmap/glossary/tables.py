@@ -7,7 +7,7 @@ from itertools import chain, islice
 from lexmap.constraints.terms import Stem
 from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept, concept_entries, is_deprecated
-from lexmap.glossary.entries import Entry, Incomplete, Report, clean
+from lexmap.glossary.entries import Entry, Incomplete, Kind, Report, clean
 from lexmap.glossary.marks import Marks
 from lexmap.io.delimited import SAMPLE
 from lexmap.io.dialect import Dialect
@@ -99,14 +99,15 @@ def _entries(
             report(type(error)(f"{name}, line {number}: {error}"))
             continue
         started = True
+        kind: Kind = "forbidden" if forbidden else "required"
         if not (stem or bans or "|" in source or "|" in target):
-            yield Entry(source, target, forbidden, number)
+            yield Entry(source, target, kind, number)
             continue
         for each in _alternatives(source) or [""]:
             for term in _alternatives(target) if each or forbidden else []:
-                yield Entry(each, Stem(term) if stem else term, forbidden, number)
+                yield Entry(each, Stem(term) if stem else term, kind, number)
             for ban in _alternatives(bans):
-                yield Entry(each, Stem(ban) if stem else ban, True, number)
+                yield Entry(each, Stem(ban) if stem else ban, "forbidden", number)
 
 
 def _alternatives(cell: str) -> list[str]:

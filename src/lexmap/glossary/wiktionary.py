@@ -69,7 +69,7 @@ def dictionary_entries(
                 continue
         for target in targets:
             first, second = (target, source) if backwards else (source, target)
-            yield Entry(first, second, False, number)
+            yield Entry(first, second, "required", number)
 
 
 def _targets(translations: str) -> list[str]:
