@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
+from lexmap.glossary.index import Index
 from lexmap.io.delimited import unquoted
 from lexmap.io.dialect import Dialect
 from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
@@ -98,6 +99,8 @@ def _asked(line: Line, form: InputFormat, glossary: "Glossary | None") -> Asked 
             sources = [source for source, _ in _cells(line)[1]]
         if glossary is not None:
             terms = glossary.constraints(source, terms, sources=sources)
+        elif any(sources):
+            terms = Index().constraints(source, terms, sources)
     except LexmapError as error:
         return error.with_traceback(None)
     return Asked(source, terms)

@@ -1,7 +1,7 @@
 """What the user asks for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
@@ -46,11 +46,14 @@ class Constraints:
         require: Each item takes a span of its own. A nested list offers alternatives.
         forbid: None of these appears. Here as in `require`, any term may be a `Stem`.
         ordered: The required terms come as listed.
+        places: For each item of `require`, the index in the normalised source of the words that it
+            translates, or None. A glossary gives these, so that each term goes to its sentence.
     """
 
     require: Sequence[str | Sequence[str]] = ()
     forbid: Sequence[str] = ()
     ordered: bool = False
+    places: Sequence[int | None] = field(default=(), compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         require = tuple(
@@ -62,6 +65,10 @@ class Constraints:
         if not isinstance(self.ordered, bool):
             raise LexmapError(f"ordered must be true or false, not {self.ordered!r}")
         forbid = tuple(_term(item, "forbid") for item in _items(self.forbid, "forbid"))
+        places = tuple(self.places) or (None,) * len(require)
+        if len(places) != len(require) or not all(isinstance(p, int | None) for p in places):
+            raise LexmapError("places must have an index or None for each item of require")
+        object.__setattr__(self, "places", places)
         object.__setattr__(self, "require", require)
         object.__setattr__(self, "forbid", forbid)
 

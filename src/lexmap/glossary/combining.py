@@ -55,13 +55,18 @@ def combine(
 
     # The given terms keep their order, and the glossary's come in that of the source.
     require: list[str | Sequence[str]] = []
+    starts: list[int | None] = []
     for i, item in enumerate([*given.require, None]):
         limit = math.inf if item is None else places.get(i, -1)
         while added and added[0][0] < limit:
-            targets = added.pop(0)[1]
+            start, targets = added.pop(0)
             require.append(targets[0] if len(targets) == 1 else targets)
-        require += [] if item is None else [item]
-    return Constraints(require, list(dict.fromkeys([*given.forbid, *forbid])), given.ordered)
+            starts.append(start)
+        if item is not None:
+            require.append(item)
+            starts.append(places.get(i, given.places[i]))
+    forbid = list(dict.fromkeys([*given.forbid, *forbid]))
+    return Constraints(require, forbid, given.ordered, places=starts)
 
 
 def contradicts(ban: str, targets: Container[str]) -> bool:
