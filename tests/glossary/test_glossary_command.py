@@ -93,7 +93,7 @@ def test_a_glossarys_faults_cost_only_the_sentences_that_they_touch(run):
     [
         ("dog;Zork;a, b, c\ncat;Quux;d, e, f\n", ["--glossary-delimiter", ";"]),
         ("en,fr\ndog,Zork\n", ["--glossary-target", "fr"]),
-        ("dog,Zork,狗\nhorse,Quux,马匹\n".encode("gbk"), ["--glossary-encoding", "gbk"]),
+        ("dog,Zork\n".encode("utf-16-le"), ["--glossary-encoding", "utf-16-le"]),
     ],
 )
 def test_an_ambiguous_glossary_names_the_option_that_settles_it(run, glossary, options):

@@ -71,7 +71,11 @@ def test_the_columns_are_found_or_named(load, content, options):
         ("dog,Hund\n", {"source": "en"}, "no header names the column 'en'"),
         ("dog,Hund\n", {"source": 0}, "must name two columns, counted from 1"),
         ("dog;Hund, der\n", {}, "both `;` and `,` .* delimiter="),
-        ("dog,狗\nhorse,马匹\n".encode("gbk"), {}, "line 1: invalid UTF-8 .* encoding=; most rows"),
+        (
+            b"a,\xe4\nb,\xf6\n",
+            {"encoding": "utf-8"},
+            "line 1: invalid UTF-8 .* encoding=; most rows",
+        ),
         ("dog,Hund\n".encode("utf-16-le"), {}, "line 1: this is UTF-16"),
         (as_workbook(a=[["a", "b"]], b=[["c", "d"]]), {}, "sheets 'a', 'b'; name one with sheet="),
         (as_workbook(a=[["a", "b"]]), {"sheet": "c"}, "has no sheet 'c'; it has 'a'"),
@@ -133,7 +137,9 @@ def test_a_bad_row_is_named_and_costs_no_other(load):
         assert message.startswith(f"line {line}: {cause}")
 
 
-TERMS = st.text("ab ü,;\"'\n狗", min_size=1, max_size=7).filter(str.strip)
+TERMS = st.text("ab ü,;\"'\n狗", min_size=1, max_size=7).filter(
+    lambda term: term.strip() and not {*",;"} & {*term.partition("\n")[2]}  # That would be a row.
+)
 
 
 @given(
@@ -187,3 +193,25 @@ def test_an_entry_that_reads_like_a_header_loses_no_row(load):
     with pytest.raises(LexmapError, match=r"line 2: .* but line 1 above it looks like data"):
         load(text, pair="en-de")
     assert len(load(text, source=1, target=2)) == 3
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ['cat,"Katze', "hen,Huhn", "cow,Kuh", 'fox,Fuchs"'],
+        ['"cat,Katze', "hen,Huhn", "cow,Kuh", 'fox",Fuchs'],
+        ['cat,Katze,"a pet', "hen,Huhn", "cow,Kuh,big", 'fox,Fuchs,20"'],
+        ['cat, "Katze', "hen, Huhn", "cow, Kuh", 'fox, Fuchs"'],
+    ],
+)
+def test_the_rows_between_two_stray_quotation_marks_count(load, rows):
+    glossary = load("\n".join(["dog,Hund", *rows, "ant,Ameise"]))
+    found = glossary.constraints("dog cat hen cow fox ant")
+    assert found == Constraints(["Hund", "Huhn", "Kuh", "Ameise"])
+    (message,) = glossary.skipped
+    assert message.startswith("line 2: a quotation mark") and "to line 5" in message
+
+
+def test_a_note_of_several_lines_is_no_rows(load):
+    glossary = load('dog,Hund,"A pet,\nloyal, furry, and\n1,000 kinds"\n')
+    assert (glossary.constraints("dog loyal"), glossary.skipped) == (DOG, [])

@@ -82,7 +82,7 @@ def test_any_settings_come_back(read, settings, encoding):
         ("a:\n  b:\n\tc: 1\n", "line 3: not YAML .*indent with spaces alone"),
         ("a: *nothing\n", "line 1: not YAML .*undefined alias"),
         ("a: b\nc: \x07\n", "line 2: not YAML"),
-        ("a: b\nc: 狗\n".encode("gbk"), r"line 2: invalid UTF-8 .*save it as UTF-8$"),
+        ("a: ä\nc: ".encode() + b"\xe4\n", r"line 2: invalid UTF-8 .*save it as UTF-8$"),
         ("study:mine\n", "line 1: expected settings .* a space after each colon"),
         ("# Nothing.\n", "line 1: expected settings .* it is empty"),
     ],

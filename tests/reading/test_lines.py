@@ -37,38 +37,66 @@ def test_a_line_of_noise_costs_no_other(lines, noise, step):
 
 @pytest.mark.parametrize(
     "line",
-    ["„Größe“ – äußerst", "à l’été, créée", "¿Qué? ¡Sí!", "ações", "5 µm, 20 °C, 3 m², 7 €", "Öl"],
+    [
+        "„Größe“ – äußerst",
+        "à l’été, créée",
+        "¿Qué? ¡Sí!",
+        "ações",
+        "5 µm, 20 °C, 3 m², 7 €",
+        "Öl",
+        "It’s a dog’s life.",
+        "Acme®",
+        "naïve",
+    ],
 )
 def test_western_text_is_read_as_windows_1252(line):
     assert decode(f"plain\n{line}\n".encode("cp1252")) == ["plain", line]
 
 
 @pytest.mark.parametrize(
-    ("line", "encoding"),
+    ("text", "encoding"),
     [
-        ("dog,狗", "gbk"),
+        ("dog,狗\nhorse,马匹", "gbk"),
         ("machine learning,机器学习", "gbk"),
         ("dog,собака", "cp1251"),
-        ("door,Tür", "mac_roman"),
         ("dog,いぬ", "shift_jis"),
         ("door,Tür", "cp850"),
-        ("feeling,感", "big5"),
-        ("stop,止", "shift_jis"),
-        ("usual,olağandır", "cp1254"),
-        ("river and town,řeka a město", "cp1250"),
+        ("feeling,感覺\nhorse,馬匹", "big5"),
+        ("stop,止まる", "shift_jis"),
+        ("usual,olağandır\nwork,çalışma", "cp1254"),
+        ("river,řeka\ntown,město", "cp1250"),
+        ("bridge,most\nsnake,wąż", "cp1250"),
+        ("apple,μήλο", "cp1253"),
     ],
 )
-def test_another_encoding_is_read_rightly_or_refused_and_can_be_named(line, encoding):
-    (found,) = decode(line.encode(encoding))
-    assert found == line or ("invalid UTF-8" in str(found) and "encoding: " in str(found))
+def test_a_few_words_tell_their_code_page(text, encoding):
+    assert decode(f"{text}\n".encode(encoding)) == text.split("\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"), [("dog,狗", "gbk"), ("door,Tür", "mac_roman"), ("stop,止", "shift_jis")]
+)
+def test_one_letter_that_tells_nothing_is_read_in_the_named_encoding(line, encoding):
     assert decode(line.encode(encoding), 1, encoding) == [line]
+
+
+def test_utf_8_is_never_read_as_a_code_page():
+    fault, *lines = decode(b"T\xfcr\n" + "Öl\n机器\n".encode())
+    assert "invalid UTF-8" in str(fault) and lines == ["Öl", "机器"]
+    *lines, fault = decode("机器学习\n人工智能\n".encode("gbk") + "深度学习\n".encode())
+    assert lines == ["机器学习", "人工智能"] and "this line is UTF-8" in str(fault)
+
+
+def test_a_live_line_in_a_code_page_comes_at_once():
+    decoder = LineDecoder(Dialect())
+    assert [decoder.feed(line) for line in (b"a\n", b"T\xfcr\n")] == [["a"], ["Tür"]]
 
 
 @pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
 def test_other_western_code_pages_are_never_garbled_as_windows_1252(encoding):
     lines = ["Die Mädchen laufen über die große Straße.", "Fünf Männer öffnen die grüne Tür."]
     found = decode("\n".join([*lines, ""]).encode(encoding))
-    assert found == lines or all("invalid UTF-8" in str(fault) for fault in found)
+    assert found == lines
 
 
 def test_cr_ends_lines_only_where_most_lines_end_in_it():

@@ -17,9 +17,8 @@ from lexmap.io.delimited import read_rows
 from lexmap.io.dialect import Dialect
 from lexmap.io.kinds import structure_of
 from lexmap.io.lines import Line, Opener, Row
-from lexmap.io.workbook import is_workbook, read_sheet
+from lexmap.io.workbook import is_workbook, read_sheet, read_whole
 
-MAX_LINE = 10_000_000  # Characters.
 _SHOWN_NAMES = 8
 _STRUCTURES = {
     "json": "this is JSON, which is not read; write the sentences as lines or as a table",
@@ -74,7 +73,7 @@ def _lines(part: Part) -> Iterator[str]:
 
 def _unstructured(file: IO[bytes], part: Part, *allowed: str) -> Iterator[Line]:
     """The lines, unless they have a structure that reading them one by one would garble."""
-    lines = text.lines_or_faults(file, part.name, part.dialect, MAX_LINE)
+    lines = text.lines_or_faults(file, part.name, part.dialect, text.MAX_LINE)
     start = list(islice(lines, 20))
     structure = structure_of(line for line in start if isinstance(line, str))
     if structure and structure not in allowed:
@@ -113,7 +112,7 @@ def _workbook(file: IO[bytes], name: str) -> bytes | None:
     if not start:
         raise LexmapError(f"{name}: this file is empty")
     if start.startswith((text.ZIP, text.OLD_EXCEL)) and is_workbook(file):
-        return file.read()
+        return read_whole(file, name)
     if text.is_archive(start):
         raise LexmapError(f"{name}: {_ARCHIVE}")
     return None

@@ -27,10 +27,11 @@ def read_rows(
     delimiter = dialect.delimiter or (
         declared[1] if declared else _delimiter(sample, name, dialect)
     )
+    dialect.note("delimiter", delimiter)
     numbered = islice(enumerate(chain(start, lines), 1), 1 if declared else 0, None)
     if delimiter == "\t" and sentences:
         return delimiter, _sentence_rows(numbered, sample)
-    return delimiter, _quoted_rows(numbered, delimiter)
+    return delimiter, _quoted_rows(numbered, delimiter, terms=not sentences)
 
 
 def _delimiter(sample: Sequence[str], name: str, dialect: Dialect) -> str:
@@ -81,8 +82,13 @@ def unquoted(cell: str, all_quoted: bool = False) -> str:
     return cell
 
 
-def _quoted_rows(lines: Iterator[tuple[int, Line]], delimiter: str) -> Iterator[Row]:
-    """As `csv` reads them, but a quotation mark that is never closed costs only its line."""
+def _quoted_rows(
+    lines: Iterator[tuple[int, Line]], delimiter: str, terms: bool = False
+) -> Iterator[Row]:
+    """As `csv` reads them, but a quotation mark that is never closed costs only its line.
+
+    So do two stray ones in a table of `terms`, whose cells do not look like whole rows.
+    """
     end, pad = re.escape(delimiter), "" if delimiter == " " else " *"
     cell = rf'(?:{pad}{_QUOTED.pattern}{pad}|(?!{pad}")[^{end}\n]*+)'
     whole = re.compile(rf"{cell}(?:{end}{cell})*+")
@@ -103,13 +109,39 @@ def _quoted_rows(lines: Iterator[tuple[int, Line]], delimiter: str) -> Iterator[
                 break
             row, taken = f"{row}\n{ahead[taken][1]}", taken + 1
         if closed:
-            for _ in range(taken):
-                ahead.popleft()
-            yield number, _cells(row, delimiter)
+            cells = _cells(row, delimiter)
+            if (
+                terms
+                and taken
+                and isinstance(cells, list)
+                and _swallows_rows(cells, text, delimiter)
+            ):
+                last = ahead[taken - 1][0]
+                ahead[taken - 1] = last, ""
+                cells = LexmapError(
+                    f"a quotation mark opens a cell that would run over other rows to line {last}; "
+                    "both lines are left out"
+                )
+            else:
+                for _ in range(taken):
+                    ahead.popleft()
+            yield number, cells
         elif unfinished.fullmatch(text):
             yield number, LexmapError("a quotation mark opens a cell, and none closes it")
         else:  # As in `"Big" Apple`, which no spreadsheet writes.
             yield number, text.split(delimiter)
+
+
+def _swallows_rows(cells: Sequence[str], first_line: str, delimiter: str) -> bool:
+    """Whether half of a cell's further lines read like rows, and not like prose.
+
+    Prose has a space after a comma, or digits round it.
+    """
+    end = re.escape(delimiter)
+    spaced = first_line.partition(delimiter)[2].startswith(" ")
+    between = re.compile(end if spaced else rf"(?<!\d){end}\S|{end}[^\s\d]")
+    lines = [line for cell in cells for line in cell.split("\n")[1:] if line.strip()]
+    return 0 < len(lines) <= 2 * sum(bool(between.search(line)) for line in lines)
 
 
 def _cells(row: str, delimiter: str) -> list[str] | LexmapError:

@@ -11,14 +11,22 @@ def config_key(name: str) -> str:
     return "`columns`" if name == "columns" else f"`{{file: ..., {name}: ...}}`"
 
 
+def _ignore(name: str, value: str) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Dialect:
-    """`option` gives the user's name for a setting, like `--encoding`, or "" if there is none."""
+    """`option` gives the user's name for a setting, like `--encoding`, or "" if there is none.
+
+    `note` is told the name and the value of each setting with which the file is then read.
+    """
 
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | int | None = None
     option: Callable[[str], str] = config_key
+    note: Callable[[str, str], None] = _ignore
 
     def __post_init__(self) -> None:
         if self.delimiter in ("tab", r"\t"):

@@ -40,6 +40,7 @@ DAMAGE = (
     zipfile.BadZipFile,
     gzip.BadGzipFile,
 )
+MAX_LINE = 10_000_000  # Characters.
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _UNPACK: dict[str | None, Callable[..., Any]] = {
@@ -51,14 +52,14 @@ _CHUNK = 2**18
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _KEEP = "lexmap.keep"  # As surrogateescape, which keeps only the bytes above 127.
 _KEPT = re.compile("[\ud800-\udfff]")
-# What spreadsheets and editors write, besides Unicode with a byte order mark.
+# Among all that chardet knows, a short file would often fit one that nobody saves in.
 _CODE_PAGES = (
-    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp850 cp874 cp932 cp949 big5hkscs gb18030 "
-    "mac-roman"
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp850 cp874 cp932 cp949 big5hkscs "
+    "gb18030 iso8859-2 mac-roman"
 )
-_CONFIDENT = 0.15  # Below this, chardet may take a Chinese word for Korean or Thai.
-# What Czech, Turkish, Russian, Chinese or Japanese turns into in Windows-1252.
-_GARBLED = re.compile(r"[ðþƒ]|ì\w|[À-ÿ]{3}|\bŽ[^a-z]|(?<![\w ])[·‹¹¤¦¨¬¯¸]")
+# The commoner code page wins a near tie. Else `it’s` would be Mac Roman's `itís`.
+_PRIOR = dict.fromkeys(["MacRoman", "cp850", "Windows-1257", "ISO-8859-2"], -0.015)
+_PRIOR["Windows-1252"] = 0.005
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _LONE_RETURN = re.compile(r"\r[^\r\n]")
 # A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
@@ -74,30 +75,30 @@ codecs.register_error(_KEEP, _keep)
 
 
 def _encoding_of(sample: bytes) -> str:
-    """Where in doubt it is UTF-8, so that a bad line is named and no line is garbled."""
-    first = next((line for line in sample.split(b"\n") if not line.isascii()), b"")
-    if _is_text(first.decode(errors=_KEEP)):
+    """UTF-8 if that fits half of the lines beyond ASCII, so that a damaged line costs no other."""
+    lines = [line for line in sample.splitlines() if not line.isascii()]
+    others = [line for line in lines if not _is_text(line.decode(errors=_KEEP))]
+    if 2 * len(others) <= len(lines):
         return "utf-8"
     import chardet
 
-    found = chardet.detect(sample, include_encodings=_CODE_PAGES.split(), prefer_superset=True)
-    guess = found["encoding"] or "utf-8"
-    western = sample.decode("cp1252", "replace")
-    guess = "cp1252" if sample.decode(guess, "replace") == western else guess
-    plausible = guess == "cp1252" and not _GARBLED.search(western)
-    return guess if plausible or found["confidence"] >= _CONFIDENT else "utf-8"
+    found = chardet.detect_all(
+        b"\n".join(others), ignore_threshold=True, include_encodings=_CODE_PAGES.split()
+    )
+    best = max(found, key=lambda f: f["confidence"] + _PRIOR.get(f["encoding"] or "", 0))
+    return best["encoding"] or "utf-8"
 
 
 class LineDecoder:
     """Takes bytes as they arrive, and gives each whole line or what is wrong with it.
 
-    A byte order mark names the encoding, or else `dialect` does, or else the first lines that go
-    beyond ASCII. In `live` input, the first LF need not be the last though nothing follows it yet.
+    A byte order mark names the encoding, or else `dialect` does, or else chardet.
+    In `live` input, the first LF need not be the last though nothing follows it yet.
     """
 
     def __init__(self, dialect: Dialect, longest: int | None = None, live: bool = True) -> None:
         self._encoding, self._longest, self._live = dialect.encoding, longest, live
-        option = dialect.option("encoding")
+        self._note, option = dialect.note, dialect.option("encoding")
         self._advice = "save it as UTF-8" + (option and f", or name its encoding with {option}")
         self._decoder: codecs.IncrementalDecoder | None = None
         self._undecided = b""
@@ -150,8 +151,10 @@ class LineDecoder:
             if chunk.startswith(_MARKS) and self._start == "":
                 self._encoding = json.detect_encoding(chunk)
             elif not self._encoding:
-                self._encoding = _encoding_of(chunk)
+                whole = chunk if final else chunk[: chunk.rfind(b"\n") + 1]
+                self._encoding = _encoding_of(whole if not whole.isascii() else chunk)
                 self._detected = self._encoding != "utf-8"
+            self._note("encoding", self._encoding)
             self._decoder = codecs.getincrementaldecoder(self._encoding)(_KEEP)
         try:
             return self._decoder.decode(chunk, final)
@@ -180,7 +183,9 @@ class LineDecoder:
             return LexmapError(f"this line is too long; the limit is {self._longest:,} characters")
         if self._detected and not line.isascii():
             raw = line.encode(name, "replace")
-            if len(raw) == len(line) and _is_text(raw.decode(errors=_KEEP)) and _is_text(line):
+            other = raw.decode(errors=_KEEP)
+            # One character of two bytes is often valid UTF-8 by chance.
+            if _is_text(other + line) and (len(raw) == len(line) or len(raw) > len(other) + 3):
                 return LexmapError(f"this line is UTF-8, but others are {name}; {self._advice}")
         if bad := _KEPT.search(line):
             byte, place = ord(bad[0]) & 0xFF, bad.start() + 1
