@@ -60,7 +60,7 @@ def test_western_text_is_read_as_windows_1252(line):
         ("machine learning,机器学习", "gbk"),
         ("dog,собака", "cp1251"),
         ("dog,いぬ", "shift_jis"),
-        ("door,Tür", "cp850"),
+        ("size,Größe\ndoor,Tür\ngirl,Mädchen", "cp850"),
         ("feeling,感覺\nhorse,馬匹", "big5"),
         ("stop,止まる", "shift_jis"),
         ("usual,olağandır\nwork,çalışma", "cp1254"),
