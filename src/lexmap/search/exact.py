@@ -9,6 +9,7 @@ from lexmap.errors import Infeasible, LexmapError
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
 from lexmap.search.lexmap import LEXMAP
+from lexmap.search.problems import check_room
 from lexmap.search.product import cross
 
 
@@ -24,6 +25,7 @@ def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None)
     vocabulary = _checked(lattice).vocabulary
     try:
         automaton = build(LEXMAP.accepted(constraints), vocabulary)
+        check_room(lattice, automaton)
     except Infeasible:
         return -math.inf
     return cross(lattice, automaton).total

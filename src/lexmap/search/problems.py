@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lexmap.constraints.automaton import Automaton
+from lexmap.constraints.automaton import Automaton, needed_at_start
 from lexmap.constraints.terms import Constraints
+from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
 from lexmap.text.vocabulary import Vocabulary
 
@@ -40,3 +41,10 @@ class Problem:
     automaton: Automaton
     limit: int
     last_try: bool = False
+
+
+def check_room(lattice: Lattice, automaton: Automaton) -> None:
+    """Raises `Infeasible` for terms that are longer than any path."""
+    needed, room = needed_at_start(automaton), len(lattice) - 2
+    if needed > room:
+        raise Infeasible(f"the output needs at least {needed} tokens, but the graph holds {room}")

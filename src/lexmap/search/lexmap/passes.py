@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore, needed_at_start
+from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore
 from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
@@ -15,6 +15,7 @@ from lexmap.search.beams import hypothesis, ranked
 from lexmap.search.lexmap import LexmapOptions
 from lexmap.search.lexmap.bound import NO_BOUND, Bound, best_of_classes, completions
 from lexmap.search.lexmap.kernel import Graph, search
+from lexmap.search.problems import check_room
 from lexmap.search.stutter import NO_BLOCKING, Blocking
 from lexmap.text.vocabulary import Vocabulary
 
@@ -45,9 +46,7 @@ def lexmap(
     lattice: Lattice, automaton: Automaton, options: LexmapOptions, blocking: Blocking = NO_BLOCKING
 ) -> list[Hypothesis]:
     """Up to `options.beam` distinct outputs, best first. Raises `Infeasible` if there is none."""
-    needed, room = needed_at_start(automaton), len(lattice) - 2
-    if needed > room:
-        raise Infeasible(f"the output needs at least {needed} tokens, but the graph holds {room}")
+    check_room(lattice, automaton)
     ordinary, count, ids = words_needed(automaton, lattice.vocabulary, options)
     columns = lattice.columns(ids)
     problem = _Problem(

@@ -15,6 +15,7 @@ from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
+from lexmap.search.problems import check_room
 from lexmap.search.product import Product, cross
 from lexmap.search.sample import SampleOptions
 from lexmap.search.sample.draws import choose, descend, generator, running_sums
@@ -24,6 +25,7 @@ def sample_lattice(
     lattice: Lattice, automaton: Automaton, options: SampleOptions
 ) -> list[Hypothesis]:
     """`options.beam` independent draws, repeats included, best first. `logprob` is Eq. 1."""
+    check_room(lattice, automaton)
     product = cross(lattice, automaton)
     if product.total == -np.inf:
         raise Infeasible("no path through the graph meets the constraints")
