@@ -63,3 +63,9 @@ WAYS = {
     "XLSX": as_workbook,
     "XLSX with a title and notes": lambda rows: as_workbook([["Read me"]], titled(rows)),
 }
+
+
+def zero_second_half(path):
+    """As a copy that was cut short in a file of the full size."""
+    content = path.read_bytes()
+    path.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))

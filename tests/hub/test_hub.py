@@ -1,12 +1,14 @@
 import json
-import os
 import sys
+from functools import partial
 
 import pytest
 import torch
 import transformers as hf
-from hub.tiny_models import FAMILIES, save
+from hub.tiny_models import FAMILIES, T5, TASK, source_ids, target_ids
+from huggingface_hub import scan_cache_dir
 from oracle import satisfies
+from saving import zero_second_half
 
 import lexmap
 from lexmap import Constraints
@@ -15,12 +17,6 @@ from lexmap.models.loading import load_model, sped_up
 from lexmap.models.pretrained import Prompt
 
 SOURCES = ["The dog sleeps.", "A man reads the old book today.", "Dogs."]
-T5, TASK = "google-t5/t5-small", "translate English to German: "
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    return {name: save(name, tmp_path_factory.mktemp(name)) for name in FAMILIES}
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -29,13 +25,10 @@ def test_scores_equal_a_full_pass_with_the_familys_own_tokens(saved, name):
     translator = lexmap.Translator.load(folder, **family.prompt)
     terms = [Constraints(["Hund"]), None, Constraints(["der Hund"])]
     for source, found in zip(SOURCES, translator.translate(SOURCES, terms, 2, 2), strict=True):
-        text = tokenizer.tokenize(source)
-        around = [t for token in family.source for t in (text if token == "..." else [token])]
+        inputs = source_ids(name, tokenizer, source)
         for h in found:
-            inputs, target = (
-                torch.tensor([tokenizer.convert_tokens_to_ids(tokens)])
-                for tokens in (around, [*family.start, *h.tokens, "</s>"])
-            )
+            whole = [*family.start, *h.tokens, tokenizer.eos_token]
+            target = torch.tensor([target_ids(tokenizer, whole)])
             with torch.no_grad():
                 logprobs = model(inputs, decoder_input_ids=target[:, :-1]).logits.log_softmax(2)
             written = logprobs.gather(2, target[:, 1:, None])[0, len(family.start) - 1 :]
@@ -50,24 +43,22 @@ def test_greedy_search_equals_transformers_own(saved, name):
     (folder, tokenizer, model), family = saved[name], FAMILIES[name]
     translator, ids = (
         lexmap.Translator.load(folder, **family.prompt),
-        tokenizer.convert_tokens_to_ids,
+        partial(target_ids, tokenizer),
     )
     # A random model also likes stray bytes and special tokens, which lexmap does not let it write.
-    written = [
-        tokenizer.decode([i], skip_special_tokens=True).strip() for i in range(len(tokenizer))
-    ]
+    size = min(len(tokenizer), len(model.get_output_embeddings().weight))
+    written = [tokenizer.decode([i], skip_special_tokens=True).strip() for i in range(size)]
     barred = {i for i, text in enumerate(written) if not (text.isascii() and text.isalnum())}
     barred |= {i for i, text in enumerate(translator.model.target.vocabulary.texts) if not text}
-    barred -= {ids("</s>")}
+    barred -= {*ids([tokenizer.eos_token])}
     for source, (found,) in zip(
         SOURCES, translator.translate(SOURCES, search="greedy"), strict=True
     ):
-        text = tokenizer.tokenize(source)
-        around = [t for token in family.source for t in (text if token == "..." else [token])]
-        generated = model.generate(
-            torch.tensor([ids(around)]),
+        generated = hf.GenerationMixin.generate(
+            model,
+            source_ids(name, tokenizer, source),
             decoder_input_ids=torch.tensor([ids([*family.start])]),
-            decoder_start_token_id=ids(family.start[0]),
+            decoder_start_token_id=ids(family.start)[0],
             max_new_tokens=len(found.tokens),
             min_new_tokens=1,
             num_beams=1,
@@ -78,7 +69,9 @@ def test_greedy_search_equals_transformers_own(saved, name):
         assert generated[0, len(family.start) :].tolist() == ids(found.tokens)
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize(
+    "name", [each for each in FAMILIES if each not in ("nllb-moe", "seamless")]
+)
 @pytest.mark.parametrize("search", ["gbs", "dba"])
 def test_every_kind_of_constraint_holds(saved, name, search):
     translator = lexmap.Translator.load(saved[name][0], **FAMILIES[name].prompt)
@@ -106,6 +99,31 @@ def test_a_saved_model_keeps_its_prompt(saved, tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["nllb-moe", "t5gemma", "seamless"])
+def test_the_other_ways_to_score_agree_with_the_search(saved, name):
+    model = load_model(saved[name][0], prompt=Prompt(**FAMILIES[name].prompt))
+    ((found,),) = lexmap.Translator(model).translate(SOURCES[2:], search="greedy")
+    vocabulary, source = model.target.vocabulary, model.source.encode(SOURCES[2])
+    ids = [vocabulary.ids[token] for token in found.tokens]
+    with torch.no_grad():
+        (whole,) = model.network.logprobs_of(vocabulary, source, [ids])
+        tree = model.network.prefix_tree(vocabulary, source)
+        steps = [tree.extend([i - 1], [token])[0] for i, token in enumerate([vocabulary.bos, *ids])]
+    by_tree = sum(row[token] for row, token in zip(steps, [*ids, vocabulary.eos], strict=True))
+    assert [whole, by_tree] == pytest.approx([found.logprob] * 2, abs=2e-3)
+
+
+def test_a_saved_model_with_damaged_weights_is_refused(saved, tmp_path):
+    load_model(saved["bart"][0]).save(tmp_path / "copy")
+    zero_second_half(tmp_path / "copy/model.safetensors")
+    with pytest.raises(lexmap.LexmapError, match=r"model\.safetensors is damaged.* lexmap\.json"):
+        load_model(tmp_path / "copy")
+    stored = json.loads((tmp_path / "copy/lexmap.json").read_text())
+    del stored["sha256"]
+    (tmp_path / "copy/lexmap.json").write_text(json.dumps(stored))
+    assert load_model(tmp_path / "copy").description["origin"] == str(saved["bart"][0])
+
+
 @pytest.mark.parametrize(
     ("name", "prompt", "message"),
     [
@@ -116,7 +134,11 @@ def test_a_saved_model_keeps_its_prompt(saved, tmp_path):
             "no target language 'de'.*deu_Latn",
         ),
         ("m2m100", {"source_language": "en"}, "name the target language"),
-        ("marian", {}, "name the target language; its codes include deu, nld"),
+        ("seamless", {"source_language": "eng"}, "name the target language; .* eng, fra, deu"),
+        ("marian", {"target_language": "de"}, "no target language 'de'; its codes include deu"),
+        ("marian", {"prefix": ">>fra<<"}, "no target language 'fra'; its codes include deu, nld"),
+        ("marian", {"prefix": ">>deu<<", "target_language": "nld"}, "the prefix names deu"),
+        ("marian", {"source_language": "en"}, "has no source language tokens"),
         ("bart", {"target_language": "de"}, "has no language tokens"),
     ],
 )
@@ -141,24 +163,17 @@ def test_what_cannot_be_loaded_says_why(saved, trained, tmp_path, monkeypatch):
         lexmap.Translator.load(saved["bart"][0])
 
 
-@pytest.fixture(scope="module")
-def t5():
-    try:
-        return hf.AutoTokenizer.from_pretrained(T5), hf.AutoModelForSeq2SeqLM.from_pretrained(T5)
-    except OSError:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(f"{T5} cannot be downloaded")
-
-
 def test_greedy_search_on_t5_equals_transformers_own(t5):
     tokenizer, model = t5
     inputs = tokenizer([TASK + source for source in SOURCES], return_tensors="pt", padding=True)
     expected = tokenizer.batch_decode(
         model.generate(**inputs, max_new_tokens=30), skip_special_tokens=True
     )
-    found = lexmap.Translator.load(T5, prefix=TASK).translate(SOURCES, search="greedy")
+    translator = lexmap.Translator.load(T5, prefix=TASK)
+    found = translator.translate(SOURCES, search="greedy")
     assert [hypotheses[0].text for hypotheses in found] == expected
+    (snapshot,) = (repo for repo in scan_cache_dir().repos if repo.repo_id == T5)
+    assert translator.model.description["revision"] == snapshot.refs["main"].commit_hash
 
 
 def test_the_command_on_t5_keeps_a_term_from_running_on(t5, tmp_path, capfd):

@@ -12,6 +12,7 @@ from tokenizers import ByteLevelBPETokenizer
 from lexmap.data.synthetic import sentence_pairs
 
 LINES = [side for pair in sentence_pairs(300, seed=1) for side in pair] + ["AT&T, km/h: Öl-Fuß"]
+T5, TASK = "google-t5/t5-small", "translate English to German: "
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 SIZE = {"d_model": 16, "max_position_embeddings": 128, "init_std": 0.5} | {
     f"{side}_{name}": value
@@ -39,9 +40,9 @@ def pieces(folder, **options):
     return [(spm.id_to_piece(i), spm.get_score(i)) for i in range(3, len(spm))]
 
 
-def numbered(folder, tokens):
-    (folder / "ids.json").write_text(json.dumps({token: i for i, token in enumerate(tokens)}))
-    return str(folder / "ids.json")
+def numbered(folder, tokens, name="ids"):
+    (folder / f"{name}.json").write_text(json.dumps({token: i for i, token in enumerate(tokens)}))
+    return str(folder / f"{name}.json")
 
 
 def marian(folder):
@@ -50,6 +51,22 @@ def marian(folder):
     ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
     config = hf.MarianConfig(vocab_size=len(tokens), **ids, **SIZE)
     return hf.MarianTokenizer(spm, spm, numbered(folder, tokens)), config
+
+
+def marian_with_two_vocabularies(folder):
+    """The target's is in another order, and has ordinary pieces at the source's special ids."""
+    ordinary = [piece for piece, _ in pieces(folder)]
+    source = ["</s>", "<unk>", "<pad>", ">>deu<<", ">>nld<<", *ordinary]
+    target = ["</s>", "<unk>", *sorted(ordinary, key=lambda piece: piece != "▁Hund"), "<pad>"]
+    spm, files = (
+        str(folder / "pieces.model"),
+        (numbered(folder, source), numbered(folder, target, 2)),
+    )
+    config = hf.MarianConfig(
+        vocab_size=len(source), decoder_vocab_size=len(target), pad_token_id=2, eos_token_id=0,
+        decoder_start_token_id=len(target) - 1, share_encoder_decoder_embeddings=False, **SIZE,
+    )  # fmt: skip
+    return hf.MarianTokenizer(spm, spm, *files, separate_vocabs=True), config
 
 
 def mbart(folder):
@@ -70,12 +87,42 @@ def m2m100(folder):
     return tokenizer, hf.M2M100Config(vocab_size=len(tokens) + 108, **SIZE)
 
 
-def nllb(folder):
+def merged(special):
     letters = sorted({*"".join(LINES).replace(" ", "▁")})
     merges = [("▁", "H"), ("u", "n"), ("▁H", "un"), ("▁Hun", "d"), ("e", "r"), ("▁", "d")]
-    tokens = [*SPECIAL, *letters, *map("".join, merges)]
-    tokenizer = hf.NllbTokenizer(vocab={token: i for i, token in enumerate(tokens)}, merges=merges)
+    tokens = [*special, *letters, *map("".join, merges)]
+    return {"vocab": {token: i for i, token in enumerate(tokens)}, "merges": merges}
+
+
+def nllb(folder):
+    tokenizer = hf.NllbTokenizer(**merged(SPECIAL))
     return tokenizer, hf.M2M100Config(vocab_size=len(tokenizer), **SIZE)
+
+
+def nllb_moe(folder):
+    tokenizer = hf.NllbTokenizer(**merged(SPECIAL))
+    experts = {"num_experts": 4, "encoder_sparse_step": 2, "decoder_sparse_step": 2}
+    return tokenizer, hf.NllbMoeConfig(vocab_size=len(tokenizer), **experts, **SIZE)
+
+
+def seamless(folder):
+    codes = ["__eng__", "__fra__", "__deu__", "__cmn_Hant__"]
+    tokenizer = hf.SeamlessM4TTokenizer(
+        **merged(["<pad>", "<unk>", "<s>", "</s>"]), additional_special_tokens=codes
+    )
+    size = {key: value for key, value in SIZE.items() if key not in ("d_model", "init_std")}
+    config = hf.SeamlessM4TConfig(
+        vocab_size=len(tokenizer), hidden_size=16, initializer_range=0.5, **size
+    )
+    return tokenizer, config
+
+
+def t5gemma(folder):
+    tokenizer = hf.GemmaTokenizer(**merged(["<pad>", "<eos>", "<bos>", "<unk>", "<mask>"]))
+    stack = {"vocab_size": len(tokenizer), "hidden_size": 16, "intermediate_size": 16}
+    stack |= {"num_hidden_layers": 2, "num_attention_heads": 2, "num_key_value_heads": 1}
+    stack |= {"head_dim": 8, "sliding_window": 4, "initializer_range": 0.5}
+    return tokenizer, hf.T5GemmaConfig(encoder=stack, decoder=stack, vocab_size=len(tokenizer))
 
 
 def bart(folder):
@@ -114,10 +161,41 @@ FAMILIES = {
     "nllb": Family(
         nllb, languages("fra_Latn", "deu_Latn"), ["fra_Latn", "...", "</s>"], ["</s>", "deu_Latn"]
     ),
+    "nllb-moe": Family(
+        nllb_moe,
+        languages("fra_Latn", "deu_Latn"),
+        ["fra_Latn", "...", "</s>"],
+        ["</s>", "deu_Latn"],
+    ),
+    "seamless": Family(
+        seamless, languages("eng", "__deu__"), ["__eng__", "...", "</s>"], ["</s>", "__deu__"]
+    ),
+    "t5gemma": Family(
+        t5gemma,
+        {},
+        [
+            "...",
+        ],
+        ["<bos>"],
+    ),
+    "marian-two": Family(
+        marian_with_two_vocabularies, {"prefix": ">>deu<< "}, [">>deu<<", "...", "</s>"], ["<pad>"]
+    ),
     "bart": Family(bart, {}, ["<s>", "...", "</s>"], ["</s>", "<s>"]),
     "t5": Family(t5_with_byte_fallback, {}, ["...", "</s>"], ["<pad>"]),
     "byt5": Family(byt5, {}, ["...", "</s>"], ["<pad>"]),
 }
+
+
+def target_ids(tokenizer, tokens):
+    ids = tokenizer.target_encoder if getattr(tokenizer, "separate_vocabs", False) else None
+    return [ids[token] for token in tokens] if ids else tokenizer.convert_tokens_to_ids(tokens)
+
+
+def source_ids(name, tokenizer, source):
+    text = tokenizer.tokenize(source)
+    around = [t for token in FAMILIES[name].source for t in (text if token == "..." else [token])]
+    return torch.tensor([tokenizer.convert_tokens_to_ids(around)])
 
 
 def save(name, folder):

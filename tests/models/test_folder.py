@@ -4,6 +4,7 @@ import shutil
 import pytest
 import safetensors.torch
 import torch
+from saving import zero_second_half
 from toy import SIZE
 
 from lexmap.errors import LexmapError
@@ -54,6 +55,11 @@ def poison(folder):
         (truncate("model.json"), r"model\.json, line \d+: not JSON"),
         (truncate("weights.safetensors"), "cannot read the weights"),
         (lambda folder: (folder / "target.bpe.json").unlink(), r"target\.bpe\.json: No such file"),
+        (
+            lambda folder: zero_second_half(folder / "weights.safetensors"),
+            r"weights\.safetensors is damaged or missing: .* checksum in model\.json",
+        ),
+        (edit_description(sha256="abc"), "sha256 must give a checksum for each file"),
         (poison, "encoder.norm.bias holds values that are not finite"),
     ],
 )

@@ -20,9 +20,10 @@ class PatientOptions(Options):
 def patient(problem: "Problem", options: PatientOptions) -> list[Hypothesis]:
     import numpy as np
 
+    from lexmap.search.barring import stepper_for
     from lexmap.search.beams import hypothesis
 
-    step, vocabulary = problem.network.stepper([problem.source]), problem.vocabulary
+    step, vocabulary = stepper_for([problem]), problem.vocabulary
     ids: list[int] = []
     total, last = 0.0, vocabulary.bos
     while True:

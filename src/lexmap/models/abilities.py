@@ -14,6 +14,7 @@ from torch import Tensor
 from lexmap.io.files import StrPath
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
+from lexmap.models.barred import Barred
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Step
 from lexmap.text.vocabulary import Vocabulary
@@ -50,7 +51,13 @@ class Network(ABC):
 
 
 class StepNetwork(Network):
-    """The ability `step`. Only `stepper` is required; the rest follows from it, if slowly."""
+    """The ability `step`. Only `stepper` is required; the rest follows from it, if slowly.
+
+    Attributes:
+        barred: What searches keep out of its outputs. With this, `stepper` must give a `Stepper`.
+    """
+
+    barred: Barred | None = None
 
     @abstractmethod
     def stepper(self, sources: Sequence[Ids]) -> Step:

@@ -9,6 +9,7 @@ import torch
 
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
+from lexmap.models.checksums import check_weights, checksums_of
 from lexmap.models.family import DESCRIPTION, VERSION, read_description
 from lexmap.models.tensors import choose_device
 from lexmap.registry import FAMILIES
@@ -53,11 +54,11 @@ class Model:
         }
         weights = {name: each.detach().cpu() for name, each in _weights(self.network).items()}
         with replacing(folder) as scratch:
-            write_json(scratch / DESCRIPTION, description)
             for side, segmenter in zip(_SIDES, (self.source, self.target), strict=True):
                 name = _IMPORTED if isinstance(segmenter, pieces.PieceSegmenter) else _OURS
                 segmenter.save(scratch / name.format(side))
             (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+            write_json(scratch / DESCRIPTION, description | checksums_of(scratch))
 
     @classmethod
     def load(cls, folder: StrPath, device: str = "cpu") -> "Model":
@@ -74,6 +75,7 @@ class Model:
         )
         model.training = stored.get("training", {})
         _load_weights(model.network, Path(folder, _WEIGHTS))
+        check_weights(stored, path)
         model.network.to(choose_device(device)).eval()
         return model
 

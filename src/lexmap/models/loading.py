@@ -45,4 +45,8 @@ def copy_model(settings: Pretrained, pair: str, name: str, folder: StrPath) -> N
         raise LexmapError(
             f"{path} takes text in pieces, but a study gives raw text; import it with --bpe-codes"
         )
+    try:
+        model.source.encode("a")  # A study's lines name no language of their own.
+    except LexmapError as error:
+        raise LexmapError(f"{path}: {error}") from None
     model.save(folder)

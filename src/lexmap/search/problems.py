@@ -25,7 +25,7 @@ class Problem:
     """For a search that needs any other ability.
 
     Args:
-        network: It has that ability. With `step`, begin with `network.stepper([source])`.
+        network: It has that ability. With `step`, begin with `barring.stepper_for([problem])`.
         source: The sentence's token ids.
         vocabulary: That of the outputs.
         constraints: The terms, as the vocabulary spells them.

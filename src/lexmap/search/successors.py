@@ -22,6 +22,10 @@ class Successors:
     def after(self, state: int, token: int) -> int:
         return int(self._of(state)[0][self._class_of[token]])
 
+    def by_class(self, state: int) -> Ints:
+        """The state after each class of tokens."""
+        return self._of(state)[0]
+
     def accepts(self, state: int) -> bool:
         return self._of(state)[2]
 

@@ -9,8 +9,10 @@ import torch
 from lexmap.errors import LexmapError
 from lexmap.extras import install_command
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
+from lexmap.models.checksums import check_weights, checksums_of
 from lexmap.models.huggingface.network import HubNetwork
-from lexmap.models.huggingface.tokenizer import HubSource, HubTarget, read_tokenizer
+from lexmap.models.huggingface.source import HubSource
+from lexmap.models.huggingface.tokenizer import HubTarget, read_tokenizer
 from lexmap.models.pretrained import Prompt
 from lexmap.models.tensors import choose_device
 
@@ -35,7 +37,9 @@ class HubModel:
         if (path := Path(name, DESCRIPTION)).is_file():
             stored = read_json(path)
             check_version(stored.get("version"), VERSION, str(path))
-        prompt = Prompt.parse(stored.get("prompt", {}) | prompt.given(), str(path))
+            check_weights(stored, path)
+        saved = {"prefix": ""} | stored.get("prompt", {}) if stored else {}
+        prompt = Prompt.parse(saved | prompt.given(), str(path))
         try:
             tokenizer, module = _open(name)
             source, target = read_tokenizer(tokenizer, module, prompt)
@@ -44,24 +48,20 @@ class HubModel:
         description = {
             "version": VERSION,
             "origin": stored.get("origin", name),
-            "revision": stored.get("revision", getattr(module.config, "_commit_hash", None)),
+            "revision": stored["revision"] if "revision" in stored else _revision(name),
             "prompt": prompt.given(),
             "parameters": module.num_parameters(),
         }
         module = module.to(choose_device(device)).eval()
-        return cls(
-            HubNetwork(module, target.start, target.vocabulary.eos, tokenizer.pad_token_id),
-            source,
-            target,
-            description,
-        )
+        network = HubNetwork(module, target, tokenizer.pad_token_id or 0)
+        return cls(network, source, target, description)
 
     def save(self, folder: StrPath) -> None:
         """A folder that needs neither the hub nor the prompt again."""
         with replacing(folder) as scratch:
             self.network.module.save_pretrained(scratch)
             self.source.tokenizer.save_pretrained(scratch)
-            write_json(scratch / DESCRIPTION, self.description)
+            write_json(scratch / DESCRIPTION, self.description | checksums_of(scratch))
 
 
 def _open(name: str) -> tuple[Any, Any]:
@@ -89,3 +89,10 @@ def _open(name: str) -> tuple[Any, Any]:
     if missing := sorted(loading["missing_keys"]):
         raise LexmapError(f"its weights lack {missing[0]}")
     return tokenizer, module
+
+
+def _revision(name: str) -> str | None:
+    """The commit on the hub that was just opened. A folder of one's own has none."""
+    from transformers.utils import cached_file, extract_commit_hash
+
+    return extract_commit_hash(cached_file(name, "config.json", local_files_only=True), None)

@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 from lexmap.models.abilities import Ids, StepNetwork
+from lexmap.models.barred import Barred
 from lexmap.models.cpu import freeze
+from lexmap.models.huggingface.tokenizer import HubTarget
 from lexmap.models.prefix_tree import PrefixTree, RecomputedTree
 from lexmap.models.stepper import Indices, Stepper
 from lexmap.models.tensors import index_tensor
@@ -26,10 +28,11 @@ class Limits(NamedTuple):
 class HubNetwork(StepNetwork):
     prefixes_per_batch = 256  # Its cache also holds a copy of the source for each prefix.
 
-    def __init__(self, module: Any, start: list[int], eos: int, pad: int) -> None:
-        self.module, self.start, self.eos, self.pad = module, start, eos, pad
+    def __init__(self, module: Any, target: HubTarget, pad: int) -> None:
+        self.module, self.start, self.ends, self.pad = module, target.start, target.ends, pad
+        self.barred = _barred(module.generation_config, target)
         longest = getattr(module.config, "max_position_embeddings", None) or _LONGEST
-        self.settings = Limits(longest, longest + 1 - len(start))
+        self.settings = Limits(longest, longest + 1 - len(self.start))
         renamed = "cache" in inspect.signature(module.forward).parameters  # During transformers 5.
         self.cache_argument = "cache" if renamed else "past_key_values"
 
@@ -40,6 +43,14 @@ class HubNetwork(StepNetwork):
     def device(self) -> torch.device:
         return self.module.device
 
+    def normalized(self, logits: Tensor) -> Tensor:
+        """Log-probabilities, in which the likeliest of several end tokens stands for them all."""
+        logprobs = logits.log_softmax(-1, dtype=torch.float32)
+        if len(self.ends) > 1:
+            logprobs[..., self.ends[0]] = logprobs[..., self.ends].amax(-1)
+            logprobs[..., self.ends[1:]] = -torch.inf
+        return logprobs
+
     def logprobs_of(
         self, vocabulary: Vocabulary, source: Ids, targets: Sequence[Ids]
     ) -> list[float]:
@@ -47,9 +58,9 @@ class HubNetwork(StepNetwork):
         totals, inputs = [], index_tensor([source], self.device)
         memory = self.module.get_encoder()(inputs)
         for ids in targets:
-            whole = index_tensor([[*self.start, *ids, self.eos]], self.device)
+            whole = index_tensor([[*self.start, *ids, vocabulary.eos]], self.device)
             logits = self.module(encoder_outputs=memory, decoder_input_ids=whole[:, :-1]).logits
-            logprobs = logits.log_softmax(2).gather(2, whole[:, 1:, None])
+            logprobs = self.normalized(logits).gather(2, whole[:, 1:, None])
             totals.append(logprobs[0, len(self.start) - 1 :].sum().item())
         return totals
 
@@ -57,15 +68,33 @@ class HubNetwork(StepNetwork):
         return _HubStepper(self, sources)
 
     def prefix_tree(self, vocabulary: Vocabulary, source: Ids) -> PrefixTree:
-        memory = self.module.get_encoder()(index_tensor([source], self.device))[0]
+        memory = self.module.get_encoder()(index_tensor([source], self.device))
 
         def after(prefixes: Indices) -> Tensor:
             inputs = index_tensor([[*self.start[:-1], *ids] for ids in prefixes], self.device)
-            sources = (memory.expand(len(inputs), -1, -1),)
+            sources = _rows(memory, index_tensor([0] * len(inputs), self.device))
             logits = self.module(encoder_outputs=sources, decoder_input_ids=inputs).logits
-            return logits[:, -1].log_softmax(1, dtype=torch.float32)
+            return self.normalized(logits[:, -1])
 
         return RecomputedTree(after)
+
+
+def _barred(generation: Any, target: HubTarget) -> Barred | None:
+    """What `generate` would not write. Special tokens are left out, as no search writes them."""
+    texts, eos = target.vocabulary.texts, target.vocabulary.eos
+
+    def is_text(token: int) -> bool:
+        return 0 <= token < len(texts) and bool(texts[token])
+
+    listed = [*(generation.bad_words_ids or []), *([i] for i in generation.suppress_tokens or [])]
+    sequences = [ids for ids in listed if ids and (is_text(ids[-1]) or ids[1:][-1:] == [eos])]
+    at_first = list(filter(is_text, generation.begin_suppress_tokens or []))
+    return Barred(sequences, at_first, target.start) if sequences or at_first else None
+
+
+def _rows(memory: Any, rows: Tensor) -> Any:
+    """Of an encoder's output. Some decoders take it only in their encoder's own class."""
+    return type(memory)(last_hidden_state=memory[0][rows])
 
 
 class _HubStepper(Stepper):
@@ -75,7 +104,7 @@ class _HubStepper(Stepper):
         padded = [[*ids, *[network.pad] * (widest - len(ids))] for ids in sources]
         self._mask = index_tensor([np.arange(widest) < len(ids) for ids in sources], network.device)
         encoder = network.module.get_encoder()
-        self._memory = encoder(index_tensor(padded, network.device), attention_mask=self._mask)[0]
+        self._memory = encoder(index_tensor(padded, network.device), attention_mask=self._mask)
         self._sentences = np.arange(len(sources))  # The sentence of each prefix.
         self._cache: Any = None
 
@@ -85,7 +114,7 @@ class _HubStepper(Stepper):
         # What depends on the source alone is the same for all of a sentence's prefixes.
         moved = not np.array_equal(sentences, self._sentences)
         if moved:
-            self._memory, self._mask = self._memory[rows], self._mask[rows]
+            self._memory, self._mask = _rows(self._memory, rows), self._mask[rows]
             self._sentences = sentences
         if self._cache is None:
             inputs = index_tensor([self._network.start] * len(tokens), device)
@@ -95,11 +124,11 @@ class _HubStepper(Stepper):
             if moved:
                 self._cache.cross_attention_cache.reorder_cache(rows)
         output = self._network.module(
-            encoder_outputs=(self._memory,),
+            encoder_outputs=self._memory,
             attention_mask=self._mask,
             decoder_input_ids=inputs,
             use_cache=True,
             **{self._network.cache_argument: self._cache},
         )
         self._cache = getattr(output, self._network.cache_argument)
-        return output.logits[:, -1].log_softmax(1, dtype=torch.float32)
+        return self._network.normalized(output.logits[:, -1])

@@ -6,58 +6,63 @@ from dataclasses import dataclass
 from typing import Any
 
 from lexmap.errors import LexmapError
+from lexmap.models.huggingface.languages import set_languages
+from lexmap.models.huggingface.pieces import Pieces
+from lexmap.models.huggingface.source import HubSource
 from lexmap.models.pretrained import Prompt
 from lexmap.text.vocabulary import SPACE_MARK, Vocabulary
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
-# Language tokens and padding that some tokenizers do not list as special.
-_UNLISTED_SPECIAL = re.compile(r">>\w+<<|__[a-z]{2,3}__|madeupword\d+")
-
-
-@dataclass(frozen=True)
-class HubSource:
-    tokenizer: Any
-    prefix: str
-
-    def encode(self, text: str) -> list[int]:
-        """All that the encoder reads, with its prefix and special tokens."""
-        return self.tokenizer(self.prefix + text, verbose=False).input_ids if text else []
 
 
 @dataclass(frozen=True)
 class HubTarget:
     vocabulary: Vocabulary
     start: list[int]  # What the decoder is given before it writes; `vocabulary.bos` is the last.
+    ends: list[int]  # The tokens that end an output; `vocabulary.eos` is the first.
     encode: Callable[[str], list[int]]
 
 
 def read_tokenizer(tokenizer: Any, model: Any, prompt: Prompt) -> tuple[HubSource, HubTarget]:
-    prefix, start = _task(tokenizer, model, prompt)
-    size = len(model.get_output_embeddings().weight)
-    tokens = _target_tokens(tokenizer, size)
-    added = [i for i, token in tokenizer.added_tokens_decoder.items() if token.special]
-    special = {*tokenizer.all_special_ids, *added, *start}
+    has_languages = hasattr(tokenizer, "set_tgt_lang_special_tokens")
+    start = _start_in_language(tokenizer, model, prompt) if has_languages else _start(model)
+    source = HubSource(tokenizer, prompt, _tasks(model, prompt))
+    idle = prompt.source_language or (prompt.target_language and not source.names_language)
+    if idle and not has_languages:
+        side = "source " if source.names_language else ""
+        raise LexmapError(f"this model has no {side}language tokens; leave out the {side}language")
+    return source, _target(tokenizer, model, start)
+
+
+def _tasks(model: Any, prompt: Prompt) -> list[str]:
+    """The prefixes that the model knows. With none of them, it would do any one of those tasks."""
+    listed = (getattr(model.config, "task_specific_params", None) or {}).values()
+    prefixes = [each.get("prefix") or "" for each in listed if isinstance(each, dict)]
+    tasks = [prefix for prefix in prefixes if prefix.strip()]
+    if tasks and prompt.prefix is None:
+        raise LexmapError(
+            f"give a prefix that names its task; it lists {', '.join(map(repr, tasks))}. Give '' "
+            "if each line has its own, or if the model was fine-tuned without one"
+        )
+    return tasks
+
+
+def _target(tokenizer: Any, model: Any, start: list[int]) -> HubTarget:
+    pieces, size = Pieces(tokenizer, target=True), len(model.get_output_embeddings().weight)
+    eos, listed = pieces.ids[tokenizer.eos_token], model.generation_config.eos_token_id
+    ends = list(dict.fromkeys([eos, *(listed if isinstance(listed, list) else [])]))
+    special = {*pieces.special, *start, *ends}
+    by_id = {i: token for token, i in pieces.ids.items()}
+    tokens = [by_id.get(i, "") for i in range(size)]
     to_bytes = _reader(tokenizer, tokens)
-    texts = [
-        b"" if not token or i in special or _UNLISTED_SPECIAL.fullmatch(token) else to_bytes(token)
-        for i, token in enumerate(tokens)
-    ]
+    texts = [b"" if i in special else to_bytes(token) for i, token in enumerate(tokens)]
 
     def usual_pieces(text: str) -> list[int]:
-        ids = tokenizer(text_target=text, add_special_tokens=False).input_ids
-        return [i for i in ids if i < size]
+        return [i for i in pieces.of(text) if i < size]
 
     names = [token or f"<unused {i}>" for i, token in enumerate(tokens)]
-    vocabulary = Vocabulary.written(names, texts, start[-1], tokenizer.eos_token_id, usual_pieces)
-    return HubSource(tokenizer, prefix), HubTarget(vocabulary, start, usual_pieces)
-
-
-def _target_tokens(tokenizer: Any, size: int) -> list[str]:
-    """A name for each row of the output layer, which is empty where the tokenizer has none."""
-    separate = getattr(tokenizer, "separate_vocabs", False)
-    ids = tokenizer.get_tgt_vocab() if separate else tokenizer.get_vocab()
-    names = {i: token for token, i in ids.items()}
-    return [names.get(i, "") for i in range(size)]
+    vocabulary = Vocabulary.written(names, texts, start[-1], eos, usual_pieces)
+    return HubTarget(vocabulary, start, ends, usual_pieces)
 
 
 def _reader(tokenizer: Any, tokens: list[str]) -> Callable[[str], bytes]:
@@ -83,47 +88,28 @@ def _reader(tokenizer: Any, tokens: list[str]) -> Callable[[str], bytes]:
     return sentencepiece
 
 
-def _task(tokenizer: Any, model: Any, prompt: Prompt) -> tuple[str, list[int]]:
-    """The text before each source, and the decoder's first tokens."""
-    prefix, generation = prompt.prefix or "", model.generation_config
-    first = generation.decoder_start_token_id
-    if first is None:
-        first = getattr(model.config, "decoder_start_token_id", None)
-    if hasattr(tokenizer, "set_tgt_lang_special_tokens"):
-        language, leads = _set_languages(tokenizer, prompt)
-        # The first mBART starts from the language token, and the others write it first.
-        return prefix, [language] if model.config.model_type == "mbart" and not leads else [
-            tokenizer.eos_token_id if first is None else first,
-            language,
-        ]
+def _first_token(model: Any) -> int | None:
+    generation = model.generation_config
+    listed = (
+        generation.decoder_start_token_id,
+        getattr(model.config, "decoder_start_token_id", None),
+    )
+    return next((each for each in listed if each is not None), None)
 
-    targets = [code[2:-2] for code in getattr(tokenizer, "supported_language_codes", [])]
-    if targets and not prefix.startswith(">>"):  # A Marian model with several target languages.
-        prefix = f">>{_known(prompt.target_language, targets, 'target')}<< {prefix}"
-    elif prompt.source_language or prompt.target_language:
-        raise LexmapError("this model has no language tokens; leave out the languages")
+
+def _start(model: Any) -> list[int]:
+    """The decoder's first tokens."""
+    generation, first = model.generation_config, _first_token(model)
+    first = generation.bos_token_id if first is None else first
     if first is None:
-        raise LexmapError("its config has no decoder_start_token_id")
+        raise LexmapError("its config has neither decoder_start_token_id nor bos_token_id")
     forced = generation.forced_bos_token_id
-    return prefix, [first] if forced is None else [first, forced]
+    return [first] if forced is None else [first, forced]
 
 
-def _set_languages(tokenizer: Any, prompt: Prompt) -> tuple[int, bool]:
-    """The target's language token, and whether it comes before the text."""
-    codes = list(getattr(tokenizer, "lang_code_to_id", None) or [])
-    codes = codes or [t for t in tokenizer.get_added_vocab() if re.fullmatch(r"[a-z]+_\w+", t)]
-    # A tokenizer that was saved with a target language was set up for one pair.
-    saved = tokenizer.init_kwargs if tokenizer.init_kwargs.get("tgt_lang") else {}
-    tokenizer.src_lang = _known(prompt.source_language or saved.get("src_lang"), codes, "source")
-    tokenizer.tgt_lang = _known(prompt.target_language or saved.get("tgt_lang"), codes, "target")
-    first, second = tokenizer(text_target="").input_ids
-    leads = second == tokenizer.eos_token_id
-    return first if leads else second, leads
-
-
-def _known(code: str | None, codes: list[str], side: str) -> str:
-    if code is not None and code in codes:
-        return code
-    near = [each for each in codes if code and each.lower().startswith(code[:2].lower())]
-    problem = f"it has no {side} language {code!r}" if code else f"name the {side} language"
-    raise LexmapError(f"{problem}; its codes include {', '.join((near or codes)[:6])}")
+def _start_in_language(tokenizer: Any, model: Any, prompt: Prompt) -> list[int]:
+    """The first mBART starts from the language token, and the others write it first."""
+    (language, leads), first = set_languages(tokenizer, prompt), _first_token(model)
+    if model.config.model_type == "mbart" and not leads:
+        return [language]
+    return [tokenizer.eos_token_id if first is None else first, language]

@@ -24,11 +24,12 @@ class GridOptions(StutterOptions, BeamOptions):
 def _run(
     problems: Sequence["Problem"], options: StutterOptions, **variant: bool
 ) -> list[list["Hypothesis"]]:
+    from lexmap.search.barring import stepper_for
     from lexmap.search.grid.search import grid_search
     from lexmap.search.stutter import blocking_for
 
     first, automata = problems[0], [problem.automaton for problem in problems]
-    step = first.network.stepper([problem.source for problem in problems])
+    step = stepper_for(problems)
     blocks = options.no_stutter and not first.last_try  # So blocking never costs a term.
     blockings = [blocking_for(problem.constraints) for problem in problems] if blocks else None
     limits = [problem.limit for problem in problems]

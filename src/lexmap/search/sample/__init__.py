@@ -26,10 +26,11 @@ class TruncatedOptions(SampleOptions):
 
 
 def _by_step(problems: Sequence["Problem"], options: TruncatedOptions) -> list[list["Hypothesis"]]:
+    from lexmap.search.barring import stepper_for
     from lexmap.search.sample.left_to_right import sample_search
 
     first, automata = problems[0], [problem.automaton for problem in problems]
-    step = first.network.stepper([problem.source for problem in problems])
+    step = stepper_for(problems)
     return sample_search(step, first.vocabulary, automata, [p.limit for p in problems], options)
 
 

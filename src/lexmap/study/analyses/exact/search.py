@@ -15,6 +15,7 @@ from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
 from lexmap.models.cpu import tune_process
 from lexmap.records import Example, Hypothesis, even_sample, read_examples
+from lexmap.search.barring import barring
 from lexmap.search.beams import hypothesis, normalized
 from lexmap.search.decode import decode
 from lexmap.search.depth_first import depth_first, left_to_right
@@ -114,7 +115,8 @@ def searched(
             k: _top(translator, example.source, constraints, each) for k, each in searches.items()
         }
         known = max(tops.values(), key=lambda top: top.logprob)
-        tree = left_to_right(network.prefix_tree(vocabulary, request.source).extend)
+        extend = network.prefix_tree(vocabulary, request.source).extend
+        tree = left_to_right(barring(extend, network.barred, automaton, vocabulary.eos))
         limit = network.settings.max_target_length - 2
         best, proved, prefixes = depth_first(tree, vocabulary, automaton, limit, budget, known)
 
