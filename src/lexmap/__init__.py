@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from lexmap.constraints.terms import Constraints, Stem
     from lexmap.errors import Infeasible, LexmapError
     from lexmap.glossary.glossary import Glossary
+    from lexmap.glossary.summary import GlossarySummary, describe_glossary
     from lexmap.lattice.graph import Lattice
     from lexmap.records import Hypothesis, TermSpan
     from lexmap.search.decode import decode
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Constraints",
     "Glossary",
+    "GlossarySummary",
     "Hypothesis",
     "Infeasible",
     "Lattice",
@@ -28,6 +30,7 @@ __all__ = [
     "Translator",
     "constraint_logprob",
     "decode",
+    "describe_glossary",
     "sequence_logprob",
 ]
 
@@ -35,6 +38,7 @@ __all__ = [
 _MODULES = {
     "Constraints": "constraints.terms",
     "Glossary": "glossary.glossary",
+    "GlossarySummary": "glossary.summary",
     "Hypothesis": "records",
     "Infeasible": "errors",
     "Lattice": "lattice.graph",
@@ -44,6 +48,7 @@ _MODULES = {
     "Translator": "translator",
     "constraint_logprob": "search.exact",
     "decode": "search.decode",
+    "describe_glossary": "glossary.summary",
     "sequence_logprob": "search.exact",
 }
 

@@ -125,3 +125,20 @@ def test_a_dictionary_that_runs_the_other_way(built):
     assert built("Katze\tcat\n", reverse=True)[0] == {2: ["Katze"]}
     with pytest.raises(LexmapError, match=r"no sentence of the set news .* check terms\.reverse"):
         built("Katze\tcat\n")
+
+
+@pytest.mark.parametrize(
+    ("terms", "lines"),
+    [
+        ({"match": "both"}, [1]),
+        ({"match": "both", "reverse": True}, [1]),
+        ({"match": "reference"}, [1, 3]),
+        ({"match": "source"}, [1, 2]),
+    ],
+)
+def test_a_kept_term_is_its_own_translation(tmp_path, terms, lines):
+    corpus = write(tmp_path, "corpus", "at Acme\tbei Acme\nto Acme\tdorthin\nus\twir von Acme\n")
+    terms |= {"dictionary": write(tmp_path, "names", "Acme\n"), "skip_frequent": 0}
+    examples = build_set("news", EvaluationSet(corpus={"tsv": corpus}, terms=terms), None)
+    found = {example.line: [term.target for term in example.terms] for example in examples}
+    assert found == {line: ["Acme"] for line in lines}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from saving import WAYS, as_text, as_workbook
 
 from lexmap import Constraints, LexmapError, Stem
-from lexmap.glossary.entries import clean
+from lexmap.glossary.entries import Reading, clean
 from lexmap.glossary.formats import read_entries
 from lexmap.io.dialect import Dialect
 from lexmap.io.header import Sides
@@ -83,7 +83,7 @@ def test_the_columns_are_found_or_named(load, content, options):
         (b"\xd0\xcf\x11\xe0" + bytes(600), {}, "cannot read this workbook"),
         (as_workbook([]), {}, "has no entries"),
         ("source,target\n", {}, "has no entries"),
-        ("dog\ncat\n", {}, "line 1: 'dog' has no target; the file has no entry at all"),
+        ("dog,\ncat,\n", {}, "line 1: 'dog' has no target; the file has no entry at all"),
     ],
 )
 def test_what_a_file_leaves_open_is_named_with_its_option(load, content, options, message):
@@ -151,7 +151,7 @@ TERMS = st.text("ab ü,;\"'\n狗", min_size=1, max_size=7).filter(
 def test_whatever_csv_writes_is_read_back(pairs, delimiter, quoting, encoding):
     data = as_text([("en", "de"), *pairs], delimiter, "\r\n", quoting).encode(encoding)
     opener, faults = lambda: io.BufferedReader(io.BytesIO(data)), []
-    found = [entry[:2] for entry in read_entries("t", opener, Sides(), Dialect(), faults.append)]
+    found = [e[:2] for e in read_entries(opener, Reading("t", Sides(), Dialect(), faults.append))]
     assert (found, faults) == ([(normalize(s), normalize(t)) for s, t in pairs], [])
 
 

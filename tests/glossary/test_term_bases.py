@@ -91,7 +91,7 @@ def test_a_term_base_gives_the_pairs_terms_and_forbids_deprecated_ones(load, con
         (TBX_2008, {"pair": "en-de", "target": "de-AT"}, "no entry from en to de-AT"),
         (TBX_2008.replace("porte", "R&D"), {"pair": "en-de"}, "line 12: broken XML"),
         (TBX_2008[:-30], {"pair": "en-de"}, "line 13: broken XML"),
-        ('<?xml version="1.0"?><tmx/>', {}, "<tmx> is not TBX"),
+        ('<?xml version="1.0"?><xliff/>', {}, "<xliff> is not TBX or TMX"),
         (zipped(a="a,b", b="c,d"), {}, "holds 2 files"),
         (JSONL, {"pair": "de-zh"}, "no entry from de to zh"),
         (DICTIONARY, {"pair": "en-zh"}, "is from English to German, not from en to zh"),

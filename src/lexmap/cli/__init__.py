@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from lexmap.cli import importing, init, run, score, translate
+from lexmap.cli import glossary, importing, init, run, score, translate
 from lexmap.errors import LexmapError
 
 
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"lexmap {version('lexmap')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (translate, score, init, run, importing):
+    for command in (translate, score, glossary, init, run, importing):
         command.register(commands)
     options, unknown = parser.parse_known_args(arguments)
     if "passed_on" in options:

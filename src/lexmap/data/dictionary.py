@@ -1,11 +1,12 @@
 """A glossary as the dictionary from which a test set's terms are matched."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from lexmap.data.settings import File
 from lexmap.data.texts import open_parts
 from lexmap.errors import LexmapError
-from lexmap.glossary.entries import Entry, Incomplete
+from lexmap.glossary.entries import Entry, Incomplete, Reading, turned
 from lexmap.glossary.formats import read_entries
 from lexmap.io.header import Column, Sides
 from lexmap.io.languages import languages_of
@@ -25,24 +26,16 @@ def read_dictionary(
 def dictionary_entries(
     file: File, columns: tuple[Column, Column] | None, pair: str | None, reverse: bool
 ) -> Iterator[Entry]:
-    """With `reverse` the file runs from the pair's target to its source.
-
-    Its stems and bans are then about the source's words, and say nothing of a translation.
-    """
+    """With `reverse` the file runs from the pair's target to its source."""
     order = -1 if reverse else 1
     languages = languages_of(pair and "-".join(pair.split("-")[::order]))
     sides = Sides(*columns or (None, None), languages)
     with open_parts(file) as parts:
         for name, opener, dialect in parts:
-            found = False
-            for entry in read_entries(name, opener, sides, dialect, _refuse):
-                found = True
-                if not reverse:
-                    yield entry
-                elif entry.kind != "forbidden":
-                    yield entry._replace(source=str(entry.target), target=entry.source)
-            if not found:
+            entries = read_entries(opener, Reading(name, sides, dialect, _refuse))
+            if (first := next(entries, None)) is None:
                 raise LexmapError(f"{name} has no entries")
+            yield from (turned if reverse else iter)(chain([first], entries))
 
 
 def _refuse(error: LexmapError) -> None:

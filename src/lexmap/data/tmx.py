@@ -4,20 +4,13 @@ import functools
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-import regex
-
 from lexmap.data.settings import File
 from lexmap.data.texts import xml_texts
 from lexmap.errors import LexmapError
 from lexmap.io.elements import language_of, local, read_elements
 from lexmap.io.languages import fits
-from lexmap.text.normalize import WORD_CHARACTER
+from lexmap.text.tmx import segment_text
 
-# These hold the original document's own markup. A pair of them goes round text, and may do so
-# within a word; one that stands alone is a line break, a picture or a variable.
-_PAIRED, _ALONE = ("bpt", "ept", "it"), ("ph", "ut")
-_GAP = "\0"  # No XML holds it.
-_BETWEEN_WORDS = regex.compile(rf"(?<={WORD_CHARACTER}|[.,;:!?]){_GAP}+(?={WORD_CHARACTER})")
 _fits = functools.lru_cache(maxsize=1000)(fits)
 
 
@@ -37,7 +30,7 @@ def read_tmx(file: File, languages: Sequence[str] | None) -> Iterator[list[str]]
                 raise LexmapError(f"{name}, unit {unit.get('tuid', number)}: {error}") from None
             if sources and targets and sources[0] is not targets[0]:
                 found = True
-                yield [_text(each) for each in (sources[0], *targets)]
+                yield [segment_text(each) for each in (sources[0], *targets)]
     if not found:
         raise LexmapError(
             f"{file} has no unit in both {' and '.join(languages)}; "
@@ -59,14 +52,3 @@ def _in_language(variants: Sequence[tuple[str, Element]], language: str) -> list
 
 def _plain(tag: str) -> str:
     return tag.lower().replace("_", "-")
-
-
-def _text(variant: Element) -> str:
-    segment = next((each for each in variant if local(each.tag) == "seg"), None)
-    if segment is None or not len(segment):
-        return "" if segment is None else segment.text or ""
-    for inner in segment.iter():
-        if (kind := local(inner.tag)) in _PAIRED + _ALONE:
-            del inner[:]
-            inner.text = _GAP if kind in _ALONE else ""
-    return _BETWEEN_WORDS.sub(" ", "".join(segment.itertext())).replace(_GAP, "")

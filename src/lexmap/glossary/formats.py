@@ -11,36 +11,35 @@ from typing import IO
 from lexmap.errors import LexmapError
 from lexmap.glossary import wiktionary
 from lexmap.glossary.concepts import concept_entries
-from lexmap.glossary.entries import Entry, Report
+from lexmap.glossary.entries import Entry, Reading
 from lexmap.glossary.tables import table_entries
-from lexmap.glossary.tbx import tbx_concepts
+from lexmap.glossary.tbx import xml_concepts
 from lexmap.io import lines as text
 from lexmap.io.delimited import SAMPLE, read_rows
-from lexmap.io.dialect import Dialect
-from lexmap.io.header import Sides
-from lexmap.io.workbook import is_workbook, read_sheet
+from lexmap.io.workbook import is_workbook, read_sheet, read_whole
 
-_XML = re.compile(r"<(\?xml|!--|!doctype|martif|tbx|tmx|html)", re.IGNORECASE)
+# In any encoding, once the zero bytes of UTF-16 are gone.
+_XML = re.compile(rb"[\x80-\xff\s]*<(\?xml|!--|!doctype|martif|tbx|tmx|html|xliff)", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*("|$)|\[\s*(\{|$)')
 
 
-def read_entries(
-    name: str, opener: text.Opener, sides: Sides, dialect: Dialect, report: Report
-) -> Iterator[Entry]:
+def read_entries(opener: text.Opener, reading: Reading) -> Iterator[Entry]:
     """The file may be compressed, or be the only file in a zip archive, as IATE sends it."""
+    name = reading.name
     with text.opened(name, opener) as file:
         start = text.start_of(file)
         if not start.startswith((text.ZIP, text.OLD_EXCEL)):
             if text.is_archive(start):
                 raise LexmapError(f"{name}: this is a tar archive; take the glossary out of it")
-            yield from _text_entries(file, name, sides, dialect, report)
-        elif is_workbook(io.BytesIO(data := file.read())):
-            yield from table_entries(read_sheet(data, name, dialect), name, sides, dialect, report)
+            yield from _text_entries(file, reading)
+        elif is_workbook(io.BytesIO(data := read_whole(file, name))):
+            yield from table_entries(read_sheet(data, name, reading.dialect), None, reading)
         else:
             archive = zipfile.ZipFile(io.BytesIO(data))
             member = _only_member(archive, name)
-            with text.opened(f"{name}:{member}", lambda: archive.open(member)) as inner:
-                yield from _text_entries(inner, f"{name}:{member}", sides, dialect, report)
+            reading.name = f"{name}:{member}"
+            with text.opened(reading.name, lambda: archive.open(member)) as inner:
+                yield from _text_entries(inner, reading)
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
@@ -51,23 +50,25 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> str:
     return members[0]
 
 
-def _text_entries(
-    file: IO[bytes], name: str, sides: Sides, dialect: Dialect, report: Report
-) -> Iterator[Entry]:
-    dialect = text.as_declared(file, name, dialect)
-    lines = text.lines_or_faults(file, name, dialect)
+def _text_entries(file: IO[bytes], reading: Reading) -> Iterator[Entry]:
+    name, dialect = reading.name, text.as_declared(file, reading.name, reading.dialect)
+    if _XML.match(text.start_of(file).replace(b"\0", b"")):
+        return concept_entries(
+            xml_concepts(text.text_pieces(file, name, dialect), reading), reading
+        )
+    lines = text.lines_or_faults(file, name, dialect, text.MAX_LINE)
     start = list(islice(lines, SAMPLE))
     sample = [line for line in start if isinstance(line, str)]
     lines = chain(start, lines)
     first = next((line.strip() for line in sample if line.strip()), "")
-    if _XML.match(first):
-        concepts = tbx_concepts(text.only_text(lines, name), name)
-        return concept_entries(concepts, name, sides, dialect)
     if _JSON.match(first) or sum(line.startswith('{"') for line in sample[:4]) > 1:
-        concepts = wiktionary.wiktextract_concepts(lines, name, report)
-        return concept_entries(concepts, name, sides, dialect)
+        reading.shape = "Wiktextract"
+        return concept_entries(wiktionary.wiktextract_concepts(lines, reading), reading)
     if dialect.delimiter is None and wiktionary.is_dictionary(sample):
-        backwards = wiktionary.is_reversed(sample, name, sides, dialect)
-        return wiktionary.dictionary_entries(lines, name, backwards, report)
-    _, rows = read_rows(lines, name, dialect, sentences=False)
-    return table_entries(rows, name, sides, dialect, report)
+        reading.shape = "Wiktionary dictionary"
+        backwards = wiktionary.is_reversed(sample, name, reading.sides, dialect)
+        return wiktionary.dictionary_entries(lines, backwards, reading)
+    if any(line.startswith('msgid "') for line in sample):
+        raise LexmapError(f"{name}: this is a gettext catalogue; export it as CSV or TBX")
+    delimiter, rows = read_rows(lines, name, dialect, sentences=False)
+    return table_entries(rows, delimiter, reading)

@@ -2,11 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
-from lexmap.glossary.entries import Entry, Incomplete, located
+from lexmap.glossary.entries import Entry, Incomplete, Reading, located
 from lexmap.glossary.formats import read_entries
 from lexmap.glossary.index import Index
 from lexmap.io.dialect import Dialect
@@ -16,7 +16,7 @@ from lexmap.io.languages import languages_of
 from lexmap.io.lines import opener_of
 
 
-def _argument(name: str) -> str:
+def argument_for(name: str) -> str:
     return "source= and target=" if name == "columns" else f"{name}="
 
 
@@ -43,7 +43,7 @@ class Glossary:
         sheet: str | int | None = None,
         ignore_case: bool = False,
     ) -> "Glossary":
-        """Read CSV, TSV, a spreadsheet, TBX, Wiktextract JSONL or a Wiktionary dictionary.
+        """Read a table, a list of terms to keep, TBX, TMX, or a dictionary from Wiktionary.
 
         `source` and `target` are each a language, a column's heading or its number from 1. A
         `pair` such as `en-de` stands in for them where the file names its languages. The next
@@ -51,7 +51,7 @@ class Glossary:
         """
         glossary = cls(ignore_case)
         sides = Sides(source, target, languages_of(pair))
-        glossary._read(path, sides, Dialect(encoding, delimiter, sheet, _argument))
+        glossary._read(path, sides, Dialect(encoding, delimiter, sheet, argument_for))
         if skipped := glossary.skipped:
             more = f" (and {len(skipped) - 1} more; see `skipped`)" if len(skipped) > 1 else ""
             warnings.warn(skipped[0] + more, stacklevel=2)
@@ -66,7 +66,14 @@ class Glossary:
                 raise LexmapError(f"{located(name, entry.place)}: {fault}")
         return glossary
 
-    def _read(self, path: StrPath, sides: Sides, dialect: Dialect) -> None:
+    def _read(
+        self,
+        path: StrPath,
+        sides: Sides,
+        dialect: Dialect,
+        watch: Callable[[Reading, Iterable[Entry]], Iterable[Entry]] | None = None,
+    ) -> None:
+        """`watch` may adjust the reading before it starts, and see the entries go by."""
         name, before = str(path), len(self.skipped)
         given = [str(side) for side in sides[:2] if side is not None]
         if len(set(given)) < len(given) or any(re.fullmatch(r"0*|-\d+", side) for side in given):
@@ -78,8 +85,9 @@ class Glossary:
             self.skipped.append(str(error))
             mistakes.extend([] if isinstance(error, Incomplete) else [str(error)])
 
-        kept = 0
-        for entry in read_entries(name, opener_of(path), sides, dialect, report):
+        kept, reading = 0, Reading(name, sides, dialect, report)
+        entries = read_entries(opener_of(path), reading)
+        for entry in watch(reading, entries) if watch else entries:
             if fault := self._index.add(entry):
                 self.skipped.append(f"{located(name, entry.place)}: {fault}")
             else:

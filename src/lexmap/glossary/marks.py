@@ -1,109 +1,94 @@
-"""The columns in which a table marks a target as forbidden, or as a stem."""
+"""The fields that say how a term is to be used: a table's columns, and TBX's notes."""
 
 import functools
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from lexmap.errors import LexmapError
+from lexmap.glossary import statuses
 from lexmap.glossary.entries import clean
-from lexmap.io.languages import folded
+from lexmap.glossary.statuses import FORBIDDEN, KEPT, STEM, UNMARKED, Marks, answer
 
-_YES = {
-    "x",
-    "y",
-    "yes",
-    "true",
-    "1",
-    "1.0",
-    "1,0",
-    "ja",
-    "j",
-    "wahr",
-    "oui",
-    "vrai",
-    "是",
-    "✓",
-    "✔",
-}
-_NO = {"", "-", "–", "n", "no", "false", "0", "0.0", "0,0", "nein", "falsch", "non", "faux", "否"}
-_FORBIDDEN = re.compile(
-    r"\b(forbid(den)?|banned|prohibited|deprecated|superseded|obsolete|rejected|avoid|verboten"
-    r"|disallowed|bl[ao]cklisted|(do ?n[o'’]t|never) use|nicht (verwenden|erlaubt)"
-    r"|not? (use|to be used|allowed|permitted|recommended|approved)|notrecommended)\b|禁用|禁止"
-)
-_STEM = re.compile(r"\b(stem|stamm)\b|词干")
-_STATUS = {"status", "term status", "usage", "usage status", "type", "kind", "mode", "rule", "flag"}
-_STATUS |= {"flags", "mark", "action", "constraint", "match", "状态"}
-_NEGATION = re.compile(r"\b(not|no|nicht|kein)\b")
+Field = Callable[[str], Marks]  # From a field's content to what it says.
 
 
-def _words(cell: str) -> str:
-    """Also those of `do_not_use`, `do-not-use` and TBX's `deprecatedTerm-admn-sts`."""
-    return folded(re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", cell))
+def _field(read: Field) -> Field:
+    return functools.lru_cache(maxsize=4096)(
+        lambda cell: read(cell) if cell.strip(" -–\n\t\xa0") else UNMARKED
+    )
 
 
-@functools.lru_cache(maxsize=1000)
-def _status(cell: str) -> tuple[bool, bool]:
-    text = _words(cell)
-    marked = bool(_FORBIDDEN.search(text)), bool(_STEM.search(text))
-    # `not forbidden` is no ban.
-    return (False, False) if _NEGATION.search(_FORBIDDEN.sub("", text)) else marked
+def _yes_or_no(name: str, yes: Marks, no: Marks = UNMARKED) -> Field:
+    def read(cell: str) -> Marks:
+        if (said := answer(cell)) is not None:
+            return yes if said else no
+        if (marks := statuses.in_note(cell)) is not UNMARKED:
+            return marks
+        return Marks(doubt=f"the column of {name} takes yes or no, not {clean(cell)!r}")
+
+    return _field(read)
 
 
-@functools.lru_cache(maxsize=1000)
-def _flag(cell: str) -> bool | None:
-    text = folded(cell)
-    return False if text in _NO else True if text in _YES or _is_mark(text) else None
+@_field
+def _forbidden(cell: str) -> Marks:
+    """Yes or no, or else the targets that are forbidden."""
+    if (said := answer(cell)) is not None:
+        return FORBIDDEN if said else UNMARKED
+    marks = statuses.in_note(cell)
+    return marks if marks.forbidden else Marks(bans=(clean(cell),))
 
 
-def _is_mark(cell: str) -> bool:
-    text = _words(cell)
-    return any(_status(text)) and not _STEM.sub("", _FORBIDDEN.sub("", text)).strip(" ,;+&/")
+@_field
+def note(cell: str) -> Marks:
+    marks = statuses.in_note(cell)
+    return FORBIDDEN if marks.forbidden else KEPT if marks.kept else UNMARKED
 
 
-@dataclass(frozen=True)
-class Marks:
-    """Columns, from 0. One of `forbidden` holds yes or no, or else the forbidden targets."""
+third_cell = _field(statuses.in_note)
+flags = _field(statuses.mentioned)
+status = _field(statuses.in_status)
+_label = _field(statuses.in_label)
+_stem, _kept = _yes_or_no("stems", STEM), _yes_or_no("kept terms", KEPT)
 
-    status: Sequence[int]
-    forbidden: Sequence[int] = ()
-    stem: Sequence[int] = ()
-    notes: bool = False
+_FIELDS: list[tuple[str, Field | None]] = [
+    (
+        "(term |usage |administrative |admin )?(status|state)|normative authorization"
+        "|(t )?evaluation|statut|estado|stato|stav|статус|状态|狀態|ステータス|상태"
+        "|(term|verwendungs|benennungs)status",
+        status,
+    ),
+    ("(weblate |extra )?flags|tags|term info", flags),
+    (
+        r".*status|usage|(term )?type|kind|mode|rule|flag|mark|action|constraint|match"
+        "|temporal qualifier|verwendung|gebrauch",
+        _label,
+    ),
+    (
+        "(is )?translatable|translate|translation (needed|required)|übersetzen|übersetzbar",
+        _yes_or_no("translatable terms", UNMARKED, KEPT),
+    ),
+    ("(is )?(allowed|permitted)|erlaubt|zulässig", _yes_or_no("uses", UNMARKED, FORBIDDEN)),
+    (
+        "(is )?(approved|active|enabled|valid)|use|freigegeben",
+        _field(lambda c: Marks(doubt="it is not in use") if answer(c) is False else _label(c)),
+    ),
+    ("(concept )?(definition|context|examples?|example sentence)|kontext|beispiel", None),
+    (r"(.* )?(notes?|comments?|remarks?|descrip(tion)?|explanation)|meaning", note),
+    ("notiz(en)?|(an|be)merkung(en)?|kommentare?|beschreibung|hinweis|remarques?|备注", note),
+]
 
-    @classmethod
-    def under(cls, header: Sequence[str], taken: Sequence[int]) -> "Marks | None":
-        names = {i: folded(cell).strip(":?") for i, cell in enumerate(header) if i not in taken}
-        marks = cls(
-            [i for i, name in names.items() if name in _STATUS],
-            [i for i, name in names.items() if _status(name)[0]],
-            [i for i, name in names.items() if _status(name) == (False, True)],
-        )
-        return marks if marks.last >= 0 else None
 
-    @classmethod
-    def beside(cls, taken: Sequence[int]) -> "Marks":
-        """Without a header, the cell after the two terms may hold a mark, or else a note."""
-        return cls([max(taken) + 1], notes=True)
+def name_of(heading: str) -> str:
+    return statuses.words(re.sub(r"[()\[\]]", " ", heading)).strip(":?*. 0123456789")
 
-    @functools.cached_property
-    def last(self) -> int:
-        return max([*self.status, *self.forbidden, *self.stem], default=-1)
 
-    def read(self, cells: Sequence[str]) -> tuple[bool, bool, str]:
-        """Whether the row's target is forbidden, whether it is a stem, and further bans."""
-        forbidden = stem = False
-        bans = []
-        for i in self.status:
-            is_ban, is_stem = _status(cells[i])
-            if (is_ban or is_stem) and (not self.notes or _is_mark(cells[i])):
-                forbidden, stem = forbidden or is_ban, stem or is_stem
-        for i in self.forbidden:
-            if (flag := _flag(cells[i])) is None:
-                bans.append(clean(cells[i]))
-            forbidden = forbidden or bool(flag)
-        for i in self.stem:
-            if (flag := _flag(cells[i])) is None:
-                raise LexmapError(f"the column of stems takes yes or no, not {clean(cells[i])!r}")
-            stem = stem or flag
-        return forbidden, stem, "|".join(bans)
+@functools.lru_cache(maxsize=4096)
+def field_named(heading: str, default: Field | None = None) -> Field | None:
+    """None for a field that says nothing of use, and `default` for one that is not known."""
+    name = name_of(heading)
+    for pattern, field in _FIELDS:
+        if re.fullmatch(pattern, name):
+            return field
+    marks = statuses.mentioned(name)
+    return (
+        _forbidden if marks.forbidden else _kept if marks.kept else _stem if marks.stem else default
+    )

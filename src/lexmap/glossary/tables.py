@@ -1,132 +1,213 @@
 """Glossaries as tables: CSV, TSV and spreadsheets."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from lexmap.constraints.terms import Stem
 from lexmap.errors import LexmapError
-from lexmap.glossary.concepts import Concept, concept_entries, is_deprecated
-from lexmap.glossary.entries import Entry, Incomplete, Kind, Report, clean
-from lexmap.glossary.marks import Marks
+from lexmap.glossary import shapes
+from lexmap.glossary.concepts import Concept, Term, concept_entries, lone_entries, paired
+from lexmap.glossary.directions import in_direction
+from lexmap.glossary.entries import Entry, Incomplete, Reading, clean
+from lexmap.glossary.layout import Layout, find_layout, missing_side
+from lexmap.glossary.lists import is_list, list_entries
+from lexmap.glossary.marks import Field, name_of, note, status
+from lexmap.glossary.owners import Columns
+from lexmap.glossary.statuses import FORBIDDEN, KEPT, UNMARKED, Marks
 from lexmap.io.delimited import SAMPLE
-from lexmap.io.dialect import Dialect
-from lexmap.io.header import Header, Sides, check_width, find_header, numbered_columns
-from lexmap.io.languages import folded
+from lexmap.io.header import check_width, heading_of
 from lexmap.io.lines import Row
 
-_IATE = ("e_id", "l_code", "t_term")
-_COUNTER = re.compile(r"[\d.,\s#]*|[A-Za-z]{1,6}[-_]?\d+")
-_OTHER_HEADINGS = {"id", "no", "no.", "nr", "nr.", "#", "note", "notes", "comment", "comments"}
-_OTHER_HEADINGS |= {"domain", "category", "definition", "context", "status", "pos", "description"}
+MAX_COLUMNS = 2_000
+_INSTEAD_OF_A_TARGET = {"do not translate", "don't translate", "dnt", "nicht übersetzen"}
+
+Rows = Iterator[tuple[int, list[str]]]
 
 
-def table_entries(
-    rows: Iterator[Row], name: str, sides: Sides, dialect: Dialect, report: Report
-) -> Iterator[Entry]:
+def table_entries(rows: Iterator[Row], delimiter: str | None, reading: Reading) -> Iterator[Entry]:
     start = list(islice(rows, SAMPLE))
     rows = chain(start, rows)
+    for number, cells in start:
+        if isinstance(cells, list) and any(map(str.strip, cells[MAX_COLUMNS:])):
+            raise LexmapError(
+                f"{reading.name}, line {number}: found {len(cells):,} columns; "
+                f"the limit is {MAX_COLUMNS:,}"
+            )
+    start = [(n, cells[:MAX_COLUMNS] if isinstance(cells, list) else cells) for n, cells in start]
     filled = [row for _, row in start if isinstance(row, list) and sum(map(bool, row)) > 1]
-    if filled and set(_IATE) <= set(map(folded, filled[0])):
-        concepts = _iate_concepts(rows, filled[0], name, report)
-        return concept_entries(concepts, name, sides, dialect)
-    header = find_header(start, name, sides, dialect)
-    if header:
-        columns = header.source, header.target
-        marks = Marks.under(header.cells, columns)
-    else:
-        filled = [row for row in filled if not row[0].startswith("#")]
-        columns = numbered_columns(name, sides, dialect) or _first_columns(filled, name, dialect)
-        marks = Marks.beside(columns)
-    return _entries(rows, name, header, columns, marks, report)
-
-
-def _first_columns(rows: Sequence[list[str]], name: str, dialect: Dialect) -> tuple[int, int]:
-    """The first two, after any that are empty or only count the rows."""
-    width = max(map(len, rows), default=2)
-    body = rows[1:] or rows
-    text = [i for i in range(width) if any(map(str.strip, _column(body, i)))]
-    while len(text) > 2 and all(_COUNTER.fullmatch(c.strip()) for c in _column(body, text[0])):
-        del text[0]
-    if len(text) > 2 and not _OTHER_HEADINGS.isdisjoint(map(folded, rows[0])):
-        listed = ", ".join(repr(clean(cell)) for cell in rows[0] if cell.strip())
-        raise LexmapError(
-            f"{name}: which of {listed} are the source and the target? "
-            f"Name them with {dialect.option('columns')}"
+    if filled and shapes.shape_of(filled[0]) is shapes.IATE:
+        reading.shape = shapes.IATE.title
+        return concept_entries(_iate_concepts(rows, filled[0], reading), reading)
+    if is_list(start, delimiter, reading):
+        return list_entries(rows, delimiter, reading)
+    layout = find_layout(start, reading)
+    _describe(layout, reading)
+    body = _body(rows, layout, reading)
+    if layout.shape.concept:
+        return _grouped_entries(body, layout, reading)
+    if not layout.targets:
+        return _untranslated_entries(body, layout, reading)
+    if any(column is not None for column in layout.languages):
+        return in_direction(
+            body, layout.languages, lambda some: _entries(some, layout, reading), reading
         )
-    return (text[0], text[1]) if len(text) > 1 else (0, 1)
+    return _entries(body, layout, reading)
 
 
-def _column(rows: Iterable[list[str]], index: int) -> Iterator[str]:
-    return (row[index] for row in rows if index < len(row))
+def _describe(layout: Layout, reading: Reading) -> None:
+    cells = layout.header.cells if layout.header else []
+    own = chain(layout.marks, *layout.sources.values(), *layout.targets.values())
+    columns = {
+        "source": list(layout.sources),
+        "target": list(layout.targets),
+        "languages": [i for i in layout.languages if i is not None],
+        "marks": sorted(i for i, field in own if cells and field is not note),
+        "concept": [i for name, i in layout.named.items() if name == layout.shape.concept],
+    }
+    reading.shape = layout.shape.title
+    reading.columns = {
+        role: [f"{i + 1} {clean(cells[i])!r}" if i < len(cells) else str(i + 1) for i in some]
+        for role, some in columns.items()
+        if some
+    }
+    wanted = [reading.sides.language(0), reading.sides.language(1)]
+    source, target = (
+        "".join(heading_of(cells[i], wanted).language or "" for i in some[:1] if i < len(cells))
+        for some in (columns["source"], columns["target"])
+    )
+    reading.languages = source, target
 
 
-def _entries(
-    rows: Iterator[Row],
-    name: str,
-    header: Header | None,
-    columns: tuple[int, int],
-    marks: Marks | None,
-    report: Report,
-) -> Iterator[Entry]:
+def _body(rows: Iterable[Row], layout: Layout, reading: Reading) -> Rows:
+    """The sound rows under the header, each wide enough for all the columns that are read."""
+    header, terms = layout.header, [*layout.sources, *layout.targets]
     first, headings = (header.line, header.cells) if header else (0, None)
-    # Under a header, a cell such as `#hashtag` is a term.
-    comment, started = "# " if header else "#", False
-    left, right = columns
-    width = max(left, right, marks.last if marks else 0) + 1
+    comment = "# " if header else "#"  # Under a header, a cell such as `#hashtag` is a term.
+    width = 1 + max([*terms, *layout.named.values(), *(i or 0 for i in layout.languages)])
     for number, cells in rows:
-        if number <= first or cells == headings:
+        if number == first or cells == headings:
             continue
         try:
             if not isinstance(cells, list):
                 raise cells
-            if cells[0].startswith(comment):
+            if not any(cells):
                 continue
-            if header:
+            if number < first or cells[0].startswith(comment):
+                reading.pass_over(number, "it is a title" if number < first else "it is a comment")
+                continue
+            if header and len(cells) > len(header.cells):
                 check_width(cells, header)
             cells += [""] * (width - len(cells))
-            if "\t" in cells[left].strip() or "\t" in cells[right].strip():
-                raise LexmapError("a quoted term holds a tab")
-            source, target = clean(cells[left]), clean(cells[right])
-            forbidden, stem, bans = marks.read(cells) if marks else (False, False, "")
-            if not (bans or (target and (source or forbidden))):
-                if not source and not target:
-                    continue
-                if started and not header:
-                    raise LexmapError("expected a source and a target")
-                raise Incomplete(f"{source or target!r} has no {'target' if source else 'source'}")
+            for i in terms:
+                if "\t" in cells[i] and "\t" in cells[i].strip():
+                    raise LexmapError("a quoted term holds a tab")
         except LexmapError as error:
-            report(type(error)(f"{name}, line {number}: {error}"))
-            continue
-        started = True
-        kind: Kind = "forbidden" if forbidden else "required"
-        if not (stem or bans or "|" in source or "|" in target):
-            yield Entry(source, target, kind, number)
-            continue
-        for each in _alternatives(source) or [""]:
-            for term in _alternatives(target) if each or forbidden else []:
-                yield Entry(each, Stem(term) if stem else term, kind, number)
-            for ban in _alternatives(bans):
-                yield Entry(each, Stem(ban) if stem else ban, "forbidden", number)
+            if number > first:
+                reading.fault(number, error)
+        else:
+            yield number, cells
 
 
-def _alternatives(cell: str) -> list[str]:
-    return [term for part in cell.split("|") if (term := part.strip())] or [cell] * bool(cell)
+def _marks(cells: list[str], fields: Iterable[tuple[int, Field]], marks: Marks) -> Marks:
+    for i, field in fields:
+        if i < len(cells) and cells[i]:
+            marks = marks.plus(field(cells[i]))
+    return marks
+
+
+def _terms(cells: list[str], layout: Layout) -> tuple[list[Term], list[Term]]:
+    of_row, split = _marks(cells, layout.marks, UNMARKED), layout.shape.terms
+
+    def under(columns: Columns) -> tuple[list[Term], list[Marks]]:
+        marks = [_marks(cells, fields, of_row) for fields in columns.values()]
+        marked = zip(columns, marks, strict=True)
+        return [(term, each) for i, each in marked for term in split(clean(cells[i]))], marks
+
+    (sources, of_sources), (targets, of_targets) = under(layout.sources), under(layout.targets)
+    if not sources and layout.shape.name:
+        sources = [(term, of_row) for term in split(clean(cells[layout.named[layout.shape.name]]))]
+    instead = [term for term, _ in targets if term.lower() in _INSTEAD_OF_A_TARGET]
+    if instead and not any(note(source).kept for source, _ in sources):
+        targets, of_targets = [], [each.plus(KEPT) for each in of_targets]
+    if not targets and any(each.kept for each in of_targets):
+        sources = [(term, each.plus(KEPT)) for term, each in sources]
+    for marks in of_targets or of_sources:
+        ban = Marks(forbidden=True, stem=True) if marks.stem else FORBIDDEN
+        targets += [(term, ban) for cell in marks.bans for term in shapes.alternatives(cell)]
+    return sources, targets
+
+
+def _entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
+    left, right = next(iter(layout.sources)), next(iter(layout.targets), 0)
+    fields = [*layout.marks, *layout.sources[left], *layout.targets.get(right, [])]
+    plain = len(layout.sources) == len(layout.targets) == 1
+    started = False
+    for number, cells in rows:
+        if plain and _marks(cells, fields, UNMARKED) is UNMARKED:  # Most rows, at twice the speed.
+            source, target = clean(cells[left]), clean(cells[right])
+            both = source + target
+            plain_text = "|" not in both and "'" not in both
+            if source and target and plain_text and target.lower() not in _INSTEAD_OF_A_TARGET:
+                started = True
+                yield Entry(source, target, "required", number)
+                continue
+        sources, targets = _terms(cells, layout)
+        if sources and targets:
+            started = True
+            yield from paired(sources, targets, number, reading)
+        elif found := list(paired(sources or [("", UNMARKED)], targets, number, reading)):
+            started = True
+            yield from found
+        elif doubt := next((marks.doubt for _, marks in sources + targets if marks.doubt), ""):
+            if sources:
+                reading.fault(number, doubt, Incomplete)
+        elif not sources and not targets:
+            if any(map(str.strip, cells)):
+                reading.pass_over(number, "it has no term in either language")
+        elif started and not layout.header:
+            reading.fault(number, "expected a source and a target")
+        else:
+            lacks = f"{(sources or targets)[0][0]!r} has no {'target' if sources else 'source'}"
+            reading.fault(number, lacks, Incomplete)
+
+
+def _untranslated_entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
+    """Without a column of targets, only terms to keep and bans make a glossary."""
+    entries = _entries(rows, layout, reading)
+    if (first := next(entries, None)) is None:
+        assert layout.header
+        raise missing_side(layout.header, "target", reading)
+    yield from chain([first], entries)
+
+
+def _grouped_entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
+    column = layout.named[layout.shape.concept or ""]
+    concepts: dict[str | int, tuple[int, list[Term], list[Term]]] = {}
+    for number, cells in rows:
+        _, sources, targets = concepts.setdefault(cells[column].strip() or number, (number, [], []))
+        for known, more in zip((sources, targets), _terms(cells, layout), strict=True):
+            known += more
+    for number, sources, targets in concepts.values():
+        sources = list(dict.fromkeys(sources))  # Each row may repeat the source.
+        yield from (paired if sources and targets else lone_entries)(
+            sources, targets, number, reading
+        )
 
 
 def _iate_concepts(
-    rows: Iterator[Row], header: list[str], name: str, report: Report
+    rows: Iterator[Row], header: Sequence[str], reading: Reading
 ) -> Iterator[Concept]:
     """IATE's CSV export has a row for each term, and the concept's number in each row."""
-    headings = list(map(folded, header))
+    headings = list(map(name_of, header))
     concepts: dict[str, Concept] = {}
     for number, cells in rows:
         if not isinstance(cells, list):
-            report(LexmapError(f"{name}, line {number}: {cells}"))
-        elif cells != header:
+            reading.fault(number, cells)
+        elif cells != header and any(cells):
             row = dict(zip(headings, map(clean, cells), strict=False))
-            key, tag, term = (row.get(heading) for heading in _IATE)
+            key, tag, term = (row.get(heading) for heading in shapes.IATE.headings)
             if key and tag and term:
                 concept = concepts.setdefault(key, Concept(number, []))
-                concept.terms.append((tag, term, is_deprecated(row.get("t_evaluation", ""))))
+                concept.terms.append((tag, term, status(row.get("t evaluation", ""))))
+            else:
+                reading.pass_over(number, "it lacks its concept, its language or its term")
     yield from concepts.values()

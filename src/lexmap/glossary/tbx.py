@@ -1,39 +1,91 @@
-"""TBX, in the versions of 2008 (`martif`) and 2019 (`tbx`), both of which IATE has exported."""
+"""TBX, in the versions of 2008 (`martif`) and 2019 (`tbx`), and glossaries in TMX."""
 
 from collections.abc import Iterator
-from itertools import islice
 from xml.etree.ElementTree import Element
 
-from lexmap.glossary.concepts import Concept, is_deprecated
-from lexmap.glossary.entries import clean
+from lexmap.glossary.concepts import Concept
+from lexmap.glossary.entries import Reading, clean
+from lexmap.glossary.marks import field_named, flags
+from lexmap.glossary.statuses import FORBIDDEN, UNMARKED, Marks
 from lexmap.io.elements import language_of, local, read_elements
+from lexmap.text.tmx import segment_text
 
-_STATUSES = {"administrativeStatus", "normativeAuthorization", "usageStatus", "status"}
-_ENTRIES = ("termEntry", "conceptEntry")
-_LANGUAGES, _GROUPS = ("langSet", "langSec"), ("tig", "ntig", "termSec")
+_ROOTS, _ENTRIES = ("martif", "tbx", "TBX", "tmx"), ("termEntry", "conceptEntry", "tu")
+_LANGUAGES, _GROUPS = ("langSet", "langSec"), ("tig", "ntig", "termSec", "term")
+# In Weblate, these on the source of a plain pair are about its translation.
+_ON_THE_PAIR = {
+    "forbidden": FORBIDDEN,
+    "obsolete": Marks(doubt="its source is obsolete, which Weblate takes for a ban of the target"),
+}
 
 
-def tbx_concepts(lines: Iterator[str], name: str) -> Iterator[Concept]:
-    texts = ("\n".join(some) + "\n" for some in iter(lambda: list(islice(lines, 1000)), []))
-    entries = read_elements(texts, name, "TBX", ("martif", "tbx"), _ENTRIES)
+def xml_concepts(texts: Iterator[str], reading: Reading) -> Iterator[Concept]:
+    reading.shape = "TBX"
+    entries = read_elements(texts, reading.name, "TBX or TMX", _ROOTS, _ENTRIES)
     for count, entry in enumerate(entries, 1):
-        yield Concept(f"entry {entry.get('id', count)}", _terms(entry))
+        if local(entry.tag) == "tu":
+            reading.shape = "TMX"
+            yield Concept(f"unit {entry.get('tuid', count)}", _segments(entry))
+        else:
+            yield Concept(f"entry {entry.get('id', count)}", _terms(entry))
 
 
-def _terms(entry: Element) -> list[tuple[str, str, bool]]:
-    """A term's status comes after it, within its group."""
-    terms: list[tuple[str, str, bool]] = []
-    tag, group = "", False
-    for element in entry.iter():
-        kind = local(element.tag)
-        if kind == "term":
-            term = clean("".join(element.itertext()) if len(element) else element.text or "")
-            if group := bool(term):
-                terms.append((tag, term, False))
-        elif kind in _GROUPS:
-            group = False
-        elif kind in _LANGUAGES:
-            tag, group = language_of(element), False
-        elif group and element.get("type", kind) in _STATUSES and is_deprecated(element.text or ""):
-            terms[-1] = (tag, terms[-1][1], True)
+def _segments(unit: Element) -> list[tuple[str, str, Marks]]:
+    variants, shared = _parts(unit, ("tuv",), UNMARKED)
+    terms = ((each, clean(segment_text(each))) for each in variants)
+    return [(language_of(each), term, shared.plus(_marks(each))) for each, term in terms if term]
+
+
+def _terms(entry: Element) -> list[tuple[str, str, Marks]]:
+    """A mark holds for the term, the language or the concept within which it stands."""
+    terms = []
+    languages, of_concept = _parts(entry, _LANGUAGES, UNMARKED)
+    for language in languages:
+        groups, of_language = _parts(language, _GROUPS, of_concept)
+        for group in groups:
+            marks = of_language
+            if len(group) != 1 or group.attrib or local(group[0].tag) != "term":
+                marks = marks.plus(_marks(group))
+            for each in group.iter():
+                if local(each.tag) == "term" and (term := _text(each, group)):
+                    terms.append((language_of(language), term, marks))
+    if len(terms) == 2 and terms[0][2].forbidden and terms[1][2] is UNMARKED:
+        first, second = (_statuses(each) for each in (languages[0], languages[-1]))
+        if first and not second:
+            terms[1] = (*terms[1][:2], _ON_THE_PAIR.get(first[0], UNMARKED))
     return terms
+
+
+def _parts(parent: Element, names: tuple[str, ...], marks: Marks) -> tuple[list[Element], Marks]:
+    """The children with these names, and the marks that stand beside them."""
+    parts = []
+    if said := parent.get("weblate-flags"):
+        marks = marks.plus(flags(said))
+    for child in parent:
+        if local(child.tag) in names:
+            parts.append(child)
+        else:
+            marks = marks.plus(_marks(child))
+    return parts, marks
+
+
+def _marks(parent: Element) -> Marks:
+    marks = flags(parent.get("weblate-flags", ""))
+    for each in parent.iter():
+        if each.text and (field := field_named(each.get("type") or local(each.tag))):
+            said = field(each.text)
+            # Unlike a column, a field named `forbidden` lists no other terms.
+            marks = marks.plus(Marks(doubt=f"{said.bans[0]!r} may be a ban") if said.bans else said)
+    return marks
+
+
+def _statuses(language: Element) -> list[str]:
+    notes = (each for each in language.iter() if each.get("type") == "administrativeStatus")
+    return [(each.text or "").strip().lower() for each in notes]
+
+
+def _text(term: Element, group: Element) -> str:
+    text = clean("".join(term.itertext()) if len(term) else term.text or "")
+    if "|" in text and any(each.get("type") in ("exactMatch", "forbidden") for each in group):
+        return text.replace("|", "")  # Phrase's mark for the end of the stem.
+    return text

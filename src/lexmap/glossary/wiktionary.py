@@ -7,7 +7,8 @@ from typing import Any
 
 from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import Concept
-from lexmap.glossary.entries import Entry, Report, clean
+from lexmap.glossary.entries import Entry, Reading, clean
+from lexmap.glossary.statuses import UNMARKED, Marks
 from lexmap.io.dialect import Dialect
 from lexmap.io.header import Sides, numbered_columns
 from lexmap.io.languages import by_name, is_known, language
@@ -47,13 +48,11 @@ def is_reversed(sample: Sequence[str], name: str, sides: Sides, dialect: Dialect
     )
 
 
-def dictionary_entries(
-    lines: Iterable[Line], name: str, backwards: bool, report: Report
-) -> Iterator[Entry]:
+def dictionary_entries(lines: Iterable[Line], backwards: bool, reading: Reading) -> Iterator[Entry]:
     """`hat {n} (a head covering) :: Hut {m}, Mütze`. Lines that start with `#` are comments."""
     for number, line in enumerate(lines, 1):
         if not isinstance(line, str):
-            report(LexmapError(f"{name}, line {number}: {line}"))
+            reading.fault(number, line)
             continue
         text = clean(line)
         if not text or text.startswith("#"):
@@ -65,8 +64,10 @@ def dictionary_entries(
             source, *targets = map(clean, line.split("\t")[:2])
             if not (source and targets and targets[0]):
                 cause = "expected `source :: target` or `source<TAB>target`"
-                report(LexmapError(f"{name}, line {number}: {cause}"))
+                reading.fault(number, cause)
                 continue
+        if not targets:
+            reading.pass_over(number, f"{source!r} has no target that can stand in a sentence")
         for target in targets:
             first, second = (target, source) if backwards else (source, target)
             yield Entry(first, second, "required", number)
@@ -85,7 +86,7 @@ def _usable(terms: Iterable[str]) -> list[str]:
     return [term for term in cleaned if any(map(str.isalnum, term)) and not _FRAGMENT.search(term)]
 
 
-def wiktextract_concepts(lines: Iterable[Line], name: str, report: Report) -> Iterator[Concept]:
+def wiktextract_concepts(lines: Iterable[Line], reading: Reading) -> Iterator[Concept]:
     for number, line in enumerate(lines, 1):
         try:
             if not isinstance(line, str):
@@ -101,18 +102,18 @@ def wiktextract_concepts(lines: Iterable[Line], name: str, report: Report) -> It
             if terms:
                 yield Concept(number, terms, headword=True)
             continue
-        report(LexmapError(f"{name}, line {number}: {cause}"))
+        reading.fault(number, cause)
 
 
-def _word_and_translations(entry: Any) -> list[tuple[str, str, bool]]:
+def _word_and_translations(entry: Any) -> list[tuple[str, str, Marks]]:
     if "redirect" in entry:
         return []
     head = (entry.get("lang_code") or entry["lang"]).strip()
-    terms = [(head, word, False) for word in _usable([entry["word"]])]
+    terms = [(head, word, UNMARKED) for word in _usable([entry["word"]])]
     for part in [entry, *(entry.get("senses") or [])] if terms else []:
         for each in part.get("translations") or []:
             tag = (each.get("lang_code") or each.get("code") or each.get("lang") or "").strip()
             # Chinese comes as `traditional /simplified`.
             forms = (each.get("word") or "").split("/" if tag in ("cmn", "zh") else " /")
-            terms += [(tag, form, False) for form in _usable(forms) if tag and tag != head]
+            terms += [(tag, form, UNMARKED) for form in _usable(forms) if tag and tag != head]
     return terms

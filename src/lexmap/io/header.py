@@ -1,12 +1,12 @@
 """Finding a table's header, and the columns of the source and the target in it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lexmap.errors import LexmapError
 from lexmap.io.dialect import Dialect
-from lexmap.io.languages import by_code, by_name, folded, is_known, language
+from lexmap.io.languages import by_code, by_name, folded, is_known, language, split_tag
 from lexmap.io.lines import Row
 
 Column = str | int | None  # A heading, a language, or a number from 1.
@@ -22,6 +22,8 @@ _ROLES = _ENGLISH[0] | {*_SOURCE.split()}, _ENGLISH[1] | {*_TARGET.split()}
 # Words that may stand beside a language or a role: `German term`, `Source text (EN)`.
 _FILLER = {"term", "terms", "text", "word", "phrase", "sentence", "segment", "language", "lang"}
 _FILLER |= {"preferred", "approved", "simplified", "traditional", "begriff", "benennung", "in"}
+_FILLER |= {"string"}
+_JOINED = re.compile(r"^(source|src|target|tgt|trg)(?=lang|string|term|text)")  # `sourceString`.
 _WORD = re.compile(r"[^\s_\-.,:;/#*()\[\]]+")
 
 
@@ -46,16 +48,16 @@ class Header(NamedTuple):
     target: int
 
 
-class _Heading(NamedTuple):
+class Heading(NamedTuple):
     text: str
     role: int | None
     language: str | None
     spelt_out: bool  # A mere code, such as `it` or `es`, may as well be a word.
 
 
-def _heading(cell: str, wanted: Sequence[str | None]) -> _Heading:
+def heading_of(cell: str, wanted: Sequence[str | None]) -> Heading:
     text = folded(cell)
-    words = _WORD.findall(text)
+    words = _WORD.findall(_JOINED.sub(r"\1 ", text))
     roles = [side for word in words for side in (0, 1) if word in _ROLES[side]]
     rest = [w for w in words if w not in _FILLER and not any(w in role for role in _ROLES)]
     found = None
@@ -72,14 +74,14 @@ def _heading(cell: str, wanted: Sequence[str | None]) -> _Heading:
         region |= len(more) == 1 and (by_name(more[0]) or by_code(more[0])) == found
         bracketed = re.fullmatch(rf"{re.escape(first)} ?\((?!.*(forb|not|old|depr|verb)).*\)", text)
         if not found or other or (more and not region and not bracketed):
-            return _Heading(text, None, None, False)
+            return Heading(text, None, None, False)
     role = max(roles, default=None)
     if found and words.count("term") + words.count("begriff") == len(roles):
         role = None  # `German term` says nothing of the direction.
-    return _Heading(text, role, found, not rest or bool(by_name(rest[0])))
+    return Heading(text, role, found, not rest or bool(by_name(rest[0])))
 
 
-def _is_header(headings: Sequence[_Heading], sides: Sides, first: bool) -> bool:
+def _is_header(headings: Sequence[Heading], sides: Sides, first: bool) -> bool:
     named = [folded(s) for s in sides[:2] if isinstance(s, str) and not s.isdecimal()]
     if named and {heading.text for heading in headings}.issuperset(named):
         return True
@@ -89,13 +91,20 @@ def _is_header(headings: Sequence[_Heading], sides: Sides, first: bool) -> bool:
     return len(meanings) > 1
 
 
-def _header_row(rows: Iterable[Row], sides: Sides) -> tuple[int, list[str], list[_Heading]] | None:
+def _header_row(
+    rows: Iterable[Row], sides: Sides, aside: Callable[[str], object] | None = None
+) -> tuple[int, list[str], list[Heading]] | None:
     wanted = (sides.language(0), sides.language(1))
     depth, first = 0, True
     for number, cells in rows:
         filled = sum(bool(cell.strip()) for cell in cells) if isinstance(cells, list) else 0
         if isinstance(cells, list) and filled > 1:
-            headings = [_heading(cell, wanted) for cell in cells]
+            headings = [
+                Heading(folded(cell), None, None, False)
+                if aside and aside(cell)
+                else heading_of(cell, wanted)
+                for cell in cells
+            ]
             if _is_header(headings, sides, first):
                 return number, cells, headings
             first = False
@@ -109,7 +118,7 @@ def has_header(rows: Iterable[Row]) -> bool:
     return _header_row(rows, Sides()) is not None
 
 
-def _doubt(above: Iterable[Row], headings: Sequence[_Heading]) -> str | None:
+def _doubt(above: Iterable[Row], headings: Sequence[Heading]) -> str | None:
     """Why a row that reads like a header may as well be a pair of the table."""
     filled = [heading for heading in headings if heading.text]
     for number, cells in above:
@@ -126,12 +135,20 @@ def _doubt(above: Iterable[Row], headings: Sequence[_Heading]) -> str | None:
     return None
 
 
-def find_header(rows: Sequence[Row], name: str, sides: Sides, dialect: Dialect) -> Header | None:
+def find_header(
+    rows: Sequence[Row],
+    name: str,
+    sides: Sides,
+    dialect: Dialect,
+    aside: Callable[[str], object] | None = None,
+) -> Header | None:
     """A header names two languages, or a source and a target. What is above it is a title.
 
     A doubtful one counts only if the user names a column by heading or language.
+    A glossary gives `aside`, which knows headings like `German (banned)` that are over no terms.
+    It may repeat a heading for synonyms, and the first is then found.
     """
-    found = _header_row(rows, sides)
+    found = _header_row(rows, sides, aside)
     if found is None:
         return None
     number, cells, headings = found
@@ -153,6 +170,8 @@ def find_header(rows: Sequence[Row], name: str, sides: Sides, dialect: Dialect) 
         )
 
     columns = [_candidates(headings, sides, side) for side in (0, 1)]
+    if aside:
+        columns = [sorted({headings[i].text: i for i in some[::-1]}.values()) for some in columns]
     for side in (0, 1):
         if len(columns[1 - side]) == 1:
             columns[side] = [i for i in columns[side] if i not in columns[1 - side]]
@@ -166,13 +185,20 @@ def find_header(rows: Sequence[Row], name: str, sides: Sides, dialect: Dialect) 
     return Header(number, cells, columns[0][0], columns[1][0])
 
 
-def _candidates(headings: Sequence[_Heading], sides: Sides, side: int) -> list[int]:
+def _candidates(headings: Sequence[Heading], sides: Sides, side: int) -> list[int]:
     def where(fits: Iterable[bool]) -> list[int]:
         return [i for i, fit in enumerate(fits) if fit]
 
     given, wanted = (sides.source, sides.target)[side], sides.language(side)
     exact = where(h.text == folded(str(given)) for h in headings) if given is not None else []
     in_language = where(wanted is not None and h.language == wanted for h in headings)
+    tag = folded(str(given or wanted)).replace("_", "-")
+    tagged = [i for i in in_language if split_tag(headings[i].text)[0] == tag]
+    # Beside `de-AT`, `de` is the one for `de`.
+    if given is not None or all(
+        "-" in split_tag(headings[i].text)[0] for i in {*in_language} - {*tagged}
+    ):
+        in_language = tagged or in_language
     if given is not None:
         return [int(given) - 1] if str(given).isdecimal() else exact or in_language
     if in_language:
@@ -185,6 +211,8 @@ def _candidates(headings: Sequence[_Heading], sides: Sides, side: int) -> list[i
         in_role = []  # Beside two languages, `Source` is where the term was found.
     # Beside `Source`, `Term` is something else, and so is `Reference` beside `Target`.
     plain = [i for i in in_role if headings[i].text not in ("term", "reference")]
+    # And beside `sourceString`, `sourceLang` holds the language.
+    plain = [i for i in plain if "lang" not in headings[i].text] or plain
     return plain or in_role or ([] if known else languages)
 
 

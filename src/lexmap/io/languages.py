@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Only these count where a code stands alone. Most others, such as `to` or `an`, are words too.
 _COMMON = [
@@ -49,6 +50,7 @@ _COMMON = [
     "zh",
 ]
 _ALIASES = {"jp": "ja", "cn": "zh", "nb": "no", "farsi": "fa", "mandarin": "zh", "slovene": "sl"}
+_TAG = re.compile(r"([a-z]{2,3})([-_]([a-z]{2}|\d{3}|hans|hant|latn|cyrl|arab)){0,2}")
 _NAMED_IN = ("en", "de", "fr", "es", "it", "nl")
 
 
@@ -89,6 +91,33 @@ def language(tag: str) -> str:
     """`de` for `de-AT`, `deu_Latn` or `German`. A language that is not known keeps its code."""
     first = re.split(r"[-_ (]", folded(tag))[0]
     return by_code(first) or by_name(first) or first
+
+
+def is_language(text: str) -> bool:
+    """Whether all of the text is a language's code or name, such as `pt_BR` or `Deutsch`."""
+    import langcodes
+
+    if tag := _TAG.fullmatch(text := folded(text)):
+        return bool(by_code(tag[1]) or (len(tag[1]) == 2 and langcodes.tag_is_valid(tag[1])))
+    return text.isalpha() and bool(by_name(text))
+
+
+def is_name_in(word: str, named: str, languages: Iterable[str | None]) -> bool:
+    """Whether the word is the name of the language `named` in one of `languages`."""
+    import langcodes
+
+    known = (each for each in languages if each and langcodes.tag_is_valid(each))
+    return any(folded(langcodes.Language.get(named).display_name(each)) == word for each in known)
+
+
+def split_tag(heading: str) -> tuple[str, str]:
+    """The language at the start or the end of a heading, if any, and the other words."""
+    words = re.findall(r"[^\s_\-:()\[\]]+", heading)
+    for n in (3, 2, 1):
+        for tag, rest in ((words[-n:], words[:-n]), (words[:n], words[n:])):
+            if tag and is_language(joined := folded("-".join(tag))):
+                return joined, " ".join(rest)
+    return "", heading
 
 
 def languages_of(pair: str | None) -> tuple[str, str] | None:
