@@ -53,6 +53,8 @@ EXPORTS = {
     "DeepL": ("dog,Hund,EN,DE\n", DOG),
     "DeepL, several pairs": ("dog,chien,EN,FR\ndog,Hund,en,de\ndog,Dogge,DE,EN\n", DOG),
     "DeepL, the other way": ("Hund\tdog\tDE\tEN-GB\nAcme Cloud\tAcme Cloud\tDE\tEN-GB\n", KEEP),
+    "DeepL, some rows without": ("cat,Katze\nit,es,EN,DE\ndog,Hund,EN,DE\n", DOG),
+    "short rows under languages": ("en,de,pos,description\ndog,Hund\n", DOG),
     "languages first": ("en,de,dog,Hund\nen,fr,dog,chien\n", DOG),
     "TICO-19": (
         "stringID,sourceLang,targetLang,pos,description,sourceString,targetString\n"
@@ -253,10 +255,13 @@ def test_a_status_is_of_its_own_language_in_either_direction(load):
         ("English,Notes\ndog,an animal\n", "en-de", r"no column fits the target \(de\).* target="),
         ("English,Notes\ndog,an animal\n", None, "no column fits the target"),
         ("English,What it is\ndog,an animal\n", "en-de", "no column fits the target"),
+        ("Word,Notes\ndog,an animal\n", "en-de", "no column fits the target"),
         ("Term;Definition\ndog;an animal\n", "en-de", "no column fits the target"),
         ("Term [en],Description [en]\ndog,an animal\n", "en-de", "no column fits the target"),
         ("Kommentar,Deutsch\nein Tier,Hund\n", "en-de", "no column fits the source"),
         ("English,French (banned)\ndog,clebs\n", "en-de", "no column fits the target"),
+        ("English,Right,Wrong\ndog,Hund,Köter\n", "en-de", "no column fits the target"),
+        ("Hund,EN,DE\nKuh,EN,DE\nHuhn,EN,DE\n", "en-de", "no column fits the source"),
         ("dog,chien,EN,FR\n", "en-de", "no entry from en to de, only from EN to FR"),
         ("dog,Hund,EN,DE\ndog,chien,EN,FR\n", None, "from EN to DE, from EN to FR; name the two"),
         ("dog = Hund\ncat = Katze\n", "en-de", "line 1: .* reads like pairs.* delimiter="),
@@ -321,6 +326,7 @@ def test_a_status_that_may_be_a_ban_requires_nothing(load, place, status):
     ("place", "status"),
     [
         ("Status", "Approved by Kim, 2024"),
+        ("Status", "final (2024)"),
         ("Status", "no longer deprecated"),
         ("TBX", "standardizedTerm-admn-sts"),
         ("Type", "noun"),
@@ -339,3 +345,9 @@ def test_other_words_leave_a_target_required(load, place, status):
 def test_weblates_apostrophes_are_no_part_of_a_term(load):
     glossary = load("source,target,fuzzy\n'@home','@daheim',False\n")
     assert glossary.constraints("dog @home") == Constraints(["@daheim"])
+
+
+def test_a_slip_in_a_language_cell_costs_only_its_row(load):
+    glossary = load("dog,Hund,EN,DE\ncat,Katze,EN.,DE\nhen,Huhn,EN,DE\n", pair="en-de")
+    assert glossary.constraints("dog cat hen") == Constraints(["Hund", "Huhn"])
+    assert glossary.skipped == ["line 2: expected languages, but it is from EN. to DE"]

@@ -46,7 +46,9 @@ def run(options: argparse.Namespace) -> int:
     sides, dialect = _settings(options, options.pair)
     if options.pair is not None and sides.pair is None:
         raise LexmapError(f"--pair must be like en-de, not {options.pair!r}")
-    print(summarise(options.file, sides, dialect, options.glossary_ignore_case), flush=True)
+    summary = summarise(options.file, sides, dialect, options.glossary_ignore_case)
+    sys.stdout.buffer.write(f"{summary}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
     return 0
 
 

@@ -1,6 +1,7 @@
 """Tables in which each row names its own two languages, as DeepL's and TICO-19's do."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lexmap.errors import LexmapError
@@ -9,6 +10,8 @@ from lexmap.glossary.entries import Entry, Reading, turned
 from lexmap.io.languages import fits, is_known, is_language, language
 
 Rows = Iterator[tuple[int, list[str]]]
+
+_CODE = re.compile(r"([a-z]{2,3}([-_]\w+)*)?", re.IGNORECASE)
 
 
 def in_direction(
@@ -51,8 +54,10 @@ def in_direction(
                 yield number, cells
             elif all(tags) and runs(tags[::-1]):
                 backwards.append((number, cells))
-            else:
+            elif all(_CODE.fullmatch(tag) or is_language(tag) for tag in tags):
                 reading.pass_over(number, f"it is {_listed([tags])}")
+            else:
+                reading.fault(number, f"expected languages, but it is {_listed([tags])}")
 
     yield from entries_of(ours())
     reading.languages = wanted[0], wanted[1]

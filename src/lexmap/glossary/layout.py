@@ -17,6 +17,7 @@ from lexmap.io.lines import Row
 _COUNTER = re.compile(r"[\d.,\s#]*|[A-Za-z]{1,6}[-_]?\d+")
 _OTHER_HEADINGS = {"id", "no", "no.", "nr", "nr.", "#", "note", "notes", "comment", "comments"}
 _OTHER_HEADINGS |= {"domain", "category", "definition", "context", "status", "pos", "description"}
+_TERMS = {"word", "words", "terms", "name", "phrase", "entry"}
 _LANGUAGE = r" ?(lang(uage)?|locale)( code| id)?"
 _LANGUAGE_HEADINGS = f"(source|src|from){_LANGUAGE}", f"(target|tgt|trg|to)?{_LANGUAGE}"
 
@@ -49,8 +50,18 @@ def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
     if not tagged:
         sides, languages = _for_header(filled, reading.sides)
         if header := find_header(rows, reading.name, sides, reading.dialect, field_named):
+            terms = [cells for number, cells in filled if number > header.line]
+            for side, column in zip(("source", "target"), header[2:], strict=True):
+                if _names_one_language(_column(terms, column), reading.sides, side):
+                    raise missing_side(header, side, reading)
             return _headed(header, languages, reading)
     return _headless([row for row in filled if not row[1][0].startswith("#")], tagged, reading)
+
+
+def _names_one_language(cells: Sequence[str], sides: Sides, side: str) -> bool:
+    """Whether a column of terms says nothing but `en`, row after row."""
+    wanted = sides.language(side == "target")
+    return len(cells) > 1 and {folded(cell)[:3].strip("-_") for cell in cells} == {wanted}
 
 
 def _without_languages(sides: Sides) -> Sides:
@@ -72,8 +83,8 @@ def _for_header(
         held = [i for i in found if i is not None]
         body = [row for _, row in rows[at + 1 :]]
         if held and len(names) >= len(held) + 2:
-            tags = [cell for i in held for cell in _column(body, i) if cell.strip()]
-            if shape is not shapes.HEADED or 2 * sum(map(is_language, tags)) > len(tags):
+            tags = (cell for i in held for cell in _column(body, i))
+            if shape is not shapes.HEADED or _mostly_languages(tags):
                 return _without_languages(sides), found
         if shape.name:
             wanted = sides.language(0)
@@ -89,7 +100,8 @@ def _one_sided(rows: Sequence[tuple[int, list[str]]], reading: Reading) -> Heade
         return None
     wanted = [sides.language(0), sides.language(1)] if is_known(sides.pair) else []
     known = [i for i, cell in enumerate(cells) if _is_other_heading(cell)]
-    headings = {i: heading_of(c, wanted) for i, c in enumerate(cells) if i not in known}
+    names = ["term" if folded(cell) in _TERMS and known else cell for cell in cells]
+    headings = {i: heading_of(c, wanted) for i, c in enumerate(names) if i not in known}
     terms = {i: h for i, h in headings.items() if h.role is not None or h.language}
     ours = [
         i
@@ -107,7 +119,10 @@ def _one_sided(rows: Sequence[tuple[int, list[str]]], reading: Reading) -> Heade
     ):
         return None
     header = Header(number, cells, index, -1)
-    if index not in ours or not any(map(field_named, cells)):
+    # Beside a column of bans, one that is not known is likely to hold the targets.
+    bans = any(marks.note(cell).forbidden for cell in cells)
+    unknown = others or "use" in map(name_of, cells)
+    if index not in ours or not any(map(field_named, cells)) or (bans and unknown):
         raise missing_side(header, "target" if index in ours else "source", reading)
     return header
 
@@ -135,19 +150,23 @@ def _headed(header: Header, languages: Sequence[int | None], reading: Reading) -
 
 
 def _language_cells(rows: Sequence[list[str]]) -> list[int]:
-    """Two columns of nothing but languages, beside two of terms, as in DeepL's CSV."""
-    wide = [row for row in rows if len(row) > 3 and not row[0].startswith("#")]
-    found = [
-        i
-        for i in range(min(max(map(len, wide), default=0), 6))
-        if (cells := [cell for cell in _column(wide, i) if cell.strip()])
-        and all(map(is_language, cells))
-    ][-2:]
-    if len(found) < 2 or wide[0] is not rows[0] or all(map(is_language, wide[0][:4])):
+    """Two columns of languages beside two of terms, with no header, as in DeepL's CSV."""
+    wide = [row for row in dict.fromkeys(map(tuple, rows)) if len(row) > 3 and row[0][:1] != "#"]
+    found = [i for i, cell in enumerate(wide[0][:6] if wide else []) if is_language(cell)]
+    found = [i for i in found if _mostly_languages(_column(wide, i))][-2:]
+    if len(found) < 2 or wide[0][found[0]] == wide[0][found[1]]:
         return []
-    differ = any(len(row) > found[1] and row[found[0]] != row[found[1]] for row in wide)
-    # A header has its languages in one row alone.
-    return found if differ and (len(wide) > 1 or len(wide[0]) == 4) else []
+    # One row alone may as well be a header.
+    return (
+        found
+        if len(wide) > 1 or (found == [2, 3] and not has_header([(1, [*wide[0][:2]])]))
+        else []
+    )
+
+
+def _mostly_languages(cells: Iterable[str]) -> bool:
+    filled = list(filter(str.strip, cells))
+    return 2 * sum(map(is_language, filled)) > len(filled)
 
 
 def _headless(
@@ -171,6 +190,7 @@ def _headless(
     fields = [(i, marks.note) for i in rest if i > third]
     fields += [] if third in languages else [(third, marks.third_cell)]
     fields += [(i, marks.note) for i in rest if min(source, target) > i and _only_marks(table, i)]
+    fields.sort()
     if not languages or source in languages or target in languages:
         return Layout(shapes.HEADLESS, None, {source: []}, {target: []}, fields)
     order = 1 if source < target else -1
@@ -202,7 +222,7 @@ def _only_marks(rows: Iterable[list[str]], index: int) -> bool:
     return all(marks.third_cell(cell) is not UNMARKED for cell in cells)
 
 
-def _column(rows: Iterable[list[str]], index: int) -> list[str]:
+def _column(rows: Iterable[Sequence[str]], index: int) -> list[str]:
     return [row[index] for row in rows if index < len(row)]
 
 

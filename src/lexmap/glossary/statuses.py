@@ -58,15 +58,15 @@ _KEEP = re.compile(
     r"|не переводить|不翻译|不译|勿译|翻訳不要|翻訳しない"
 )
 _FINE = re.compile(
-    r"((preferred|admitted|approved|accepted|allowed|permitted|recommended|required|mandatory"
+    r"preferred|admitted|approved|accepted|allowed|permitted|recommended|required|mandatory"
     r"|standard(i[sz]ed)?|legal|regulated|official|valid(ated)?|verified|confirmed|checked|active"
-    r"|(un|in |under |needs |for )?review(ed)?|draft|new|proposed|suggested|pending|provisional"
+    r"|(un)?review(ed)?|in|under|needs|for|draft|new|proposed|suggested|pending|provisional"
     r"|candidate|final(i[sz]ed)?|publish(ed)?|released|translated|done|current|synonym|variant"
     r"|alternative|optional|exact|use|ok|yes|true|terminology|term|admn|sts"
     r"|bevorzugt|erlaubt|zugelassen|zulässig|freigegeben|genehmigt|geprüft|empfohlen|entwurf|neu"
     r"|vorzugsbenennung|(préféré|privilégié|approuvé|validé|autorisé|recommandé|admis)e?"
     r"|(preferid|aprobad|aprovad|admitid|permitid|preferit|approvat)[oa]"
-    r"|首选|推荐|允许|已批准|已审核|推奨|承認済み|by .*|[✓✔✅])\b\W*|[-–✓✔✅]\W*|(?<=\W)[\d\W]+)*+"
+    r"|首选|推荐|允许|已批准|已审核|推奨|承認済み|[✓✔✅]|stem|stamm|词干"
 )
 _NEGATION = re.compile(r"\b(not|no|never|don['’]?t|nicht|nie|kein\w*|pas|não|niet|не)\b|[不勿]")
 _CLAUSE = re.compile(r"[,;.!/+&|]| [-–—] ")
@@ -131,9 +131,9 @@ def in_label(cell: str) -> Marks:
 def in_status(cell: str) -> Marks:
     """No list has every word for a ban. So a status counts as fine only if it is known to be."""
     marks, text = mentioned(cell), _LIFTED.sub("", words(cell))
-    if marks.forbidden or marks.kept or _FINE.fullmatch(_STEM.sub("", text).strip(" ,;+")):
-        return marks
-    return _unknown(cell)
+    said = re.findall(r"[^\W\d]+|[✓✔✅✗✘]", text.partition(" by ")[0])
+    fine = all(map(_FINE.fullmatch, said)) and (said or not text.strip())
+    return marks if marks.forbidden or marks.kept or fine else _unknown(cell)
 
 
 def _unknown(cell: str) -> Marks:

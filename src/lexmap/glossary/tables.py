@@ -14,10 +14,9 @@ from lexmap.glossary.marks import Field, name_of, note, status
 from lexmap.glossary.owners import Columns
 from lexmap.glossary.statuses import FORBIDDEN, KEPT, UNMARKED, Marks
 from lexmap.io.delimited import SAMPLE
-from lexmap.io.header import check_width, heading_of
+from lexmap.io.header import MAX_COLUMNS, check_width, heading_of
 from lexmap.io.lines import Row
 
-MAX_COLUMNS = 2_000
 _INSTEAD_OF_A_TARGET = {"do not translate", "don't translate", "dnt", "nicht übersetzen"}
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -108,8 +107,10 @@ def _body(rows: Iterable[Row], layout: Layout, reading: Reading) -> Rows:
 
 
 def _marks(cells: list[str], fields: Iterable[tuple[int, Field]], marks: Marks) -> Marks:
-    for i, field in fields:
-        if i < len(cells) and cells[i]:
+    for i, field in fields:  # From left to right.
+        if i >= len(cells):
+            break
+        if cells[i]:
             marks = marks.plus(field(cells[i]))
     return marks
 
@@ -138,7 +139,7 @@ def _terms(cells: list[str], layout: Layout) -> tuple[list[Term], list[Term]]:
 
 def _entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
     left, right = next(iter(layout.sources)), next(iter(layout.targets), 0)
-    fields = [*layout.marks, *layout.sources[left], *layout.targets.get(right, [])]
+    fields = sorted([*layout.marks, *layout.sources[left], *layout.targets.get(right, [])])
     plain = len(layout.sources) == len(layout.targets) == 1
     started = False
     for number, cells in rows:

@@ -12,6 +12,7 @@ from lexmap.text.tmx import segment_text
 
 _ROOTS, _ENTRIES = ("martif", "tbx", "TBX", "tmx"), ("termEntry", "conceptEntry", "tu")
 _LANGUAGES, _GROUPS = ("langSet", "langSec"), ("tig", "ntig", "termSec", "term")
+_OF_PHRASE = ("exactMatch", "forbidden")
 # In Weblate, these on the source of a plain pair are about its translation.
 _ON_THE_PAIR = {
     "forbidden": FORBIDDEN,
@@ -46,9 +47,7 @@ def _terms(entry: Element) -> list[tuple[str, str, Marks]]:
             marks = of_language
             if len(group) != 1 or group.attrib or local(group[0].tag) != "term":
                 marks = marks.plus(_marks(group))
-            for each in group.iter():
-                if local(each.tag) == "term" and (term := _text(each, group)):
-                    terms.append((language_of(language), term, marks))
+            terms += [(language_of(language), term, marks) for term in _texts(group)]
     if len(terms) == 2 and terms[0][2].forbidden and terms[1][2] is UNMARKED:
         first, second = (_statuses(each) for each in (languages[0], languages[-1]))
         if first and not second:
@@ -84,8 +83,12 @@ def _statuses(language: Element) -> list[str]:
     return [(each.text or "").strip().lower() for each in notes]
 
 
-def _text(term: Element, group: Element) -> str:
-    text = clean("".join(term.itertext()) if len(term) else term.text or "")
-    if "|" in text and any(each.get("type") in ("exactMatch", "forbidden") for each in group):
-        return text.replace("|", "")  # Phrase's mark for the end of the stem.
-    return text
+def _texts(group: Element) -> Iterator[str]:
+    texts = [
+        clean("".join(each.itertext()) if len(each) else each.text or "")
+        for each in group.iter()
+        if local(each.tag) == "term"
+    ]
+    if "|" in "".join(texts) and any(each.get("type") in _OF_PHRASE for each in group):
+        texts = [text.replace("|", "") for text in texts]  # It marks the end of the stem.
+    return filter(None, texts)

@@ -12,6 +12,7 @@ from lexmap.io.lines import Row
 Column = str | int | None  # A heading, a language, or a number from 1.
 
 _DEPTH = 20  # Rows that are not empty, among which the header must be.
+MAX_COLUMNS = 2_000  # The search for a header also ends once it has seen so many cells.
 _ENGLISH = (
     {"source", "src", "original", "term"},
     {"target", "tgt", "trg", "translation", "reference"},
@@ -57,6 +58,8 @@ class Heading(NamedTuple):
 
 def heading_of(cell: str, wanted: Sequence[str | None]) -> Heading:
     text = folded(cell)
+    if len(text) > 200:
+        return Heading(text, None, None, False)
     words = _WORD.findall(_JOINED.sub(r"\1 ", text))
     roles = [side for word in words for side in (0, 1) if word in _ROLES[side]]
     rest = [w for w in words if w not in _FILLER and not any(w in role for role in _ROLES)]
@@ -95,7 +98,7 @@ def _header_row(
     rows: Iterable[Row], sides: Sides, aside: Callable[[str], object] | None = None
 ) -> tuple[int, list[str], list[Heading]] | None:
     wanted = (sides.language(0), sides.language(1))
-    depth, first = 0, True
+    depth, seen, first = 0, 0, True
     for number, cells in rows:
         filled = sum(bool(cell.strip()) for cell in cells) if isinstance(cells, list) else 0
         if isinstance(cells, list) and filled > 1:
@@ -103,13 +106,13 @@ def _header_row(
                 Heading(folded(cell), None, None, False)
                 if aside and aside(cell)
                 else heading_of(cell, wanted)
-                for cell in cells
+                for cell in cells[:MAX_COLUMNS]
             ]
             if _is_header(headings, sides, first):
                 return number, cells, headings
             first = False
-        depth += bool(filled)
-        if depth == _DEPTH:
+        depth, seen = depth + bool(filled), seen + filled
+        if depth == _DEPTH or seen >= MAX_COLUMNS:
             break
     return None
 

@@ -76,6 +76,8 @@ def by_name(word: str) -> str | None:
     """`de` for `german`, `deutsch` or `德语`, for any language with a code of two letters."""
     if word in _ALIASES or (word.isascii() and len(word) < 4):
         return _ALIASES.get(word) if len(word) > 2 else None
+    if len(word) > 40 or any(map(str.isdigit, word)):
+        return None
     import langcodes
 
     try:
