@@ -137,7 +137,7 @@ def test_log_probabilities_far_below_the_range_of_a_float_still_count():
 
 def test_a_sum_far_above_its_best_path_does_not_end_in_an_unbounded_search(monkeypatch):
     floors, search = [], lexmap_module.search
-    monkeypatch.setattr(lexmap_module, "search", lambda *a: floors.append(a[-1]) or search(*a))
+    monkeypatch.setattr(lexmap_module, "search", lambda *a: floors.append(a[-2]) or search(*a))
     # All paths of a length spell the same output, and there are up to 10^16 of them.
     tokens, size = ["<s>", "</s>", "a"], 60
     links = np.triu(np.ones((size, size)), 1) / size

@@ -18,6 +18,7 @@ from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.constraints.words import SPACE
 from lexmap.jit import compiled, fixed_types
+from lexmap.stopping import Stop, check_stop, stoppable
 from lexmap.text.vocabulary import Vocabulary
 
 DEAD, START = 0, 1
@@ -26,6 +27,7 @@ BANK, NEEDED = 0, 1
 # What needs every state, rather than those that a search meets, gives up past this many.
 # That is about 10 unordered terms; ordered terms need only a few states each.
 STATE_BUDGET = 50_000
+ADVANCE_STEPS = 200  # What a new move costs, in the steps of `stoppable`.
 
 Moves = NDArray[np.int32]
 
@@ -133,14 +135,18 @@ def needed_at_start(automaton: Automaton) -> int:
     return int(state_info(automaton)[START, NEEDED])
 
 
-@compiled
 def explore(automaton: Automaton, classes: Ints, budget: int) -> tuple[Moves, Ints]:
     """The whole table [states, classes] over `classes`, and what each state needs.
 
     Both are empty if there are more states than `budget`.
     """
+    return stoppable(budget * len(classes) * ADVANCE_STEPS, _explore, automaton, classes, budget)
+
+
+@compiled
+def _explore(automaton: Automaton, classes: Ints, budget: int, stop: Stop) -> tuple[Moves, Ints]:
     state = START
-    while state < len(automaton.states) <= budget:
+    while state < len(automaton.states) <= budget and not stop[0]:
         for token_class in classes:
             advance(automaton, state, token_class)
         state += 1
@@ -170,6 +176,7 @@ def make_exact(automaton: Automaton) -> bool:
     needed = np.where(bound == 0, 0, NEVER)
     while (needed != (nearer := np.minimum(needed, 1 + needed[table].min(1)))).any():
         needed = nearer
+        check_stop()
     _set_needed(automaton, needed, needed[table] < needed[:, None])
     return True
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lexmap.jit import compiled
 from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints, arrival, follow_links
+from lexmap.stopping import Stop, stoppable
 
 
 def exact_logprobs(lattice: Lattice, outputs: Sequence[Sequence[int]]) -> list[float]:
@@ -16,7 +17,8 @@ def exact_logprobs(lattice: Lattice, outputs: Sequence[Sequence[int]]) -> list[f
     distinct = list(dict.fromkeys(map(tuple, outputs)))
     tokens = [token for ids in distinct for token in (vocabulary.bos, *ids, vocabulary.eos)]
     starts = np.cumsum([0, *(len(ids) + 2 for ids in distinct)])
-    sums = _sums(lattice.word_logprobs, lattice.link_logprobs, np.array(tokens, np.int64), starts)
+    given = lattice.word_logprobs, lattice.link_logprobs, np.array(tokens, np.int64), starts
+    sums = stoppable(len(tokens) * len(lattice) ** 2, _sums, *given)
     known = dict(zip(distinct, sums.tolist(), strict=True))
     return [known[tuple(ids)] for ids in outputs]
 
@@ -35,9 +37,13 @@ def arrivals(standing: Floats, links: Floats, link_probs: Floats) -> Floats:
 
 
 @compiled
-def _sums(words: NDArray[np.floating], links: Floats, tokens: Ints, starts: Ints) -> Floats:
+def _sums(
+    words: NDArray[np.floating], links: Floats, tokens: Ints, starts: Ints, stop: Stop
+) -> Floats:
     link_probs, sums = np.exp(links), np.empty(len(starts) - 1)
     for i in range(len(sums)):
+        if stop[0]:
+            break
         standing = np.full(len(links), -np.inf)
         standing[0] = words[0, tokens[starts[i]]]
         for t in range(starts[i] + 1, starts[i + 1]):

@@ -1,7 +1,7 @@
 """How a left-to-right model answers a search."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -12,6 +12,10 @@ from lexmap.lattice.graph import top_words
 from lexmap.models.tensors import index_tensor
 
 Indices = NDArray[np.int64]
+Answer = tuple[Indices, NDArray[Any]]
+
+# The most prefixes for one call of compiled code, which Ctrl-C cannot interrupt.
+ROWS_AT_ONCE = 1024
 
 
 class Step(Protocol):
@@ -48,6 +52,16 @@ class Stepper(ABC):
 
 def _top(logprobs: Tensor, count: int) -> tuple[Indices, NDArray[np.floating]]:
     if logprobs.is_cpu:  # There, torch's topk takes as long as a small model.
-        return top_words(logprobs.numpy(), np.ones(logprobs.shape[1], bool), count)
+        every = np.ones(logprobs.shape[1], bool)
+        return joined(
+            [top_words(rows.numpy(), every, count) for rows in logprobs.split(ROWS_AT_ONCE)]
+        )
     values, tokens = logprobs.topk(count)
     return tokens.cpu().numpy(), values.cpu().numpy()
+
+
+def joined(parts: list[Answer]) -> Answer:
+    """The tokens and the log-probabilities of all the rows."""
+    if len(parts) == 1:
+        return parts[0]
+    return np.vstack([tokens for tokens, _ in parts]), np.vstack([values for _, values in parts])

@@ -9,6 +9,7 @@ import torch
 
 from lexmap.models.abilities import Loaded
 from lexmap.records import Hypothesis
+from lexmap.stopping import interruptible
 from lexmap.text.normalize import normalize
 
 Hypotheses = Sequence[Hypothesis]
@@ -19,6 +20,7 @@ _PER_PASS = 128
 logger = logging.getLogger(__name__)
 
 
+@interruptible()
 def model_scores(
     model: Loaded, sources: Sequence[str], lists: Sequence[Hypotheses]
 ) -> list[list[tuple[float, int]]]:

@@ -11,10 +11,12 @@ from lexmap.models.family import Family
 from lexmap.records import Hypothesis
 from lexmap.search.base import find_search
 from lexmap.search.problems import LatticeProblem
+from lexmap.stopping import interruptible
 
 ANY_LATTICE = Family("DAT", {"lattice"}, "lexmap")
 
 
+@interruptible()
 def decode(
     lattice: Lattice,
     constraints: Constraints | None = None,

@@ -11,8 +11,10 @@ from lexmap.lattice.graph import Lattice
 from lexmap.search.lexmap import LEXMAP
 from lexmap.search.problems import check_room
 from lexmap.search.product import cross
+from lexmap.stopping import interruptible
 
 
+@interruptible()
 def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None) -> float:
     """The log of the total probability of all outputs that meet the constraints.
 
@@ -31,6 +33,7 @@ def constraint_logprob(lattice: Lattice, constraints: Constraints | None = None)
     return cross(lattice, automaton).total
 
 
+@interruptible()
 def sequence_logprob(lattice: Lattice, tokens: Iterable[str]) -> float:
     """Eq. 1: the log-probability of an output, summed over all the paths that write it.
 

@@ -19,6 +19,7 @@ from lexmap.errors import LexmapError
 from lexmap.jit import compiled
 from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
+from lexmap.stopping import Stop, stoppable
 
 # A term this many nats below the largest of a sum is lost in rounding.
 _NEGLIGIBLE = 45.0
@@ -46,7 +47,9 @@ def cross(lattice: Lattice, automaton: Automaton, best_word: bool = False) -> Pr
     classes = _class_logprobs(words, phrases.class_of, len(phrases.example), best_word)
     table, needed = _whole_table(automaton, np.flatnonzero(classes.max(0) > -np.inf))
     ends = np.where(needed == 0, float(words[-1, vocabulary.eos]), -np.inf)
-    entering, leaving = _backward(lattice.link_logprobs, classes, table, ends, best_word)
+    links = lattice.link_logprobs
+    steps = len(table) * (links.size + classes.size)
+    entering, leaving = stoppable(steps, _backward, links, classes, table, ends, best_word)
     total = float(words[0, vocabulary.bos]) + float(leaving[0, START])
     return Product(classes, table, entering, leaving, total)
 
@@ -96,7 +99,7 @@ def _class_logprobs(
 
 @compiled
 def _backward(
-    links: Floats, classes: Floats, table: Moves, ends: Floats, best_word: bool
+    links: Floats, classes: Floats, table: Moves, ends: Floats, best_word: bool, stop: Stop
 ) -> tuple[Floats, Floats]:
     size, (states, count) = len(links), table.shape
     entering, leaving = np.full((size, states), -np.inf), np.full((size, states), -np.inf)
@@ -104,6 +107,8 @@ def _backward(
     for q in range(states):
         entering[size - 1, q] = ends[q]
     for s in range(size - 2, -1, -1):
+        if stop[0]:
+            break
         for q in range(START, states):
             for j in range(s + 1, size):
                 terms[j - s - 1] = links[s, j] + entering[j, q]

@@ -1,8 +1,8 @@
 """Raw sentences to hypotheses, in batches, where one sentence's fault costs no other its result."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 
@@ -12,11 +12,13 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError, OutOfMemory, TooLong
 from lexmap.models.abilities import Loaded
 from lexmap.models.tensors import is_out_of_memory
+from lexmap.stopping import interruptible, stoppable_pool
 from lexmap.text.normalize import normalize
 from lexmap.translate.decoders import Decoder, Outcome, Pending, Request
 from lexmap.translate.surface import final_hypotheses, search_constraints
 
 
+@interruptible()
 def translate_each(
     decoder: Decoder,
     sources: Sequence[str],
@@ -58,18 +60,13 @@ def translate_each(
     return outcomes
 
 
-@contextmanager
-def _threads(sentences: int, batch_size: int, decoder: Decoder) -> Iterator[Executor | None]:
+def _threads(
+    sentences: int, batch_size: int, decoder: Decoder
+) -> AbstractContextManager[Executor | None]:
     """As many as PyTorch may use, or none if there would be nothing to do side by side."""
     count = min(torch.get_num_threads(), sentences, batch_size)
-    if count < 2 and not (sentences > 1 and decoder.overlaps):
-        yield None
-        return
-    pool = ThreadPoolExecutor(count)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+    alone = count < 2 and not (sentences > 1 and decoder.overlaps)
+    return nullcontext() if alone else stoppable_pool(count)
 
 
 def _batches(

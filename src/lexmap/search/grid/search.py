@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexmap.constraints.automaton import (
+    ADVANCE_STEPS,
     BANK,
     DEAD,
     NEEDED,
@@ -26,6 +27,7 @@ from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
 from lexmap.search.stutter import CLEAN, NO_BLOCKING, STUTTERED, TRAIL, Blocking, follow
+from lexmap.stopping import Stop, stoppable
 from lexmap.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -102,10 +104,12 @@ class _Grid:
         words = np.ascontiguousarray(words)
         if self.blocking.on:
             letters = self.automaton.letters
-            self.trails = _block(self.blocking, letters, self.trails, self.prefixes, words, totals)
+            given = self.blocking, letters, self.trails, self.prefixes, words, totals
+            self.trails = stoppable(words.size * TRAIL, _block, *given)
         if self.exponent and self.finished.sizes[0] == self.width:
             totals[logprobs[:, 0] > _SURELY_ENDS, 1:] = -np.inf
-        self.prefixes, self.logprobs, self.asked = _grow(
+        self.prefixes, self.logprobs, self.asked = stoppable(
+            words.size * ADVANCE_STEPS, _grow,
             self.automaton, self.prefixes[2], words, totals, self.finished,
             length, self.limit, self.exponent, self.greedy, self.shared,
         )  # fmt: skip
@@ -134,6 +138,7 @@ def _grow(
     exponent: float,
     greedy: bool,
     shared: bool,
+    stop: Stop,
 ) -> tuple[Ints, Floats, Ints]:
     """`totals[r, k]` is prefix r with `words[r, k]` added. Column 0 is the end token."""
     class_of, width = automaton.phrases.class_of, finished.scores.shape[1]
@@ -141,6 +146,8 @@ def _grow(
     sizes, scores, entries = beams
     best, promise = -np.inf, -np.inf
     for row, state in enumerate(states):
+        if stop[0]:
+            break
         table = moves(automaton, state)
         for token in words[row]:
             if table[class_of[token]] == UNSEEN:
@@ -166,7 +173,8 @@ def _grow(
     # Stop once no prefix would make the list even if all that it needs, and its end, were certain.
     # A longer ending could still raise a score a little; with exponent 0 it cannot.
     full = finished.sizes[0] == width
-    count = 0 if full and (greedy or promise <= finished.scores[0, 0]) else sizes.sum()
+    over = stop[0] or (full and (greedy or promise <= finished.scores[0, 0]))
+    count = 0 if over else sizes.sum()
     prefixes, logprobs = np.empty((3, count), np.int64), np.empty(count)
     i = 0
     for bank in range(len(sizes) if count else 0):
@@ -180,11 +188,14 @@ def _grow(
 
 @compiled
 def _block(
-    blocking: Blocking, letters: Letters, before: Ints, prefixes: Ints, words: Ints, totals: Floats
-) -> Ints:
+    blocking: Blocking, letters: Letters, before: Ints, prefixes: Ints, words: Ints, totals: Floats,
+    stop: Stop,
+) -> Ints:  # fmt: skip
     """Rule out the words that would stutter. Returns the prefixes' trails."""
     trails, verdicts = follow(blocking, letters, before, prefixes[0], prefixes[1])
     for row in range(len(words)):
+        if stop[0]:
+            break
         if verdicts[row] != CLEAN:
             totals[row, 0] = -np.inf
         _, after = follow(blocking, letters, trails, np.full(words.shape[1], row), words[row])

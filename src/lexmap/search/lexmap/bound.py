@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lexmap.constraints.automaton import Moves
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import Floats, Ints
+from lexmap.stopping import Stop
 
 
 @fixed_types
@@ -41,8 +42,9 @@ def best_of_classes(
 
 @compiled
 def completions(
-    links: Floats, end_logprob: float, best_words: Floats, table: Moves, needed: Ints, bonus: float
-) -> Bound:
+    links: Floats, end_logprob: float, best_words: Floats, table: Moves, needed: Ints, bonus: float,
+    stop: Stop,
+) -> Bound:  # fmt: skip
     """One backward pass over (vertex, state).
 
     leaving[s, q]  = max over j > s of links[s, j] + entering[j, q]
@@ -54,6 +56,8 @@ def completions(
         if needed[q] == 0:
             entering[size - 1, q] = end_logprob + bonus
     for s in range(size - 2, -1, -1):
+        if stop[0]:
+            break
         for j in range(s + 1, size):
             link = links[s, j]
             for q in range(states):

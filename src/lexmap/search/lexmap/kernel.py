@@ -36,6 +36,7 @@ from lexmap.search.stutter import (
     follow,
     starts_with_space,
 )
+from lexmap.stopping import Stop
 
 
 @fixed_types
@@ -65,7 +66,7 @@ class Prefixes(NamedTuple):
 @compiled
 def search(
     graph: Graph, automaton: Automaton, blocking: Blocking, width: int, exponent: float,
-    bound: Bound, floor: float,
+    bound: Bound, floor: float, stop: Stop,
 ) -> tuple[Ints, Ints, Floats, bool]:  # fmt: skip
     """The best outputs, the worst of them first: padded rows of tokens, lengths, log-probabilities.
 
@@ -86,7 +87,9 @@ def search(
         trails, verdicts = follow(
             blocking, automaton.letters, trails, prefixes.parents, prefixes.tokens
         )
-        ended, pruned = _extend(graph, automaton, prefixes, verdicts, beams, bound, shifted)
+        ended, pruned = _extend(graph, automaton, prefixes, verdicts, beams, bound, shifted, stop)
+        if stop[0]:
+            break
         dropped |= pruned
         endings.append(ended)
         for p in range(len(ended)):
@@ -107,7 +110,7 @@ def search(
 @compiled
 def _extend(
     graph: Graph, automaton: Automaton, prefixes: Prefixes, verdicts: Ints, beams: Beams,
-    bound: Bound, floor: float,
+    bound: Bound, floor: float, stop: Stop,
 ) -> tuple[Floats, bool]:  # fmt: skip
     """Offer each prefix with one more word to the beams. Returns each one's mass if it ends."""
     links, link_probs, top_tokens, top_logprobs, class_logprobs, _, end_logprob = graph
@@ -127,6 +130,8 @@ def _extend(
     state, offered_in = START, np.full(len(example), DEAD)
     row, offered, known = moves(automaton, state), offers(automaton, state), state_info(automaton)
     for p in range(len(states)):
+        if stop[0]:
+            break
         if verdicts[p] == STUTTERED:
             continue
         if states[p] != state:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, explore
+from lexmap.constraints.automaton import START, STATE_BUDGET, Automaton, bank_count, explore
 from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
 from lexmap.lattice.sums import Floats, Ints
@@ -17,6 +17,7 @@ from lexmap.search.lexmap.bound import NO_BOUND, Bound, best_of_classes, complet
 from lexmap.search.lexmap.kernel import Graph, search
 from lexmap.search.problems import check_room
 from lexmap.search.stutter import NO_BLOCKING, Blocking
+from lexmap.stopping import stoppable
 from lexmap.text.vocabulary import Vocabulary
 
 # The bound is not worth its cost on smaller graphs, or with more states than this.
@@ -120,13 +121,14 @@ class _Problem:
         self.automaton, self.blocking, self.options = automaton, blocking, options
         links, start, end = lattice.link_logprobs, float(columns[0, -2]), float(columns[-1, -1])
         classes = np.ascontiguousarray(columns[:, :-2])
+        self.banks = bank_count(automaton)
         self.graph = Graph(links, np.exp(links), tokens, logprobs, classes, start, end)
 
     def run(self, bound: Bound, floor: float, beam: int | None = None) -> _Found:
         beam, exponent = beam or self.options.beam, self.options.length_exponent
-        return _Found(
-            *search(self.graph, self.automaton, self.blocking, beam, exponent, bound, floor)
-        )
+        steps = len(self.graph.links) ** 3 * self.banks * beam
+        given = self.graph, self.automaton, self.blocking, beam, exponent, bound, floor
+        return _Found(*stoppable(steps, search, *given))
 
     def explore(self, budget: int) -> bool:
         """Make the table that a bound needs, unless it has more states than `budget`."""
@@ -143,7 +145,9 @@ class _Problem:
 
     def bound(self, bonus: float) -> Bound:
         links, end = self.graph.links, self.graph.end_logprob
-        return completions(links, end, self.best_words, self.table, self.needed, bonus)
+        steps = len(self.table) * (links.size + self.best_words.size)
+        given = links, end, self.best_words, self.table, self.needed, bonus
+        return stoppable(steps, completions, *given)
 
     def pruned(self) -> _Found:
         """Search three times: for a typical score, for a full list, and for all that can beat it.

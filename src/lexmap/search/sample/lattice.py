@@ -19,6 +19,7 @@ from lexmap.search.problems import check_room
 from lexmap.search.product import Product, cross
 from lexmap.search.sample import SampleOptions
 from lexmap.search.sample.draws import choose, descend, generator, running_sums
+from lexmap.stopping import Stop, stoppable
 
 
 def sample_lattice(
@@ -33,7 +34,8 @@ def sample_lattice(
     members = np.argsort(class_of, kind="stable")
     starts = np.searchsorted(class_of[members], np.arange(product.classes.shape[1] + 1))
     random = generator(options.sample_seed, words.argmax(1))
-    rows = _draw(words, lattice.link_logprobs, product, members, starts, options.beam, random)
+    given = words, lattice.link_logprobs, product, members, starts, options.beam, random
+    rows = stoppable(options.beam * len(lattice) ** 2, _draw, *given)
     outputs = [row[: row.index(-1)] for row in rows.tolist()]
     return ranked(
         [
@@ -52,6 +54,7 @@ def _draw(
     starts: Ints,
     count: int,
     random: np.random.Generator,
+    stop: Stop,
 ) -> Ints:
     """Rows of tokens padded with -1. Class c has the tokens members[starts[c] : starts[c + 1]]."""
     classes, table, entering, leaving, _ = product
@@ -60,6 +63,8 @@ def _draw(
     by_link, by_class = np.empty(size), np.empty(class_count)
     within = {-1: np.empty(0)}  # The running sums of a class at a vertex, once a draw needs them.
     for i in range(count):
+        if stop[0]:
+            break
         s, state = 0, START
         for t in range(size):
             for j in range(size):
