@@ -1,6 +1,7 @@
 """The `lexmap` command."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -9,9 +10,43 @@ from importlib.metadata import version
 from lexmap.cli import glossary, importing, init, run, score, translate
 from lexmap.errors import LexmapError
 
+_CANNOT_WRITE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0, 1 if some lines failed, or 2 if the command could not run at all."""
+    try:
+        if sys.stdout is None:
+            raise LexmapError("standard output is closed")
+        try:
+            options = _parse(arguments)
+            return int(options.run(options))
+        finally:
+            _flush()
+    except LexmapError as error:
+        cause = str(error)
+    except BrokenPipeError:  # As with `| head`.
+        return 141
+    except OSError as error:
+        if error.errno not in _CANNOT_WRITE:
+            raise
+        cause = f"could not write {error.filename or 'the output'}: {error.strerror}"
+    except KeyboardInterrupt:
+        return 130
+    print(f"lexmap: {cause}", file=sys.stderr)
+    return 2
+
+
+def _flush() -> None:
+    """What cannot be written is dropped, or Python would complain again while exiting."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="lexmap",
         description="Translate with required terms, score translations, and run studies.",
@@ -26,13 +61,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.passed_on = unknown
     elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    try:
-        return int(options.run(options))
-    except LexmapError as error:
-        print(f"lexmap: {error}", file=sys.stderr)
-        return 2
-    except BrokenPipeError:  # As with `| head`. Python would complain again while exiting.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except KeyboardInterrupt:
-        return 130
+    return options

@@ -57,7 +57,9 @@ def read_input(
     try:
         with nullcontext(sys.stdin) if path is None else Path(path).open("rb") as file:
             for lines in waiting_lines(file.fileno(), most, LineDecoder(dialect, MAX_LINE)):
-                yield {n: _asked(line, form, glossary) for n, line in enumerate(lines, done + 1)}
+                yield {
+                    n: parse_line(line, form, glossary) for n, line in enumerate(lines, done + 1)
+                }
                 done += len(lines)
     except LexmapError as error:
         raise LexmapError(f"{path or 'standard input'}, line 1: {error}") from None
@@ -85,7 +87,7 @@ def _has_more(descriptor: int) -> bool:
     return bool(select.select([descriptor], [], [], 0)[0])
 
 
-def _asked(line: Line, form: InputFormat, glossary: "Glossary | None") -> Asked | LexmapError:
+def parse_line(line: Line, form: InputFormat, glossary: "Glossary | None") -> Asked | LexmapError:
     if not isinstance(line, str):
         return line
     try:

@@ -34,7 +34,8 @@ def register(commands: Any) -> None:
         "outputs",
         nargs="*",
         metavar="OUTPUT",
-        help="a translation a line, or translate's jsonl (default, or -: standard input)",
+        help="a translation a line, translate's jsonl, or a study's n-best lists "
+        "(default, or -: standard input)",
     )
     add(
         "--reference",
@@ -42,7 +43,7 @@ def register(commands: Any) -> None:
         metavar="FILE",
         help="a reference translation a line; give it again for each further reference",
     )
-    add("--input", metavar="FILE", help="the sources and their terms, as translate reads them")
+    add("--input", metavar="FILE", help="sources and terms, as for translate, or a study's set")
     add("--input-format", choices=["tsv", "jsonl"], default="tsv", help="of --input (default: tsv)")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--encoding", metavar="NAME", help="of these files, unless UTF-8, UTF-16 or Windows-1252")
@@ -76,12 +77,14 @@ def _count_or_all(text: str) -> int | None:
 
 def run(options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
-    from lexmap.cli.score_inputs import read_scoring, read_texts
+    from lexmap.cli.score_files import read_files
+    from lexmap.cli.score_inputs import read_scoring, read_sections, read_texts
     from lexmap.cli.score_report import as_text, build_report
     from lexmap.metrics.comparison import count_all, faults
 
-    scoring = read_scoring(options)
-    texts = read_texts(options, scoring)
+    config, files = read_sections(options.config), read_files(options)
+    scoring = read_scoring(options, config, files)
+    texts = read_texts(options, scoring, files)
     segments, lines = texts.segments, len(texts.outputs[0])
     for remark in [*texts.problems, *texts.warnings]:
         print(f"lexmap: {remark}", file=sys.stderr)

@@ -1,7 +1,6 @@
-"""The settings and the files of `lexmap score`, read and checked before anything is scored."""
+"""The settings and the texts of `lexmap score`, checked before anything is scored."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,27 +11,28 @@ from pydantic import Field
 
 from lexmap.analysis.settings import Bootstrap
 from lexmap.cli.glossary import load_glossary
-from lexmap.cli.lines import Asked, InputFormat, read_input
+from lexmap.cli.lines import Asked, InputFormat, parse_line
 from lexmap.cli.score import MISSED
+from lexmap.cli.score_files import File, Files
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
-from lexmap.io.dialect import Dialect
+from lexmap.io.files import json_line
 from lexmap.io.languages import languages_of
-from lexmap.io.lines import opened, opener_of, text_lines
+from lexmap.io.lines import Line
 from lexmap.metrics.base import Segments
 from lexmap.metrics.forms import forms_of
-from lexmap.metrics.outputs import translations
+from lexmap.metrics.outputs import check_plain, is_json_lines, translations
 from lexmap.metrics.settings import Metrics
 from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit, unsplit_warning
 from lexmap.models.settings import Compute
+from lexmap.records import Example
 from lexmap.registry import METRICS
 from lexmap.settings import Settings
 from lexmap.study.config.analysis import AnalysisKeys
 from lexmap.study.config.study import Study
 from lexmap.text.normalize import UNSPACED, normalize
 
-_STDIN = "standard input"
 _NOTHING = Asked("", Constraints())
 
 
@@ -74,23 +74,26 @@ class Texts:
     warnings: list[str]
 
 
-def read_scoring(options: argparse.Namespace) -> Scoring:
-    data = read_config(options.config) if options.config else {}
-    config = (Study if "pairs" in data else _Sections).parse(data, options.config)
+def read_sections(path: str | None) -> Study | _Sections:
+    data = read_config(path) if path else {}
+    return (Study if "pairs" in data else _Sections).parse(data, path or "")
+
+
+def read_scoring(options: argparse.Namespace, config: Study | _Sections, files: Files) -> Scoring:
     pairs = list(getattr(config, "pairs", []))
-    pair = options.pair or (pairs[0] if len(pairs) == 1 else None)
+    pair = options.pair or files.pair or (pairs[0] if len(pairs) == 1 else None)
     languages = languages_of(pair)
     if pair and not languages:
         raise LexmapError(f"--pair must be two languages, such as en-de, not {pair!r}")
     language, metrics = languages[1] if languages else "", config.metrics
     recipes = {name: metrics.recipe(name, language) for name in metrics.neural}
-    flags = {"reference": "reference", "source": "input"}
-    lacking = {part: flag for part, flag in flags.items() if not getattr(options, flag)}
+    flags = [("reference", "reference", files.references), ("source", "input", files.input)]
+    lacking = {part: flag for part, flag, given in flags if not given}
     for name in metrics.enabled:
         reads = METRICS[name].reads(recipes.get(name, getattr(metrics, name)))
         for part in filter(reads.__contains__, lacking):
             raise LexmapError(f"metrics.{name} reads the {part}; give --{lacking[part]}")
-    if options.reference:
+    if files.references:
         bleu_tokenizer(language)  # A missing one is found now, and not after the neural metrics.
     if options.device and not recipes:
         raise LexmapError("--device has no effect without a neural metric in --config")
@@ -104,71 +107,80 @@ def read_scoring(options: argparse.Namespace) -> Scoring:
     return Scoring(pair, language, metrics, [*recipes.values()], bootstrap, device, list(lacking))
 
 
-def read_texts(options: argparse.Namespace, scoring: Scoring) -> Texts:
-    paths, references = options.outputs or ["-"], options.reference or []
-    for path in references:
-        if references.count(path) > 1:
-            raise LexmapError(f"--reference {path} is given twice")
-    if options.glossary and not options.input:
+def read_texts(options: argparse.Namespace, scoring: Scoring, files: Files) -> Texts:
+    if options.glossary and not files.input:
         raise LexmapError("--glossary needs --input, the sources in which to find its terms")
-    _refuse_idle_options(options)
-    if [*paths, *references, options.input].count("-") > 1:
-        raise LexmapError(f"only one file can be {_STDIN}")
-    if not options.outputs and sys.stdin.isatty():
-        raise LexmapError("name a file of translations, or pipe them in")
-
-    dialect = Dialect(options.encoding, option="--{}".format)
-    outputs = [translations(_lines(path, dialect), _name(path)) for path in paths]
-    files = [*zip(paths, outputs, strict=True)]
-    translated = {path: _references(path, dialect, scoring.language) for path in references}
-    files += translated.items()
+    _refuse_idle_options(options, files)
+    names = [file.name for file in files.outputs]
+    outputs = [translations(file.texts, file.name) for file in files.outputs]
+    translated = {file.name: _references(file, scoring.language) for file in files.references}
+    firsts = {name: [each[0] for each in lines] for name, lines in translated.items()}
+    columns = [*zip(names, outputs, strict=True), *firsts.items()]
     glossary = load_glossary(options, scoring.pair)
     asked, problems = [], []
-    if options.input:
-        path = None if options.input == "-" else options.input
-        for group in read_input(path, InputFormat.of(options), glossary):
-            for number, line in group.items():
-                asked.append(line if isinstance(line, Asked) else _NOTHING)
-                if not isinstance(line, Asked):
-                    problems.append(f"{_name(options.input)}, line {number}: {line}")
-        if options.input_format == "tsv" and asked and asked[0].source.startswith('{"'):
-            raise LexmapError(f"{_name(options.input)}, line 1: JSON needs --input-format jsonl")
-        files.append((options.input, [each.source.strip() for each in asked]))
+    if files.input:
+        lines, form = _input_lines(files.input, InputFormat.of(options))
+        for number, line in enumerate((parse_line(each, form, glossary) for each in lines), 1):
+            asked.append(line if isinstance(line, Asked) else _NOTHING)
+            if not isinstance(line, Asked):
+                problems.append(f"{files.input.name}, line {number}: {line}")
+        columns.append((files.input.name, [each.source.strip() for each in asked]))
 
-    count = _common_length(files)
-    names = [_name(path) for path in paths]
+    count = _common_length(columns)
     outputs, asked = [lines[:count] for lines in outputs], asked[:count] or [_NOTHING] * count
-    translated = {path: lines[:count] for path, lines in translated.items()}
-    first, *others = translated.values() or [[""] * count]
+    references = [
+        [t for lines in translated.values() for t in lines[i]] or [""] for i in range(count)
+    ]
     segments = Segments(
         scoring.language,
         [normalize(each.source) for each in asked],
-        first,
+        [each[0] for each in references],
         [forms_of(each.constraints.require) for each in asked],
         [forms_of(each.constraints.forbid) for each in asked],
-        list(zip(*others, strict=True)),
+        [each[1:] for each in references],
     )
-    return Texts(names, outputs, segments, problems, [*_warnings(translated, scoring.language)])
+    firsts = {name: lines[:count] for name, lines in firsts.items()}
+    return Texts(names, outputs, segments, problems, [*_warnings(firsts, scoring.language)])
+
+
+def _input_lines(file: File, form: InputFormat) -> tuple[list[Line], InputFormat]:
+    """As `lexmap translate` would take them."""
+    if file.examples:
+        return list(map(_as_input, file.examples)), InputFormat("jsonl")
+    texts = [line for line in file.lines if isinstance(line, str)]
+    if not is_json_lines(texts):
+        check_plain(texts, file.name)
+    elif form.name == "tsv":
+        raise LexmapError(f"{file.name}, line 1: JSON needs --input-format jsonl")
+    return file.lines, form
+
+
+def _as_input(example: Example) -> str:
+    stored = example.stored()
+    require = [[term["target"], *term.get("alternatives", [])] for term in stored["terms"]]
+    return json_line({"source": example.source, "require": require, "forbid": stored["banned"]})
 
 
 def _warnings(references: dict[str, list[str]], language: str) -> Iterator[str]:
     if references and is_unsplit(language):
         yield unsplit_warning(language)
     translated = list(map(any, zip(*references.values(), strict=True)))
-    for path, lines in references.items():
+    for name, lines in references.items():
         if gaps := [i + 1 for i, line in enumerate(lines) if translated[i] and not line]:
             yield (
-                f"{_name(path)}, line {gaps[0]}: empty where another reference is not "
+                f"{name}, line {gaps[0]}: empty where another reference is not "
                 f"({len(gaps):,} in all); as in sacreBLEU, a short output then gets no penalty"
             )
 
 
-def _refuse_idle_options(options: argparse.Namespace) -> None:
+def _refuse_idle_options(options: argparse.Namespace, files: Files) -> None:
     listing = {"--missed": options.missed != MISSED}
     reading = {"--stem-mark": options.stem_mark, "--input-format": options.input_format != "tsv"}
     testing = {"--resamples": options.resamples, "--seed": options.seed is not None}
     for idle, flags, when in [
-        (not options.input, reading | listing, "without --input"),
+        (not options.input, reading, "without --input"),
+        (not files.input, listing, "without --input"),
+        (files.input and files.input.examples, {"--stem-mark": options.stem_mark}, "on a set"),
         (options.output_format == "json", listing, "on json, which has every missed term"),
         (len(options.outputs) < 2, testing, "without a second output to compare"),
     ]:
@@ -177,40 +189,29 @@ def _refuse_idle_options(options: argparse.Namespace) -> None:
                 raise LexmapError(f"{flag} has no effect {when}")
 
 
-def _name(path: str) -> str:
-    return _STDIN if path == "-" else path
-
-
-def _lines(path: str, dialect: Dialect) -> list[str]:
-    with opened(
-        _name(path), (lambda: sys.stdin.buffer) if path == "-" else opener_of(path)
-    ) as file:
-        return list(text_lines(file, _name(path), dialect))
-
-
 def _is_mostly(characters: str, lines: list[str]) -> bool:
     text = "".join(lines)
     return 2 * len(regex.findall(f"[{characters}]", text)) > len(text)
 
 
-def _references(path: str, dialect: Dialect, language: str) -> list[str]:
-    lines = _lines(path, dialect)
-    sample = list(islice(filter(None, map(str.strip, lines)), 100))
+def _references(file: File, language: str) -> list[list[str]]:
+    """Those of each sentence. Only a study's files may have several."""
+    if file.examples:
+        found = [[*map(normalize, [e.reference, *e.other_references])] for e in file.examples]
+    else:
+        found = [[text] for text in translations(file.texts, file.name)]
+    sample = list(islice(filter(None, (each[0] for each in found)), 100))
     if not sample:
-        raise LexmapError(f"{_name(path)}: there is no reference in it")
-    if all("\t" in line for line in sample):
-        raise LexmapError(
-            f"{_name(path)}: it has columns; give the references alone, as `cut` does"
-        )
+        raise LexmapError(f"{file.name}: there is no reference in it")
     if not language and _is_mostly(UNSPACED, sample):
         raise LexmapError(
-            f"{_name(path)}: BLEU must know a language without spaces; give --pair, such as en-zh"
+            f"{file.name}: BLEU must know a language without spaces; give --pair, such as en-zh"
         )
     if not language and _is_mostly(r"\p{Hangul}", sample):
         raise LexmapError(
-            f"{_name(path)}: BLEU for Korean has its own tokeniser; give --pair, such as en-ko"
+            f"{file.name}: BLEU for Korean has its own tokeniser; give --pair, such as en-ko"
         )
-    return list(map(normalize, lines))
+    return found
 
 
 def _common_length(files: list[tuple[str, list[str]]]) -> int:
@@ -219,13 +220,13 @@ def _common_length(files: list[tuple[str, list[str]]]) -> int:
     def length(lines: list[str]) -> int:
         return next((number for number in range(len(lines), 0, -1) if lines[number - 1]), 0)
 
-    longest, count = max(((path, length(lines)) for path, lines in files), key=lambda f: f[1])
+    longest, count = max(((name, length(lines)) for name, lines in files), key=lambda f: f[1])
     if not count:
-        raise LexmapError(f"{_name(longest)}: there is no text in it")
-    for path, lines in files:
+        raise LexmapError(f"{longest}: there is no text in it")
+    for name, lines in files:
         if len(lines) < count:
             raise LexmapError(
-                f"{_name(path)} has {len(lines):,} lines, but {_name(longest)} has {count:,}; "
+                f"{name} has {len(lines):,} lines, but {longest} has {count:,}; "
                 "each file needs one line for each sentence"
             )
     return count

@@ -1,19 +1,27 @@
 """A system's outputs, as a file holds them."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from lexmap.errors import LexmapError
+from lexmap.io.documents import text_document
 from lexmap.text.normalize import normalize
 
+ADVICE = "give its sentences as plain text, one on each line"
 
-def translations(lines: list[str], name: str) -> list[str]:
-    """Plain lines, or those of `lexmap translate --output-format jsonl`, from the file `name`."""
-    if not (lines and _json_object(lines[0])):
+
+def translations(lines: Sequence[str], name: str) -> list[str]:
+    """Plain lines, those of `lexmap translate --output-format jsonl`, or a study's n-best lists."""
+    if not is_json_lines(lines):
+        check_plain(lines, name)
+        filled = [*filter(None, map(str.strip, lines))]
+        if filled and all("\t" in line for line in filled):
+            raise LexmapError(f"{name}: it has columns; give the translations alone, as `cut` does")
         return list(map(normalize, lines))
     texts = []
     for number, line in enumerate(lines, 1):
-        text = _json_object(line).get("text") if line.strip() else ""
+        text = _text(json_object(line)) if line.strip() else ""
         if not isinstance(text, str):
             raise LexmapError(
                 f'{name}, line {number}: expected JSON with the translation in "text"'
@@ -22,9 +30,29 @@ def translations(lines: list[str], name: str) -> list[str]:
     return texts
 
 
-def _json_object(line: str) -> dict[str, Any]:
+def check_plain(lines: Sequence[str], name: str) -> None:
+    if kind := text_document(lines, name):
+        raise LexmapError(f"{name}: this is {kind}; {ADVICE}")
+
+
+def is_json_lines(lines: Sequence[str]) -> bool:
+    return bool(json_object(next(filter(str.strip, lines), "")))
+
+
+def json_object(line: str) -> dict[str, Any]:
+    """It is empty if the line holds anything else."""
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def _text(row: dict[str, Any]) -> object:
+    """An empty n-best list is that of a sentence that failed."""
+    match row:
+        case {"text": text} | {"hypotheses": [{"text": text}, *_]}:
+            return text
+        case {"hypotheses": []}:
+            return ""
+    return None
