@@ -4,10 +4,13 @@ Python hears it only in the main thread, and only between calls of compiled code
 runs in another thread and watches a flag, which the waiting thread sets when it is interrupted.
 """
 
+import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +23,7 @@ Stop = NDArray[np.bool_]
 # So many steps of an inner loop take well under a second, and far longer than starting a thread.
 _LONG = 10**8
 _NEVER_SET = np.zeros(1, bool)
+_CONVERTERS = "numba.core.serialize", "numba.typed", "namedtuple_", "ctypes"
 
 
 class _Thread(threading.local):
@@ -61,13 +65,31 @@ def stoppable(steps: int, kernel: Callable[..., Result], *arguments: Any) -> Res
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """For the library's ways in. Numba reports a Ctrl-C in a short kernel as a `SystemError`."""
-    try:
+    """For the library's ways in. It holds Ctrl-C back while Numba converts a kernel's values.
+
+    Numba calls Python for that, and crashes the process if an exception comes of it.
+    """
+    before = signal.getsignal(signal.SIGINT)
+    if not callable(before) or threading.current_thread() is not threading.main_thread():
         yield
-    except SystemError as error:
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise
+        return
+
+    def when_safe(frame: FrameType | None, *_: Any) -> None:
+        if _is_converting(frame):
+            sys.setprofile(when_safe)  # Python calls this at each further call and return.
+            return
+        if sys.getprofile() is when_safe:
+            sys.setprofile(None)
+        before(signal.SIGINT, frame)
+
+    try:
+        signal.signal(signal.SIGINT, lambda _, frame: when_safe(frame))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _is_converting(frame: FrameType | None) -> bool:
+    while frame and not frame.f_globals.get("__name__", "").startswith(_CONVERTERS):
+        frame = frame.f_back
+    return frame is not None

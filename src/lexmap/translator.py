@@ -19,6 +19,7 @@ from lexmap.rerank.ranking import reranked
 from lexmap.rerank.rescore import model_scores
 from lexmap.rerank.settings import Rescoring
 from lexmap.search.base import DEFAULT_BEAM, MAX_BEAM, Search, find_search
+from lexmap.stopping import interruptible
 from lexmap.translate.decoders import Outcome, decoder_for, lattices
 from lexmap.translate.engine import request_for, translate_each
 from lexmap.translate.surface import search_constraints
@@ -155,6 +156,7 @@ class Translator:
             return False
         return True
 
+    @interruptible()
     def lattice(self, source: str, constraints: Constraints | None = None) -> Lattice:
         """A DAT's graph for one sentence, for `decode` and the exact sums.
 

@@ -1,6 +1,7 @@
 """How a left-to-right model answers a search."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,12 +11,12 @@ from torch import Tensor
 
 from lexmap.lattice.graph import top_words
 from lexmap.models.tensors import index_tensor
+from lexmap.stopping import check_stop
 
 Indices = NDArray[np.int64]
 Answer = tuple[Indices, NDArray[Any]]
 
-# The most prefixes for one call of compiled code, which Ctrl-C cannot interrupt.
-ROWS_AT_ONCE = 1024
+_RANKS_AT_ONCE = 2**24
 
 
 class Step(Protocol):
@@ -52,16 +53,18 @@ class Stepper(ABC):
 
 def _top(logprobs: Tensor, count: int) -> tuple[Indices, NDArray[np.floating]]:
     if logprobs.is_cpu:  # There, torch's topk takes as long as a small model.
-        every = np.ones(logprobs.shape[1], bool)
-        return joined(
-            [top_words(rows.numpy(), every, count) for rows in logprobs.split(ROWS_AT_ONCE)]
-        )
+        rows, every = logprobs.numpy(), np.ones(logprobs.shape[1], bool)
+        return in_parts(lambda part: top_words(rows[part], every, count), len(rows), count)
     values, tokens = logprobs.topk(count)
     return tokens.cpu().numpy(), values.cpu().numpy()
 
 
-def joined(parts: list[Answer]) -> Answer:
-    """The tokens and the log-probabilities of all the rows."""
+def in_parts(answer: Callable[[slice], Answer], rows: int, top: int) -> Answer:
+    """So many rows' `top` tokens, a few rows at a time: Ctrl-C cannot interrupt compiled code."""
+    size, parts = max(1, _RANKS_AT_ONCE // max(top, 64) ** 2), []
+    for first in range(0, rows, size):
+        check_stop()
+        parts.append(answer(slice(first, first + size)))
     if len(parts) == 1:
         return parts[0]
     return np.vstack([tokens for tokens, _ in parts]), np.vstack([values for _, values in parts])

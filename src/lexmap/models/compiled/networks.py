@@ -16,9 +16,8 @@ from lexmap.models.compiled.packing import pack_links, pack_output, pack_stack
 from lexmap.models.compiled.passes import Ints
 from lexmap.models.dat.network import DAT
 from lexmap.models.layers import EncoderDecoder
-from lexmap.models.stepper import ROWS_AT_ONCE, joined
+from lexmap.models.stepper import in_parts
 from lexmap.models.transformer.network import Transformer
-from lexmap.stopping import check_stop
 from lexmap.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 # Past this width, the arithmetic outweighs PyTorch's calls, and PyTorch can spread it over cores.
@@ -114,15 +113,13 @@ class CompiledTree:
 
     def __call__(self, parents: Ints, tokens: Ints, asked: Ints, top: int) -> tuple[Ints, Floats]:
         nodes, self._last = parents + self._last, self._nodes
-        size, answers = len(self._decoder.tokens), []
-        for first in range(0, len(tokens), ROWS_AT_ONCE):
-            check_stop()
-            rows = slice(first, first + ROWS_AT_ONCE)
+        size = len(self._decoder.tokens)
+
+        def answer(rows: slice) -> tuple[Ints, Floats]:
             logits = self._grow(nodes[rows], np.ascontiguousarray(tokens[rows]))
-            answers.append(
-                _answers(logits, size, np.ascontiguousarray(asked[rows]), min(top, size))
-            )
-        return joined(answers)
+            return _answers(logits, size, np.ascontiguousarray(asked[rows]), min(top, size))
+
+        return in_parts(answer, len(tokens), top)
 
     def logprobs_of(self, targets: Sequence[Sequence[int] | np.ndarray]) -> list[float]:
         """log P(target | source) for each target, on a new tree. What they share is scored once."""
