@@ -193,6 +193,7 @@ EXPORTS = {
     "a ban without a source": (",Köter,forbidden\n", Constraints([], ["Köter"])),
     "a list of bans": ("Banned words\nKöter\n", Constraints([], ["Köter"])),
     "kept in the third cell": ("dog,Hund\nAcme Cloud,,do not translate\n", KEEP),
+    "kept beside a note": ("dog,Hund,a pet\nAcme Cloud,,do not translate\n", KEEP),
     "kept in the second": ("dog,Hund\nAcme Cloud,DNT\n", KEEP),
     "kept by a column": ("en,de,Do not translate\ndog,Hund,\nAcme Cloud,Acme-Wolke,x\n", KEEP),
     "kept by a status": ("en,de,Status\ndog,Hund,\nAcme Cloud,,keep\n", KEEP),

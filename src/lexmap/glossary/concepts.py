@@ -9,7 +9,7 @@ from lexmap.constraints.terms import Stem
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry, Reading
 from lexmap.glossary.statuses import Marks
-from lexmap.io.languages import fits, is_known, language
+from lexmap.io.languages import fits, language
 
 MAX_SYNONYMS = 100  # On the side that has fewer, since each source goes with each target.
 _SHOWN = 12
@@ -72,9 +72,7 @@ def lone_entries(
 
 
 def concept_entries(concepts: Iterator[Concept], reading: Reading) -> Iterator[Entry]:
-    sides = reading.sides
-    pair = sides.pair if sides.pair and is_known(sides.pair) else ("", "")
-    wanted = [str(given) if given else side for given, side in zip(sides[:2], pair, strict=True)]
+    wanted = reading.sides.tags()
     if not all(wanted):
         concepts, wanted = _with_languages(concepts, wanted, reading)
     reading.languages = wanted[0], wanted[1]
@@ -103,12 +101,9 @@ def concept_entries(concepts: Iterator[Concept], reading: Reading) -> Iterator[E
             lone, unmatched = lone or bool(entries), unmatched or bool(both[1] and not entries)
             yield from entries
     # A file in one language may be a list of terms to keep, or of bans.
-    sides_seen = set(tags.values())
-    if (
-        tags
-        and not found
-        and not (lone and not unmatched and (None not in sides_seen or len(sides_seen) > 2))
-    ):
+    seen = set(tags.values())
+    is_list = lone and not unmatched and (None not in seen or len(seen) > 2)
+    if tags and not found and not is_list:
         raise LexmapError(
             f"{reading.name} has no entry from {wanted[0] or 'one language'} to "
             f"{wanted[1] or 'another'}; its languages are {listed(map(language, tags))}; "

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from lexmap.errors import LexmapError
 from lexmap.glossary.concepts import listed
 from lexmap.glossary.entries import Entry, Reading, turned
-from lexmap.io.languages import fits, is_known, is_language, language
+from lexmap.io.languages import fits, is_language, language
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -21,38 +21,26 @@ def in_direction(
     reading: Reading,
 ) -> Iterator[Entry]:
     """The pair's rows. A file that has them only the other way round is turned round."""
-    sides, advice = reading.sides, f"name the two with {reading.dialect.option('columns')}"
-    pair = sides.pair if sides.pair and is_known(sides.pair) else ("", "")
-    asked = [
-        str(g) if is_language(str(g or "")) else p for g, p in zip(sides[:2], pair, strict=True)
-    ]
-    wanted, seen = list(asked), set()
+    source, target = (side if is_language(str(side or "")) else None for side in reading.sides[:2])
+    asked = tuple(reading.sides._replace(source=source, target=target).tags())
+    wanted, seen = asked, set()
+    advice = f"name the two with {reading.dialect.option('columns')}"
     backwards: list[tuple[int, list[str]]] = []
     forwards = False
 
-    @functools.cache
-    def runs(tags: tuple[str, ...]) -> bool:
-        """A row that names no language is for any."""
-        return all(not tag or not w or fits(tag, w) for tag, w in zip(tags, wanted, strict=True))
-
     def ours() -> Rows:
-        nonlocal forwards
+        nonlocal forwards, wanted
         for number, cells in rows:
             tags = tuple("" if i is None else cells[i].strip() for i in columns)
-            if tags not in seen:
-                seen.add(tags)
-                if all(
-                    not tag or not a or fits(tag, a) for tag, a in zip(tags, asked, strict=True)
-                ):
-                    wanted[:] = [
-                        w or (t and language(t)) for w, t in zip(wanted, tags, strict=True)
-                    ]
-                    if not runs(tags):
-                        raise LexmapError(f"{reading.name} has rows {_listed(seen)}; {advice}")
-            if runs(tags):
+            seen.add(tags)
+            if _runs(tags, asked):
+                if not all(wanted):  # The first row settles what the user has left open.
+                    wanted = tuple(w or language(t) for w, t in zip(wanted, tags, strict=True))
+                if not _runs(tags, wanted):
+                    raise LexmapError(f"{reading.name} has rows {_listed(seen)}; {advice}")
                 forwards = True
                 yield number, cells
-            elif all(tags) and runs(tags[::-1]):
+            elif all(tags) and _runs(tags[::-1], asked):
                 backwards.append((number, cells))
             elif all(_CODE.fullmatch(tag) or is_language(tag) for tag in tags):
                 reading.pass_over(number, f"it is {_listed([tags])}")
@@ -71,6 +59,14 @@ def in_direction(
         raise LexmapError(
             f"{reading.name} has no entry {_listed([wanted])}, only {_listed(seen)}; {advice}"
         )
+
+
+@functools.lru_cache(maxsize=1000)
+def _runs(tags: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+    """A row that names no language is for any."""
+    return all(
+        not tag or not each or fits(tag, each) for tag, each in zip(tags, wanted, strict=True)
+    )
 
 
 def _listed(directions: Iterable[Sequence[str]]) -> str:

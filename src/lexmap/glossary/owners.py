@@ -1,69 +1,70 @@
 """Whose marks a column holds: one column's of terms, or the whole row's."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from lexmap.glossary import shapes
-from lexmap.glossary.marks import Field, field_named, name_of, note
+from lexmap.glossary.marks import field_named, name_of, note
+from lexmap.glossary.shapes import NO_COLUMN, Columns, Fields
 from lexmap.io.header import Header, Sides, heading_of
 from lexmap.io.languages import by_name, folded, is_language, language, split_tag
-
-Columns = dict[int, list[tuple[int, Field]]]  # Those of terms, each with those of its marks.
 
 _ROLE = re.compile(r"(?:(source|src)|target|tgt|translation) (?!needed|required)(.+)")
 
 
 def marks_under(
     header: Header, shape: shapes.Shape, taken: Container[int | None], sides: Sides
-) -> tuple[Columns, Columns, list[tuple[int, Field]]]:
-    """The sources, the targets, and the marks of the row. A repeated heading is a synonym's."""
-    cells, texts = header.cells, list(map(folded, header.cells))
-    both: list[Columns] = [{header.source: []}, {header.target: []} if header.target >= 0 else {}]
-    for columns, given in zip(both, sides[:2], strict=True):
-        if not str(given).isdecimal():
-            same = {texts[i] for i in columns if texts[i]}
-            columns.update(
-                {i: [] for i, t in enumerate(texts) if t in same and i not in header[2:]}
-            )
-    ours = both[0] | both[1]
-    tags = _tags(cells, ours, sides)
-    for side in (0, 1):
-        for i in both[side]:
-            tags[i] = tags.get(i) or sides.language(side) or ""
+) -> tuple[Columns, Columns, Fields]:
+    """The sources, the targets, and the marks of the row."""
+    sources, targets = (_with_synonyms(header, side, sides) for side in (0, 1))
+    ours, names = sources | targets, list(map(name_of, header.cells))
+    tags = _tags(header.cells, ours, sides)
+    for side, columns in enumerate((sources, targets)):
+        tags |= {i: tags.get(i) or sides.language(side) or "" for i in columns}
     languages = {language(tag) for tag in tags.values() if tag}
-    names = list(map(name_of, cells))
-    counts = Counter(names)
-    of_row: list[tuple[int, Field]] = []
+    of_row: Fields = []
     for i, name in enumerate(names):
         if i in tags or i in taken or name in shape.unread:
             continue
-        tag, rest = split_tag(cells[i])
-        owner: int | None = None
+        tag, rest = split_tag(header.cells[i])
         # `is` and `no` are seldom Icelandic and Norwegian.
-        if tag and ("[" in cells[i] or by_name(tag) or language(tag) in languages):
+        if tag and ("[" in header.cells[i] or by_name(tag) or language(tag) in languages):
             fit = [j for j in tags if tags[j] == tag]
-            fit = fit or [j for j in tags if language(tags[j]) == language(tag)]
-            targets_own = not both[1] and sides.language(1) in (None, language(tag))
-            if not fit and all(tags[j] for j in ours) and not targets_own:
+            owner = _nearest(fit or [j for j in tags if language(tags[j]) == language(tag)], i)
+            of_target = not targets and sides.language(1) in (None, language(tag))
+            if owner is None and all(tags[j] for j in ours) and not of_target:
                 continue
-            owner = _nearest(fit, i)
         elif role := _ROLE.fullmatch(name):
-            rest, owner = role[2], _nearest(both[0 if role[1] else 1], i)
+            rest, owner = role[2], _nearest(sources if role[1] else targets, i)
         else:
-            rest = name
-            if (
-                counts[name] > 1
-                and names.index(name) < min(tags)
-                and name not in names[max(tags) :]
-            ):
-                owner = min(j for j in tags if j > i)  # Each stands before its terms.
-            elif (counts[name] > 1 or shape is shapes.PHRASE) and i > min(tags):
-                owner = _nearest(tags, i)
-                owner = owner if counts[name] > 1 or owner in ours or i < max(tags) else None
+            rest, owner = name, _by_position(i, names, tags, ours, shape)
         if field := field_named(rest, note):
             (of_row if owner is None else ours.get(owner, [])).append((i, field))
-    return both[0], both[1], of_row
+    return sources, targets, of_row
+
+
+def _with_synonyms(header: Header, side: int, sides: Sides) -> Columns:
+    """A side's column, and those that repeat its heading."""
+    first, other = header[2:][side], header[2:][1 - side]
+    if first == NO_COLUMN or str(sides[side]).isdecimal():
+        return {} if first == NO_COLUMN else {first: []}
+    texts = list(map(folded, header.cells))
+    return {i: [] for i, text in enumerate(texts) if text == texts[first] and i != other}
+
+
+def _by_position(
+    index: int, names: list[str], terms: Collection[int], ours: Columns, shape: shapes.Shape
+) -> int | None:
+    """A heading that comes once is the row's, except in Phrase. Else each goes with its terms."""
+    name = names[index]
+    if names.count(name) > 1:
+        if names.index(name) < min(terms) and name not in names[max(terms) :]:
+            return min(i for i in terms if i > index)  # Each stands before its terms.
+        return _nearest(terms, index) if index > min(terms) else None
+    if shape is not shapes.PHRASE or index < min(terms):
+        return None
+    owner = _nearest(terms, index)
+    return owner if owner in ours or index < max(terms) else None
 
 
 def _tags(cells: list[str], ours: Container[int], sides: Sides) -> dict[int, str]:

@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lexmap.glossary.marks import name_of
+from lexmap.glossary.marks import Field, name_of
+from lexmap.io.header import Header
+
+Fields = list[tuple[int, Field]]  # Columns of marks, from left to right.
+Columns = dict[int, Fields]  # Those of terms, each with those of its own marks.
+NO_COLUMN = -1
 
 
 def alternatives(cell: str) -> list[str]:
@@ -56,3 +62,16 @@ def shape_of(header: Sequence[str]) -> Shape:
         if all(any(re.fullmatch(each, name) for name in names) for each in shape.headings):
             return shape
     return HEADED
+
+
+@dataclass
+class Layout:
+    """Columns count from 0. `marks` are those of the whole row."""
+
+    shape: Shape
+    header: Header | None
+    sources: Columns
+    targets: Columns
+    marks: Fields
+    languages: Sequence[int | None] = (None, None)
+    named: dict[str, int] = field(default_factory=dict)  # The shape's `concept` and `name`.

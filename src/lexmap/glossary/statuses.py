@@ -70,6 +70,7 @@ _FINE = re.compile(
 )
 _NEGATION = re.compile(r"\b(not|no|never|don['’]?t|nicht|nie|kein\w*|pas|não|niet|не)\b|[不勿]")
 _CLAUSE = re.compile(r"[,;.!/+&|]| [-–—] ")
+_SHORT_START = re.compile(rf"\D{{1,45}}?($|{_CLAUSE.pattern})")
 # With the names that Excel has for TRUE and FALSE.
 _YES = re.compile(
     r"x|y|yes|true|-?1([.,]0)?|j|ja|wahr|oui|vrai|s[ií]|sì|sim|verdade(i)?ro|vero|waar|sant|sann"
@@ -114,6 +115,8 @@ def _outright(clause: str) -> Marks:
 
 def in_note(cell: str) -> Marks:
     """`Deprecated, see Wagen` is a mark, and `avoid the plural` is not."""
+    if not _SHORT_START.match(cell):  # Most notes, dates and numbers.
+        return UNMARKED
     said = map(_outright, filter(str.strip, _CLAUSE.split(words(cell[:80]))))
     return functools.reduce(
         Marks.plus, takewhile(lambda each: each is not UNMARKED, said), UNMARKED

@@ -6,20 +6,19 @@ from itertools import chain, islice
 from lexmap.errors import LexmapError
 from lexmap.glossary import shapes
 from lexmap.glossary.concepts import Concept, Term, concept_entries, lone_entries, paired
-from lexmap.glossary.directions import in_direction
+from lexmap.glossary.directions import Rows, in_direction
 from lexmap.glossary.entries import Entry, Incomplete, Reading, clean
-from lexmap.glossary.layout import Layout, find_layout, missing_side
+from lexmap.glossary.headings import missing_side
+from lexmap.glossary.layout import find_layout
 from lexmap.glossary.lists import is_list, list_entries
 from lexmap.glossary.marks import Field, name_of, note, status
-from lexmap.glossary.owners import Columns
+from lexmap.glossary.shapes import Columns, Layout
 from lexmap.glossary.statuses import FORBIDDEN, KEPT, UNMARKED, Marks
 from lexmap.io.delimited import SAMPLE
 from lexmap.io.header import MAX_COLUMNS, check_width, heading_of
 from lexmap.io.lines import Row
 
 _INSTEAD_OF_A_TARGET = {"do not translate", "don't translate", "dnt", "nicht übersetzen"}
-
-Rows = Iterator[tuple[int, list[str]]]
 
 
 def table_entries(rows: Iterator[Row], delimiter: str | None, reading: Reading) -> Iterator[Entry]:

@@ -41,6 +41,11 @@ class Sides(NamedTuple):
             return language(given)
         return self.pair[side] if self.pair else None
 
+    def tags(self) -> list[str]:
+        """The two languages as the user wrote them, or else the pair's, or else empty."""
+        pair = self.pair if self.pair and is_known(self.pair) else ("", "")
+        return [str(given or side) for given, side in zip(self[:2], pair, strict=True)]
+
 
 class Header(NamedTuple):
     line: int

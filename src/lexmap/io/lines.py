@@ -58,8 +58,8 @@ _CODE_PAGES = (
     "gb18030 iso8859-2 mac-roman"
 )
 # The commoner code page wins a near tie. Else `it’s` would be Mac Roman's `itís`.
-_PRIOR = dict.fromkeys(["MacRoman", "cp850", "Windows-1257", "ISO-8859-2"], -0.015)
-_PRIOR["Windows-1252"] = 0.005
+_PRIOR = {"Windows-1252": 0.005, "ISO-8859-2": -0.002}
+_PRIOR |= dict.fromkeys(["MacRoman", "cp850", "Windows-1257"], -0.015)
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _LONE_RETURN = re.compile(r"\r[^\r\n]")
 # A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
@@ -82,8 +82,10 @@ def _encoding_of(sample: bytes) -> str:
         return "utf-8"
     import chardet
 
+    # A few plain lines help to tell the language, and many would drown the others.
+    plain = [line for line in sample.splitlines() if line.isascii()][:30]
     found = chardet.detect_all(
-        b"\n".join(others), ignore_threshold=True, include_encodings=_CODE_PAGES.split()
+        b"\n".join(plain + others), ignore_threshold=True, include_encodings=_CODE_PAGES.split()
     )
     best = max(found, key=lambda f: f["confidence"] + _PRIOR.get(f["encoding"] or "", 0))
     return best["encoding"] or "utf-8"
