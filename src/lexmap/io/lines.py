@@ -58,8 +58,8 @@ _CODE_PAGES = (
     "gb18030 iso8859-2 mac-roman"
 )
 # The commoner code page wins a near tie. Else `it’s` would be Mac Roman's `itís`.
-_PRIOR = {"Windows-1252": 0.005, "ISO-8859-2": -0.002}
-_PRIOR |= dict.fromkeys(["MacRoman", "cp850", "Windows-1257"], -0.015)
+_PRIOR = {"Windows-1252": 0.005, "ISO-8859-2": -0.002, "MacRoman": -0.02}
+_PRIOR |= dict.fromkeys(["cp850", "Windows-1257"], -0.015)
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _LONE_RETURN = re.compile(r"\r[^\r\n]")
 # A declaration of UTF-8 or UTF-16 is often left over from before the file was saved again.
