@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import re
+import unicodedata
 from collections import defaultdict
 
 SPECIAL = {"<s>", "<pad>", "</s>", "<unk>"}
@@ -25,6 +27,10 @@ def spans(term, text):
     """Where `term` stands in `text` as whole words."""
 
     def touches(neighbour, edge):
+        if not any(map(str.isalnum, term)) or edge == "'":
+            return False
+        if edge in "%€" and neighbour.isdigit():
+            return False
         return neighbour.isalnum() and not is_chinese(neighbour) and not is_chinese(edge)
 
     padded = f" {text} "
@@ -37,13 +43,26 @@ def spans(term, text):
     ]
 
 
+def plain(text):
+    """One apostrophe, composed accents, and no joiners."""
+    same = unicodedata.normalize("NFC", text.replace("’", "'").replace("\u200c", ""))
+    return type(text)(" ".join(same.split()))
+
+
+def opens_with(ban, text, require):
+    """Whether a sentence starts with `ban` in a capital that no required term holds."""
+    capital = type(ban)(re.sub(r"\w", lambda letter: letter[0].upper(), ban, count=1))
+    return any(
+        re.search(r"(^|\.\W* )\W*$", text[: start - 1]) for start, _ in spans(capital, text)
+    ) and not any(spans(capital, term) for item in require for term in item)
+
+
 def satisfies(text, require=(), forbid=(), ordered=False):
-    if any(spans(term, text) for term in forbid):
+    text, forbid = plain(text), list(map(plain, forbid))
+    require = [list(map(plain, [item] if isinstance(item, str) else item)) for item in require]
+    if any(spans(term, text) or opens_with(term, text, require) for term in forbid):
         return False
-    options = [
-        [span for term in ([item] if isinstance(item, str) else item) for span in spans(term, text)]
-        for item in require
-    ]
+    options = [[span for term in item for span in spans(term, text)] for item in require]
     return any(
         all(a[1] <= b[0] for a, b in itertools.pairwise(choice if ordered else sorted(choice)))
         for choice in itertools.product(*options)

@@ -15,13 +15,20 @@ WORLDS = [
     (["▁a", "▁b", "a", "b"], ["a", "b", "ab", "a b", "ba", "a a", "aab"]),
     (["▁", "▁a", "b", ".", "b."], ["a", "b", "a b", "ab", "b.", ".b", "."]),
     (["▁狗", "狗", "猫", "狗猫", "a"], ["狗", "猫", "狗猫", "猫狗", "a", "猫a", "aa"]),
+    (["▁a", "▁A", ".", "A", "▁("], ["a", "A", "a a", ".", "(a", "A a"]),
+    (["▁5", "%", "▁%", "a", "€a"], ["%", "5", "5%", "€", "€a", "a", "a%"]),
+]
+# Here a term can be met in another spelling, so an output's text is not that of its tokens.
+SPELLINGS = [
+    (["▁l", "’", "'a", "a", "\u200c"], ["l'a", "l’", "a", "la", "l\u200ca", "'", "l’a a"]),
+    (["▁", "▁a", "\u200c", "▁\u200cb", "b\u200c"], ["a", "b", "a b", "ab", "a\u200c"]),
 ]
 
 
 @st.composite
-def worlds(draw):
+def worlds(draw, among=WORLDS):
     """Tokens, and constraints as keyword arguments."""
-    tokens, terms = draw(st.sampled_from(WORLDS))
+    tokens, terms = draw(st.sampled_from(among))
     term = st.sampled_from([*terms, *terms, *map(lexmap.Stem, terms)])
     constraints = {
         "require": draw(st.lists(term | st.lists(term, min_size=2, max_size=2), max_size=3)),

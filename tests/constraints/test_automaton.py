@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from oracle import is_output, satisfies, text_of
-from problems import marks_spaces, worlds
+from problems import SPELLINGS, WORLDS, marks_spaces, worlds
 
 import lexmap
 from lexmap.constraints.automaton import DEAD, NEEDED, START, advance, build, explore, state_info
@@ -28,7 +28,7 @@ def accepts(constraints, output, others=()):
 
 
 @settings(max_examples=100)
-@given(worlds())
+@given(worlds([*WORLDS, *SPELLINGS]))
 def test_it_accepts_exactly_the_valid_outputs_and_never_overstates_what_is_needed(world):
     tokens, constraints = world
     outputs = [ids for n in range(5) for ids in itertools.product(range(3, len(tokens)), repeat=n)]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from lexmap import Constraints, Glossary, LexmapError, Stem
 from lexmap.glossary import matching
 from lexmap.glossary.entries import Entry
+from lexmap.text.occurrences import Text
 
 LONG = " ".join(f"w{i}" for i in range(30))
 TERMS = f"""source,target,status
@@ -43,7 +44,7 @@ def glossary(load):
     ("sentence", "require"),
     [
         ("dogs, a hotdog and dog2", []),
-        ("a (dog), a dog-lead", ["Hund", "Hund"]),
+        ("a (dog), a dog-lead, a dog's", ["Hund", "Hund"]),
         ("a hot\u00a0dog for a dog", ["Hotdog", "Hund"]),
         ("“Dog days”, said Dog", ["Hund"]),
         ("It ran. Dog! 2 Dog", ["Hund"]),
@@ -136,14 +137,11 @@ def test_matches_are_those_of_a_search_word_by_word(load, entries, words):
 
 
 def test_matching_only_asks_whether_a_span_is_an_entry():
-    class Endless:
-        """Any number of entries: it can be neither listed nor counted."""
-
-        def __contains__(self, span):
-            return span.startswith("b")
-
-    found = matching.find("a b c", Endless(), matching.spans("a b c", 5, 5), [])
-    assert [match.entry for match in found] == ["b c", "b"]
+    text = Text("a b c")
+    found = matching.find(
+        text, matching.spans(text, 5, 5), lambda i, j: (text.key[i:j],) * (text.key[i] == "b")
+    )
+    assert [match.entries for match in found] == [("b c",), ("b",)]
 
 
 def test_a_forbidden_stem_contradicts_its_plain_word(tmp_path):
@@ -159,3 +157,86 @@ def test_a_kept_term_is_required_as_the_sentence_has_it():
     glossary = Glossary.of([Entry("night shift", "night shift", "kept", 1)], "list", True)
     found = glossary.constraints("Turn on Night Shift, not night mode.")
     assert found == Constraints(["Night Shift"])
+
+
+def of(*sources, ignore_case=False):
+    """Each source's target is its number."""
+    entries = [Entry(source, str(i), "required", i) for i, source in enumerate(sources)]
+    return Glossary.of(entries, "list", ignore_case)
+
+
+@pytest.mark.parametrize(
+    ("sources", "sentence", "found"),
+    [
+        # Protected spans
+        ("user|count", "Hi {user}, see https://example.org/count or <user>", ""),
+        ("how|show|scanner", "See %1$show a <i>scanner</i>%s", "how|scanner"),
+        ("save", "<b>Save</b> it. {0}Save", "Save|Save"),
+        ("app|app.json", "Edit app.json and app.yaml", "app.json"),
+        # Access keys
+        ("view|preview|print", "_Print Pre&view", "Print|Pre&view"),
+        ("Save As", "Save &As", "Save &As"),
+        ("E&xit", "Exit", "Exit"),
+        ("R|D|RD|&|AT&T", "R&D at AT&T", "AT&T"),
+        ("qa|q&a", "a q&a", "q&a"),
+        # Hyphens and apostrophes
+        ("log|in|log-in|mail", "log‑in by e-mail, log-out - in", "log‑in|in"),
+        ("can|clock|cat", "can't at five o’clock, the cat’s", "cat"),
+        ("eau|hôtel", "L’eau de l'hôtel", "eau|hôtel"),
+        # Signs and units
+        ("%|€|GB|day", "7% of 9€, 16GB, 2day", "%|€|GB"),
+        # Joiners and direction marks
+        ("کتاب|خانه", "کتاب\u200cخانه و خانه", "خانه"),
+        ("रक्षा|भक्\u200cति", "रक्\u200dषा और भक्ति", "रक्\u200dषा|भक्ति"),
+        ("מדפסת", "\u2067מדפסת\u2069", "מדפסת"),
+        # Turkish, and English beside it
+        ("ırmak|inek", "Irmak geniş. İnek orada.", "Irmak|İnek"),
+        ("item|I", "Item one, I said", "Item|I"),
+        # Capitals
+        ("water tank|straße", "EMPTY THE WATER TANK, {name}. STRASSE", "WATER TANK|STRASSE"),
+        ("tank", "EMPTY THE TANK. Not the TANK here.", "TANK"),
+        ("οδός", "Η ΟΔΟΣ", "ΟΔΟΣ"),
+        # Korean, Japanese and Thai
+        ("메모|프린터|API", "프린터에서 메모리와 메모를 API로", "프린터|메모|API"),
+        ("ポート|サーバー|京都", "東京都でサポートするメールサーバーのポート", "サーバー|ポート"),
+        ("見|本", "日本で本を見る", "本"),
+        ("ตา|เวลา", "ตารางเวลา", "เวลา"),
+    ],
+)
+def test_what_is_found_in_a_source(sources, sentence, found):
+    assert "|".join(of(*sources.split("|")).source_terms(sentence)) == found
+
+
+@pytest.mark.parametrize(
+    ("sentence", "require"),
+    [("sınır", ["0"]), ("SINIR", ["0"]), ("SİNİR", ["1"]), ("sinir INFO ışık", ["1", "2", "3"])],
+)
+def test_ignoring_case_keeps_the_turkish_letters_apart(sentence, require):
+    glossary = of("sınır", "sinir", "info", "Işık", ignore_case=True)
+    assert glossary.constraints(sentence).require == tuple(require)
+
+
+@pytest.mark.parametrize(
+    ("pair", "forms"), [("en-tr", ("ilaç", "İlaç")), ("en-fr", ("ilaç", "Ilaç"))]
+)
+def test_a_target_gets_the_capital_of_its_language(load, pair, forms):
+    assert load("drug,ilaç\n", pair=pair).constraints("Drug").require == (forms,)
+
+
+def test_a_capital_in_the_source_may_go_over_to_the_target(load):
+    glossary = load("cancel,abbrechen\nHund,dog\n", ignore_case=True)
+    found = glossary.constraints("Press Cancel to cancel the Hund.")
+    assert found.require == (("abbrechen", "Abbrechen"), "abbrechen", "dog")
+    assert glossary.constraints("DO NOT CANCEL").require == ("abbrechen",)
+    assert not glossary.constraints("Cancel", Constraints(forbid=["abbrechen"])).require
+
+
+def test_a_kept_name_is_found_in_a_word_with_a_hyphen():
+    glossary = Glossary.of([Entry("Zorbix", "Zorbix", "kept", 1)], "list")
+    assert glossary.constraints("A Zorbix-based tool").require == ("Zorbix",)
+
+
+def test_a_ban_contradicts_another_spelling_of_the_target():
+    entries = [Entry("water", "l'eau", "required", 1), Entry("water", "l’eau", "forbidden", 2)]
+    with pytest.raises(LexmapError, match=r"line 2: .* both required and forbidden"):
+        Glossary.of(entries, "list")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lexmap.metrics import coverage
-from lexmap.metrics.coverage import Coverage, appears, spans
+from lexmap.metrics.coverage import Coverage, appears, places
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,8 @@ from lexmap.metrics.coverage import Coverage, appears, spans
         ("Hund", "Zwei Hunde und ein Hund", True),
         ("tür", "Haustür", False),
         ("Mail", "E-Mail", True),
-        ("Hund", "Hund_1", True),
+        ("Hund", "_Hund_", True),
+        ("Hund", "Hund_1", False),
         ("20", "2016", False),
         ("Cafe", "Cafe\u0301", False),
         ("New York", "New big York", False),
@@ -28,7 +29,7 @@ from lexmap.metrics.coverage import Coverage, appears, spans
         ("a.c", "abc", False),
         ("☃", "<unk>", False),
         ("кот", "котик", False),
-        ("고양이", "고양이가", False),
+        ("고양이", "고양이가", True),
         ("北京", "我爱北京天安门", True),
         ("北京", "a北京b", True),
         ("Tom", "我是Tom的朋友", True),
@@ -46,7 +47,7 @@ def test_a_term_counts_only_as_whole_words(term, text, expected):
 
 
 def test_a_whole_match_may_overlap_a_glued_one():
-    assert list(spans("a a", "ba a a")) == [(3, 6)]
+    assert list(places("a a", "ba a a")) == [(3, 6)]
 
 
 def test_each_listed_term_counts_once_however_often_it_appears():
@@ -62,8 +63,8 @@ def test_without_terms_there_is_no_coverage():
     assert np.isnan(Coverage().from_statistics(np.zeros(2)))
 
 
-def test_coverage_shares_no_code_with_the_search():
+def test_coverage_shares_only_the_rules_for_words_with_the_search():
     nodes = list(ast.walk(ast.parse(Path(coverage.__file__).read_text(encoding="utf-8"))))
     modules = [node.module or "lexmap" for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-    assert not [module for module in modules if module.startswith("lexmap")]
+    assert all(m.startswith("lexmap.text.") for m in modules if m.startswith("lexmap"))

@@ -21,7 +21,7 @@ from lexmap.io.files import json_line
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import Line
 from lexmap.metrics.base import Segments
-from lexmap.metrics.forms import forms_of
+from lexmap.metrics.forms import bans_of, forms_of
 from lexmap.metrics.outputs import check_plain, is_json_lines, translations
 from lexmap.metrics.settings import Metrics
 from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit, unsplit_warning
@@ -136,7 +136,7 @@ def read_texts(options: argparse.Namespace, scoring: Scoring, files: Files) -> T
         [normalize(each.source) for each in asked],
         [each[0] for each in references],
         [forms_of(each.constraints.require) for each in asked],
-        [forms_of(each.constraints.forbid) for each in asked],
+        [bans_of(each.constraints) for each in asked],
         [each[1:] for each in references],
     )
     firsts = {name: lines[:count] for name, lines in firsts.items()}

@@ -16,10 +16,10 @@ from lexmap.constraints.letters import Letters
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
 from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.constraints.words import SPACE
 from lexmap.jit import compiled, fixed_types
 from lexmap.stopping import Stop, check_stop, stoppable
 from lexmap.text.vocabulary import Vocabulary
+from lexmap.text.words import KINDS, OPENING, SPACE
 
 DEAD, START = 0, 1
 UNSEEN = -1
@@ -63,7 +63,8 @@ def _new(phrases: Phrases, letters: Letters) -> Automaton:
     )
     automaton.states.append(np.empty((0, 2), np.int64))
     automaton.info_store.append(np.array([[0, NEVER]]))
-    _number(automaton, np.array([[SPACE, ways.OPEN], [0, ways.FREE]]))
+    context = phrases.context_after[OPENING * KINDS, SPACE]
+    _number(automaton, np.array([[context, ways.OPEN], [0, ways.FREE]]))
     return automaton
 
 

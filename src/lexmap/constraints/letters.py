@@ -1,51 +1,53 @@
 """The characters that tokens write, and which of them can spoil a whole word."""
 
 import functools
-import re
 import sys
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.words import LETTER, LETTERS, OTHER, SPACE, has_bytes, kind_of
 from lexmap.jit import compiled
+from lexmap.text.words import BYTE, OTHER, RUNS, VARIANT, kind_of, plain
 
 INVALID = -1
 
 
 class Letters(NamedTuple):
-    """Token i writes the characters `codes[starts[i] : starts[i + 1]]`."""
+    """Token i writes the characters `codes[starts[i] : starts[i + 1]]`, each spelt plainly."""
 
     codes: NDArray[np.int64]
     kinds: NDArray[np.int64]
     starts: NDArray[np.int64]
     unfinished: NDArray[np.bool_]
-    all_kinds: NDArray[np.int8]  # For every code point, if tokens can make them from bytes.
+    # For every code point, if tokens can make them from bytes:
+    all_codes: NDArray[np.int32]
+    all_kinds: NDArray[np.int8]
 
 
 def letters_of(texts: list[str], unfinished: NDArray[np.bool_]) -> Letters:
     joined = "".join(texts)
+    in_bytes = RUNS[BYTE].search(joined) is not None
     return Letters(
-        np.fromiter(map(ord, joined), np.int64),
+        np.fromiter(map(ord, VARIANT.sub(lambda c: plain(c[0]) or c[0], joined)), np.int64),
         np.fromiter(map(kind_of, joined), np.int64),
         np.cumsum([0, *map(len, texts)]),
         unfinished,
-        _all_kinds() if has_bytes(joined) else np.empty(0, np.int8),
+        *(_every_character() if in_bytes else (np.empty(0, np.int32), np.empty(0, np.int8))),
     )
 
 
 @functools.cache
-def _all_kinds() -> NDArray[np.int8]:
-    everything = "".join(map(chr, range(sys.maxunicode + 1)))
+def _every_character() -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+    codes = np.arange(sys.maxunicode + 1, dtype="<i4")
+    everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(len(everything), OTHER, np.int8)
-    for kind, runs in (
-        (LETTER, LETTERS.finditer(everything)),
-        (SPACE, re.finditer(r"\s", everything)),
-    ):
-        for run in runs:
+    for kind, runs in reversed(RUNS.items()):
+        for run in runs.finditer(everything):
             kinds[run.start() : run.end()] = kind
-    return kinds
+    for variant in VARIANT.findall(everything):
+        codes[ord(variant)] = ord(plain(variant) or variant)
+    return codes, kinds[codes]
 
 
 @compiled

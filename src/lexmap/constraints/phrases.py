@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.spelling import Speller
+from lexmap.constraints.shapes import View, contexts, in_contexts, view_of
+from lexmap.constraints.spelling import Speller, as_read
 from lexmap.constraints.terms import Constraints, alternatives
-from lexmap.constraints.words import holds, is_loose, may_go_on
+from lexmap.constraints.words import Cautious, compositions, holds, opening_forms, spoilers
 from lexmap.errors import Infeasible
+from lexmap.text.words import folded
 
 Ints = NDArray[np.int64]
 
@@ -25,7 +27,7 @@ class Phrases(NamedTuple):
     character: Ints
     pending: Ints  # Inside a character of several units: its bytes so far, packed.
     term: Ints
-    loose: Ints  # At a phrase's two ends: whether a letter may touch it there.
+    spoilers: Ints  # As bits: the contexts that may not precede a phrase, or kinds follow it.
     cost: Ints
     credit: Ints
     offer_starts: Ints
@@ -37,31 +39,48 @@ class Phrases(NamedTuple):
     # Tokens of one class move every state alike. Class 0 is the special tokens.
     class_of: NDArray[np.int32]
     example: Ints
+    context_after: Ints  # [contexts, kinds]; see `View`.
+
+
+class _Phrase(NamedTuple):
+    term: int
+    text: str
+    before: int
+    after: int
+    only_opening: bool = False
 
 
 def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     """Raises `Infeasible` for a term that cannot be written, or that holds a forbidden one."""
-    bans = [ban for ban in dict.fromkeys(constraints.forbid) if speller.fault(ban) is None]
+    careful = isinstance(constraints, Cautious)
     terms = _required(constraints, speller)
-    phrases = [(index, phrase) for index, term in enumerate(terms) for phrase in term]
-    class_of, example = _classes([*(phrase for _, phrase in phrases), *bans], speller)
+    phrases = [
+        _Phrase(index, phrase, *spoilers(phrase, False, careful))
+        for index, term in enumerate(terms)
+        for phrase in term
+    ]
+    phrases += _bans(constraints, [phrase.text for phrase in phrases], speller)
+    view = view_of(
+        frozenset(end for phrase in phrases for end in (phrase.before, phrase.after)),
+        any(phrase.only_opening for phrase in phrases),
+    )
+    class_of, example = _classes([phrase.text for phrase in phrases], view, speller)
 
     term_credit = [_credit(term, speller) for term in terms]
     first_nodes, offer_starts = [], [0]
     nodes: list[tuple[int, ...]] = []
     offers: list[int] = []
-    for index, phrase in [*phrases, *((BAN, ban) for ban in bans)]:
-        spelling = speller.spelling(phrase)
+    for index, phrase, before, after, only_opening in phrases:
+        spelling, start = speller.spelling(phrase), in_contexts(before, only_opening)
         first_nodes.append(len(nodes))
-        for letter in phrase:
+        for letter in as_read(phrase):
             for k in range(len(speller.units(letter))):
                 i, behind = len(nodes) - first_nodes[-1], int.from_bytes(letter.encode()[:k])
-                loose = i == 0 and is_loose(letter)
                 nodes.append(
-                    (ord(letter), behind, index, loose, spelling.cost[i], spelling.credit[i])
+                    (ord(letter), behind, index, start, spelling.cost[i], spelling.credit[i])
                 )
         full_credit = 0 if index == BAN else term_credit[index]
-        nodes.append((END, 0, index, may_go_on(phrase), 0, full_credit))
+        nodes.append((END, 0, index, after, 0, full_credit))
         for tokens in spelling.offers:
             offers += [] if index == BAN else [class_of[token] for token in tokens]
             offer_starts.append(len(offers))
@@ -69,13 +88,13 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     def ints(values: object) -> Ints:
         return np.array(values, np.int64)
 
-    character, pending, term, loose_ends, cost, credit = ints(nodes).reshape(-1, 6).T.copy()
+    character, pending, term, ends, cost, credit = ints(nodes).reshape(-1, 6).T.copy()
     return Phrases(
         ints(first_nodes),
         character,
         pending,
         term,
-        loose_ends,
+        ends,
         cost,
         credit,
         ints(offer_starts),
@@ -85,6 +104,7 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
         ints(term_credit),
         class_of,
         ints(example),
+        contexts(view),
     )
 
 
@@ -111,28 +131,46 @@ def _required(constraints: Constraints, speller: Speller) -> list[list[str]]:
     return terms
 
 
+def _bans(constraints: Constraints, required: list[str], speller: Speller) -> list[_Phrase]:
+    """Each way to write a ban that the vocabulary has."""
+    anywhere = dict.fromkeys(constraints.forbid)
+    opening = [form for ban in anywhere for form in opening_forms(ban, constraints)]
+    bans: dict[str, _Phrase] = {}
+    for ban in [*anywhere, *opening]:
+        careful = isinstance(constraints, Cautious) and not any(
+            holds(phrase, ban, careful=True) for phrase in required
+        )
+        for text in compositions(ban):
+            if text not in bans and speller.writes(text):
+                bans[text] = _Phrase(BAN, text, *spoilers(ban, True, careful), ban not in anywhere)
+    return list(bans.values())
+
+
 def _clash(phrase: str, bans: Sequence[str]) -> str | None:
     for ban in bans:
-        if ban == phrase:
-            return f"{phrase!r} is both required and forbidden"
         if holds(phrase, ban):
+            if folded(ban) == folded(phrase) and type(ban) is type(phrase):
+                return f"{phrase!r} is both required and forbidden"
             return f"the required {phrase!r} holds the forbidden {ban!r}"
     return None
 
 
-def _classes(phrases: list[str], speller: Speller) -> tuple[NDArray[np.int32], list[int]]:
+def _classes(
+    phrases: list[str], view: View, speller: Speller
+) -> tuple[NDArray[np.int32], list[int]]:
     """Each token that can touch a phrase is a class of its own; the others go by their shape."""
     touching: set[int] = set()
     for spelling in map(speller.spelling, phrases):
         touching.update(edge.token for edge in spelling.edges)
         touching.update(spelling.offers[0])
     own = sorted(touching)
-    class_of = speller.shape_of.copy()
-    class_of[own] = np.arange(len(own)) + len(speller.shapes)
+    shape_of, shapes = speller.shapes.seen_by(view)
+    class_of = shape_of.copy()
+    class_of[own] = np.arange(len(own)) + len(shapes)
     # A shape that has lost all its tokens gets a special one, which no state accepts.
     plain = [
         next((token for token in shape if token not in touching), speller.vocabulary.eos)
-        for shape in speller.shapes
+        for shape in shapes
     ]
     return class_of, plain + own
 
@@ -147,7 +185,9 @@ def _precedence(terms: list[list[str]], ordered: bool) -> list[int]:
 
 def _term_costs(terms: list[list[str]], speller: Speller) -> list[int]:
     """A token that may end one term and start another is charged to the first alone."""
-    endings = {speller.units(p)[-1] for term in terms for p in term} if len(terms) > 1 else set()
+    endings = (
+        {speller.units(as_read(p))[-1] for term in terms for p in term} if len(terms) > 1 else set()
+    )
 
     def cost(phrase: str) -> int:
         spelling = speller.spelling(phrase)

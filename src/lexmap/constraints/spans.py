@@ -1,11 +1,14 @@
 """Where the required terms stand in a finished text."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from lexmap.constraints.terms import Constraints, Stem, alternatives
-from lexmap.constraints.words import LETTER, kind_of, whole_word_starts
+from lexmap.constraints.words import Cautious, cautious, opening_forms
 from lexmap.records import Hypothesis, TermSpan
+from lexmap.text.occurrences import Text
+from lexmap.text.words import folded
 
 # Terms that overlap in many ways could take exponential time to be given spans of their own.
 _MOST_STEPS = 100_000
@@ -24,31 +27,79 @@ Span = TypeVar("Span", bound=_Extent)
 def with_terms(
     found: Iterable[Hypothesis], constraints: Constraints, checked: bool
 ) -> list[Hypothesis]:
-    """The hypotheses with their `terms`. With `checked`, less any that break the constraints."""
+    """The hypotheses with their `terms`, each spelt as it was asked for, less any that break the
+    constraints. An automaton knows no protected spans, so only with `checked` is an output left
+    out for having a term inside one."""
     if not constraints:
         return list(found)
+    bans = [(ban, False) for ban in constraints.forbid]
+    bans += [(form, True) for ban in constraints.forbid for form in opening_forms(ban, constraints)]
     kept = []
     for each in found:
-        spans = term_spans(each.text, constraints)
-        if not checked or (spans is not None and not _holds_a_ban(each.text, constraints)):
-            kept.append(Hypothesis(each.text, each.tokens, each.logprob, each.score, spans or ()))
+        text = Text(each.text)
+        if any(text.find(ban, isinstance(ban, Stem), opening) for ban, opening in bans):
+            continue
+        if (spans := _term_spans(text, constraints)) is not None:
+            written, spans = _as_asked(each.text, spans)
+            kept.append(Hypothesis(written, each.tokens, each.logprob, each.score, spans))
+        elif not checked and _may_hold(each.text, constraints):
+            kept.append(each)
     return kept
 
 
-def _holds_a_ban(text: str, constraints: Constraints) -> bool:
-    return any(whole_word_starts(ban, text) for ban in constraints.forbid)
+def to_search_again(
+    constraints: Constraints, found: Sequence[Hypothesis], kept: Sequence[Hypothesis]
+) -> Cautious | None:
+    """The constraints for a second search, if that could replace what `with_terms` left out."""
+    return cautious(constraints) if len(kept) < len(found) else None
+
+
+def filled_up(kept: list[Hypothesis], more: list[Hypothesis], size: int) -> list[Hypothesis]:
+    """What was kept of the first search, and the best of the second, best first."""
+    known = {tuple(each.tokens) for each in kept}
+    new = [each for each in more if tuple(each.tokens) not in known]
+    return sorted([*kept, *new], key=lambda each: -each.score)[:size]
+
+
+def _may_hold(text: str, constraints: Constraints) -> bool:
+    """Whether every term is there, if only in a protected span or too entangled to be placed."""
+    bare = Text(text, protect=False)
+    options = [_options(bare, term) for term in constraints.require]
+    return all(options) and (
+        math.prod(map(len, options)) > _MOST_STEPS // 100 or bool(_term_spans(bare, constraints))
+    )
+
+
+def _as_asked(text: str, spans: tuple[TermSpan, ...]) -> tuple[str, tuple[TermSpan, ...]]:
+    """The text with the user's apostrophes, widths and joiners in each term, and its new spans."""
+    if all(span.form.startswith(span.term) for span in spans):
+        return text, spans
+    written, done, moved = "", 0, list(spans)
+    for i, (term, form, start, end) in sorted(enumerate(spans), key=lambda each: each[1].start):
+        key = folded(term)
+        same = [n for n in range(len(form) + 1) if folded(form[:n]) == key]
+        if same and not text.startswith(term, start):
+            form = term + form[same[0] :]
+        elif same and len(term) > len(form):  # It ends in what is invisible.
+            form, end = str(term), start + len(term)
+        written += text[done:start]
+        moved[i] = TermSpan(term, form, len(written), len(written) + len(form))
+        written, done = written + form, end
+    return written + text[done:], tuple(moved)
+
+
+def whole_word_starts(phrase: str, text: str) -> list[int]:
+    """Where `text` holds `phrase` as whole words, be it in a protected span."""
+    return [start for start, _ in Text(text, protect=False).find(phrase, isinstance(phrase, Stem))]
 
 
 def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | None:
     """A span of its own for each required term, in the order of `require`, or else None."""
-    options = [
-        [
-            _span(text, phrase, start)
-            for phrase in alternatives(term)
-            for start in whole_word_starts(phrase, text)
-        ]
-        for term in constraints.require
-    ]
+    return _term_spans(Text(text), constraints)
+
+
+def _term_spans(text: Text, constraints: Constraints) -> tuple[TermSpan, ...] | None:
+    options = [_options(text, term) for term in constraints.require]
     if len(options) == 1:
         return (options[0][0],) if options[0] else None
     order = list(range(len(options)))
@@ -59,11 +110,13 @@ def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | No
     return None
 
 
-def _span(text: str, phrase: str, start: int) -> TermSpan:
-    end = start + len(phrase)
-    while isinstance(phrase, Stem) and end < len(text) and kind_of(text[end]) == LETTER:
-        end += 1
-    return TermSpan(phrase, text[start:end], start, end)
+def _options(text: Text, term: str | Sequence[str]) -> list[TermSpan]:
+    options = []
+    for phrase in alternatives(term):
+        for start, end in text.find(phrase, isinstance(phrase, Stem)):
+            end = text.end_of_word(end) if isinstance(phrase, Stem) else end
+            options.append(TermSpan(phrase, text.text[start:end], start, end))
+    return options
 
 
 def assignments(options: Sequence[Sequence[Span]], ordered: bool) -> Iterator[list[Span]]:

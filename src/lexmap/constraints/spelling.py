@@ -8,28 +8,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-import regex
-
 from lexmap.constraints.letters import letters_of
+from lexmap.constraints.shapes import Shapes
 from lexmap.constraints.terms import Stem, respelt
-from lexmap.constraints.words import (
-    find_all,
-    has_bytes,
-    is_loose,
-    kind_of,
-    may_start,
-    may_stop,
-)
-from lexmap.text.normalize import WORD_CHARACTER
+from lexmap.constraints.words import spoilers
 from lexmap.text.vocabulary import Vocabulary
+from lexmap.text.words import ATOM, UNSPACED, find_all, is_of, plain
 
 NEVER = 10**6  # The cost of what cannot be spelt.
 
-# A whole-word match can neither start nor stop inside one of these.
-_ATOM = regex.compile(rf"{WORD_CHARACTER}+|\S")
 _SPACES = re.compile(r"\s+")
 _LAST = chr(sys.maxunicode)
+
+
+def as_read(phrase: str) -> str:
+    """The characters of `phrase` that the automaton reads."""
+    return " ".join(plain(phrase).split())
 
 
 class Edge(NamedTuple):
@@ -54,7 +48,8 @@ class Spelling(NamedTuple):
 class Speller:
     """An index of one vocabulary.
 
-    Positions in a phrase count *units*: characters, or bytes if tokens can split a character.
+    Positions in a phrase count the *units* of its plain spelling: characters, or bytes if tokens
+    can split a character.
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -62,25 +57,16 @@ class Speller:
         written = [_SPACES.sub(" ", text) for text in vocabulary.texts]
         self.letters = letters_of(written, vocabulary.unfinished)
         self._in_bytes = len(self.letters.all_kinds) > 0
-        self.texts = [self.units(text) for text in written]
+        visible = [text if text.isascii() else _SPACES.sub(" ", plain(text)) for text in written]
+        self.texts = [self.units(text) for text in visible]
         self._alphabet = set("".join(self.texts))
         self._by_atom = defaultdict(list)
         for token, text in enumerate(self.texts):
-            for atom in set(_ATOM.findall(text)) or {text}:
+            for atom in set(ATOM.findall(text)) or {text}:
                 self._by_atom[atom].append(token)
         self._atoms = sorted(self._by_atom)
         self._longest_atom = max(map(len, self._by_atom))
-
-        # Tokens that touch no phrase act alike when their first and last characters do.
-        shapes: dict[object, list[int]] = {"": []}
-        for token, text in enumerate(written):
-            whole = text and not has_bytes(text)
-            ends = whole and (kind_of(text[0]), kind_of(text[-1]), vocabulary.unfinished[token])
-            shapes.setdefault(ends or text, []).append(token)
-        self.shapes = list(shapes.values())  # The first group is the special tokens.
-        self.shape_of = np.zeros(len(written), np.int32)
-        for index, tokens in enumerate(self.shapes):
-            self.shape_of[tokens] = index
+        self.shapes = Shapes(written, visible, vocabulary.unfinished)
         self.spelling = functools.lru_cache(maxsize=10_000)(self._spelling)
 
     def units(self, text: str) -> str:
@@ -88,18 +74,22 @@ class Speller:
             return text
         return text.encode(errors="surrogateescape").decode("ascii", "surrogateescape")
 
+    def writes(self, phrase: str) -> bool:
+        known = self._alphabet.issuperset(self.units(as_read(phrase)))
+        return known and self.spelling(phrase).cost[0] < NEVER
+
     def fault(self, phrase: str) -> str | None:
         """Why the vocabulary cannot write `phrase`, if it cannot."""
-        if self.spelling(phrase).cost[0] < NEVER:
+        if self.writes(phrase):
             return None
         for letter in phrase:
-            if not self._alphabet.issuperset(self.units(letter)):
+            if not self._alphabet.issuperset(self.units(plain(letter))):
                 return f"the model cannot write {letter!r} (U+{ord(letter):04X}) in {phrase!r}"
         return f"the model has no pieces that spell {phrase!r}"
 
     def _spelling(self, phrase: str) -> Spelling:
-        units = respelt(phrase, self.units(phrase))
-        edges = sorted(edge for token in self._related(units) for edge in self._edges(units, token))
+        units, ends = respelt(phrase, self.units(as_read(phrase))), spoilers(phrase)
+        edges = sorted(e for token in self._related(units) for e in self._edges(units, ends, token))
         cost = [NEVER] * len(units) + [0]
         for edge in reversed(edges):
             cost[edge.start] = min(cost[edge.start], 1 + cost[edge.end])
@@ -108,8 +98,12 @@ class Speller:
             return Spelling(edges, cost, [0] * len(cost), offers)
 
         usable = [edge for edge in edges if cost[edge.end] < NEVER]
-        spaced = self.vocabulary.marks_spaces and not is_loose(phrase[0])
-        usual = self._usual(phrase, spaced) or self._shortest(usable, cost, spaced)
+        spaced = self.vocabulary.marks_spaces and not is_of(as_read(phrase)[0], UNSPACED)
+        usual = (
+            self._usual(phrase, spaced)
+            or self._usual(as_read(phrase), spaced)
+            or self._shortest(usable, cost, spaced)
+        )
         credit = [sum(edge.end <= i for edge in usual) for i in range(len(cost))]
         for edge in usual:
             offers[edge.start].append(edge.token)
@@ -137,9 +131,9 @@ class Speller:
                 parts.update(self._atoms[first : bisect_left(self._atoms, tail + _LAST, first)])
         return {token for part in parts for token in self._by_atom.get(part, ())}
 
-    def _edges(self, phrase: str, token: int) -> Iterator[Edge]:
+    def _edges(self, phrase: str, ends: tuple[int, int], token: int) -> Iterator[Edge]:
         text = self.texts[token]
-        places = [(0, i) for i in find_all(text, phrase[0]) if may_start(phrase, text, i)]
+        places = [(0, i) for i in find_all(text, phrase[0]) if not is_of(text[:i][-1:], ends[0])]
         places += [(start, 0) for start in find_all(phrase, text[0], 1)]
         if text[0] == " " and text != " ":  # A space after a space adds nothing.
             places += [(space + 1, 1) for space in find_all(phrase, " ")]
@@ -147,17 +141,17 @@ class Speller:
             rest, before = phrase[start:], text[:i].strip()
             if rest.startswith(text[i:]):
                 yield Edge(start, start + len(text) - i, token, before)
-            elif text.startswith(rest, i) and may_stop(phrase, text, i + len(rest)):
+            elif text.startswith(rest, i) and not is_of(text[i + len(rest) :][:1], ends[1]):
                 yield Edge(start, len(phrase), token, before, text[i + len(rest) :].strip())
 
     def _usual(self, phrase: str, spaced: bool) -> list[Edge]:
         """The model's own way to cut the phrase, if it has one that spells it exactly."""
-        cut, units = self.vocabulary.usual_pieces, str(self.units(phrase))
+        cut, units = self.vocabulary.usual_pieces, self.units(as_read(phrase))
         tokens = cut(f" {phrase}" if spaced else str(phrase)) if cut else []
         if tokens and not spaced and self.texts[tokens[0]] == " ":  # SentencePiece always adds one.
             tokens = tokens[1:]
         written = "".join(self.texts[token] for token in tokens)
-        if written.strip() != units or not all(self.texts[token] for token in tokens):
+        if written.strip() != units or not all(self.vocabulary.texts[token] for token in tokens):
             return []
         path, end = [], -written.index(units)
         for token in tokens:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
+from lexmap.text.words import folded
 
 MAX_TERMS = 63  # The automaton keeps one bit for each required term.
 MAX_TERM_LENGTH = 250
@@ -93,7 +94,7 @@ def _term(value: object, key: str) -> str:
     if not isinstance(value, str):
         raise LexmapError(f"a term in {key} must be text, not {value!r}")
     term = normalize(value)
-    if not term:
+    if not folded(term).strip():
         raise LexmapError(f"the term {value!r} in {key} is empty or only spaces")
     if len(term) > MAX_TERM_LENGTH:
         raise LexmapError(f"a term has {len(term)} characters; the limit is {MAX_TERM_LENGTH}")

@@ -4,8 +4,9 @@ Greedy matching fails on `New York` with `York`, so a state holds every *way* to
 spans that no other way beats. A way is (done, node): the finished terms as bits, and the node
 of the phrase being written, or FREE. Forbidden phrases being written are ways too.
 
-A state is stored as an array of rows: first (kind of the last character, tail), then its ways in
-order. The tail says whether the output may end here, or holds the bytes of half a character.
+A state is stored as an array of rows: first (context, tail), then its ways in order. The context
+is the last visible character's kind; see `shapes.View`. The tail says whether the output may end
+here, or holds the bytes of half a character.
 """
 
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from lexmap.constraints.letters import INVALID, Letters, add_byte
 from lexmap.constraints.phrases import BAN, END, Ints, Phrases
 from lexmap.constraints.spelling import NEVER
-from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.jit import compiled
+from lexmap.text.words import BYTE, INVISIBLE, KINDS, SPACE
 
 FREE = -1
 OPEN, CLOSED = 0, 1  # Larger tails are pending bytes.
@@ -35,10 +36,10 @@ def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> 
         character, kind = letters.codes[i], letters.kinds[i]
         if kind == BYTE or pending:
             pending, character = add_byte(pending, character & 0xFF if kind == BYTE else 0)
-            kind = letters.all_kinds[character]
-        if not pending and (kind != SPACE or last != SPACE):
+            kind, character = letters.all_kinds[character], letters.all_codes[character]
+        if not pending and kind != INVISIBLE and (kind != SPACE or last % KINDS != SPACE):
             ways = _write_character(phrases, ways, last, 32 if kind == SPACE else character, kind)
-            last = kind
+            last = phrases.context_after[last, kind]
         if pending == INVALID or not ways:
             break
     if start == stop or pending == INVALID or not ways:
@@ -63,14 +64,14 @@ def _write_character(
             moved.append((done, FREE))
         elif phrases.character[node] == character:
             moved.append((done, _next_node(phrases, node)))
-        elif phrases.character[node] == END and (kind != LETTER or phrases.loose[node]):
+        elif phrases.character[node] == END and not phrases.spoilers[node] >> kind & 1:
             if phrases.term[node] == BAN:
                 return ways[:0]
             moved.append((done | 1 << phrases.term[node], FREE))
 
     carried = len(moved)
     for node in phrases.first_nodes:
-        if phrases.character[node] == character and (last != LETTER or phrases.loose[node]):
+        if phrases.character[node] == character and not phrases.spoilers[node] >> last & 1:
             if phrases.term[node] == BAN:
                 moved.append((0, _next_node(phrases, node)))
                 continue
@@ -147,7 +148,7 @@ def _fronts(phrases: Phrases, state: Ints) -> list[Way]:
     inside = fronts[:0]
     for done, node in fronts:
         is_start = node == 0 or phrases.character[node - 1] == END
-        if is_start and state[0, 0] == LETTER and not phrases.loose[node]:
+        if is_start and phrases.spoilers[node] >> state[0, 0] & 1:
             continue
         for inner in range(node + 1, _next_node(phrases, node)):
             if phrases.pending[inner] == state[0, 1]:
@@ -164,7 +165,7 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
     push a sound one out of the beam.
     """
     everything = ~(-1 << len(phrases.term_cost))
-    last, tail = state[0, 0], state[0, 1]
+    last, tail = state[0, 0] % KINDS, state[0, 1]
     ways, doubtful = [(state[i, 0], state[i, 1]) for i in range(1, len(state))], False
     if tail > CLOSED:
         ways += _fronts(phrases, state)

@@ -1,68 +1,87 @@
-"""What counts as a whole word: for the searches, and for finding a glossary's terms."""
+"""What the rules for words mean for a required or a forbidden phrase."""
 
 import functools
-import re
-from collections.abc import Iterator
+import itertools
+import unicodedata
 
-import regex
+from lexmap.constraints.terms import Constraints, Stem, alternatives, respelt
+from lexmap.text.words import (
+    HAN,
+    HANGUL,
+    Edge,
+    capitals,
+    edges,
+    find_all,
+    folded,
+    is_of,
+    kind_of,
+    kinds,
+)
 
-from lexmap.constraints.terms import Stem
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
-
-# Kinds of character. A LETTER may also be a digit. A BYTE is only part of a character.
-SPACE, LETTER, OTHER, BYTE = range(4)
-
-LETTERS = regex.compile(f"{WORD_CHARACTER}+")
-# A byte may be part of any character, so it is given the benefit of the doubt.
-_LOOSE = regex.compile(rf"[{UNSPACED}\udc80-\udcff]")
-_BYTE = re.compile("[\udc80-\udcff]")
-
-
-@functools.cache
-def kind_of(character: str) -> int:
-    if character.isspace():
-        return SPACE
-    return BYTE if has_bytes(character) else LETTER if LETTERS.match(character) else OTHER
+_MOST_ACCENTS = 4  # Past this many, a ban's accents are either all composed or all apart.
 
 
-def has_bytes(text: str) -> bool:
-    return _BYTE.search(text) is not None
+class Cautious(Constraints):
+    """For a second search, where a dictionary has rejected outputs of the first.
+
+    An automaton cannot tell what a doubtful neighbour does to a phrase. At first it hopes for the
+    best: that a required term is a word there, and a ban is not. With these it assumes the worst.
+    """
 
 
-def is_loose(edge: str) -> bool:
-    """Whether a phrase with this first or last character may touch a letter on that side."""
-    return _LOOSE.match(edge) is not None
+def cautious(constraints: Constraints) -> Cautious | None:
+    """None if that would change nothing."""
+    phrases = [*constraints.forbid, *(p for t in constraints.require for p in alternatives(t))]
+    if isinstance(constraints, Cautious) or not any(
+        edge.doubtful for phrase in phrases for edge in edges_of(phrase)
+    ):
+        return None
+    return Cautious(**vars(constraints))
 
 
-def may_go_on(phrase: str) -> bool:
-    """Whether a letter may follow `phrase`."""
-    return isinstance(phrase, Stem) or is_loose(phrase[-1])
+def edges_of(phrase: str) -> tuple[Edge, Edge]:
+    return edges(folded(phrase).strip(), isinstance(phrase, Stem))
 
 
-def whole_word_starts(phrase: str, text: str) -> list[int]:
-    """Where `text` holds `phrase` as whole words."""
-    return [
-        i
-        for i in find_all(text, phrase)
-        if may_start(phrase, text, i) and may_stop(phrase, text, i + len(phrase))
-    ]
+@functools.lru_cache(maxsize=10_000)
+def spoilers(phrase: str, banned: bool = False, careful: bool = False) -> tuple[int, int]:
+    """The kinds of character before and after which the automaton does not see `phrase`."""
+    doubted = -1 if banned != careful else 0
+    if banned:
+        doubted &= ~kinds(HAN)  # A Chinese term counts wherever it stands.
+    before, after = (edge.joined | edge.doubtful & doubted for edge in edges_of(phrase))
+    return before, after
 
 
-def holds(phrase: str, ban: str) -> bool:
+def holds(phrase: str, ban: str, careful: bool = False) -> bool:
     """Whether `phrase` cannot be written without `ban`. An ending may turn a stem's last word."""
-    endless = isinstance(phrase, Stem) and not may_go_on(ban)
-    return any(not endless or i + len(ban) < len(phrase) for i in whole_word_starts(ban, phrase))
+    text, part = folded(phrase), folded(ban).strip()
+    if part not in text:
+        return False
+    before, after = spoilers(ban, True, careful)
+    for start in find_all(text, part):
+        following = text[start + len(part) :][:1]
+        turns = is_of(following, after) if following else isinstance(phrase, Stem) and after
+        if not turns and not is_of(text[:start][-1:], before):
+            return True
+    return False
 
 
-def may_start(phrase: str, text: str, i: int) -> bool:
-    return i == 0 or kind_of(text[i - 1]) != LETTER or is_loose(phrase[0])
+def opening_forms(ban: str, constraints: Constraints) -> list[str]:
+    """The ban with a capital, which holds where a sentence starts unless a term needs it."""
+    forms = [respelt(ban, form) for form in capitals(ban)]
+    needed = (phrase for term in constraints.require for phrase in alternatives(term))
+    return [] if forms and any(holds(p, form) for p in needed for form in forms) else forms
 
 
-def may_stop(phrase: str, text: str, i: int) -> bool:
-    return i == len(text) or kind_of(text[i]) != LETTER or may_go_on(phrase)
-
-
-def find_all(text: str, part: str, start: int = 0) -> Iterator[int]:
-    while (start := text.find(part, start)) >= 0:
-        yield start
-        start += 1
+@functools.lru_cache(maxsize=10_000)
+def compositions(ban: str) -> list[str]:
+    """The ban with each accent composed or apart, since a model may write either."""
+    whole = folded(ban).strip()
+    ways = [
+        dict.fromkeys([c, c if kind_of(c) == HANGUL else unicodedata.normalize("NFD", c)])
+        for c in whole
+    ]
+    if sum(len(each) > 1 for each in ways) > _MOST_ACCENTS:
+        return [respelt(ban, whole), respelt(ban, unicodedata.normalize("NFD", whole))]
+    return [respelt(ban, "".join(letters)) for letters in itertools.product(*ways)]

@@ -10,6 +10,7 @@ from lexmap.glossary import matching
 from lexmap.glossary.glossary import Glossary
 from lexmap.glossary.matching import Match
 from lexmap.records import Example, Term
+from lexmap.text.occurrences import Text
 from lexmap.text.segmenter import words_of
 
 _LONGEST = 12  # Units in an entry: words, punctuation marks, Chinese characters.
@@ -28,13 +29,20 @@ def frequent_words(sentences: Iterable[str], count: int, processes: int = 1) -> 
 
 
 def find(text: str, entries: Container[str], any_first_letter: bool = False) -> list[Match]:
-    """Every place where an entry stands as whole words, longest first.
+    """Every place where an entry stands as whole words, spelt as it is, longest first.
 
     With `any_first_letter`, the sentence's first word also matches in lower case.
     """
-    first = [next((i for i, letter in enumerate(text) if letter.isalnum()), -1)]
-    spans = matching.spans(text, _LONGEST, len(text))
-    return matching.find(text, entries, spans, first if any_first_letter else [])
+    read = Text(text)
+    first = next((i for i, letter in enumerate(read.key) if letter.isalnum()), -1)
+
+    def look_up(start: int, end: int) -> tuple[str, ...]:
+        span = text[slice(*read.span(start, end))]
+        small = span[0].lower() + span[1:] if any_first_letter and start == first else span
+        return tuple(entry for entry in dict.fromkeys([span, small]) if entry in entries)
+
+    found = matching.find(read, matching.spans(read, _LONGEST, len(text)), look_up)
+    return [Match(*read.span(*each[:2]), (entry,)) for each in found for entry in each.entries]
 
 
 class TermFinder:
@@ -56,20 +64,22 @@ class TermFinder:
             free = (
                 target
                 for target in targets
-                if target.entry in self._translations[match.entry]
+                if target.entries[0] in self._translations[match.entries[0]]
                 and not target.overlaps(taken.values())
             )
             if not match.overlaps(taken) and (target := next(free, None)):
                 taken[match] = target
-        return [Term(source[m.start : m.end], target.entry) for m, target in sorted(taken.items())]
+        return [
+            Term(source[m.start : m.end], target.entries[0]) for m, target in sorted(taken.items())
+        ]
 
     def in_reference(self, reference: str) -> list[Term]:
         """Distinct targets in the reference alone, in its order (the paper's Appendix A.2)."""
         taken = matching.without_overlaps(self._rare(find(reference, self._targets)))
-        return [Term(None, entry) for entry in dict.fromkeys(m.entry for m in taken)]
+        return [Term(None, entry) for entry in dict.fromkeys(m.entries[0] for m in taken)]
 
     def _rare(self, matches: list[Match]) -> Iterator[Match]:
-        return (m for m in matches if is_rare(m.entry, self._frequent))
+        return (m for m in matches if is_rare(m.entries[0], self._frequent))
 
 
 def is_rare(term: str, frequent: set[str]) -> bool:

@@ -5,6 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from lexmap.constraints.terms import Constraints, Stem, respelt
+from lexmap.constraints.words import holds
+from lexmap.text.occurrences import Text
+from lexmap.text.words import capitals, folded
 
 
 class Found(NamedTuple):
@@ -16,12 +19,6 @@ class Found(NamedTuple):
     bans: Sequence[str]
 
 
-def with_capitals(terms: Sequence[str]) -> list[str]:
-    """The terms, and how they would open a sentence. `iPhone` stays as it is."""
-    small = [term for term in terms if term[0].islower() and term.split()[0].islower()]
-    return list(dict.fromkeys([*terms, *(respelt(t, t[0].title() + t[1:]) for t in small)]))
-
-
 def combine(
     found: Sequence[Found], bans: Sequence[str], given: Constraints, places: Mapping[int, int]
 ) -> Constraints:
@@ -31,22 +28,18 @@ def combine(
     places, left = dict(places), list(found)
     for i, phrases in enumerate(own):
         plain = list(map(str, phrases))
-        same = next((term for term in left if _meets(plain, term.targets)), None)
-        if same and i not in places:
-            places[i] = same.start
-            left.remove(same)
+        met = next((term for term in left if _meets(plain, term.targets)), None)
+        if met and i not in places:
+            places[i] = met.start
+            left.remove(met)
 
-    added = [
-        (term.start, targets)
-        for term in left
-        if (targets := [t for t in term.targets if not _meets([t], given.forbid)])
-    ]
+    added = [(term.start, targets) for term in left if (targets := _allowed(term, given.forbid))]
     # A ban gives way where the sentence needs what it forbids, as for another of its terms. Where
     # the glossary contradicts itself it does not, and the search says so.
     clashing: set[str] = set()
     for term in left:
-        allowed = set(term.targets)
-        clashing.update(ban for ban in term.bans if contradicts(ban, allowed))
+        allowed = set(map(same, term.targets))
+        clashing.update(ban for ban in term.bans if contradicts(same(ban), allowed))
     forbid = list(dict.fromkeys([*bans, *(ban for term in found for ban in term.bans)]))
     for phrases in [*own, *(targets for _, targets in added)]:
         if all(_meets([phrase], forbid) for phrase in phrases):
@@ -74,17 +67,23 @@ def contradicts(ban: str, targets: Container[str]) -> bool:
     return ban in targets or str(ban) in targets
 
 
-def contradicted(target: str, bans: Container[str]) -> bool:
-    """Whether one of `bans` contradicts it."""
-    return target in bans or Stem(target) in bans
+def same(term: str) -> str:
+    """What its spellings have in common."""
+    return respelt(term, folded(term))
+
+
+def _allowed(term: Found, bans: Sequence[str]) -> list[str]:
+    """Its targets that hold none of `bans`. One that does takes its capital along."""
+    banned = [target for target in term.targets if _meets([target], bans)] if bans else []
+    lost = {*banned, *(respelt(target, form) for target in banned for form in capitals(target))}
+    return [target for target in term.targets if target not in lost]
 
 
 def _meets(phrases: Sequence[str], terms: Sequence[str]) -> bool:
     """Whether writing one of `phrases` writes one of `terms`."""
-    # Most sentences never get further than this, and need not load Numba.
-    near = [(phrase, term) for phrase in phrases for term in terms if term in phrase]
-    if not near:
-        return False
-    from lexmap.constraints.words import holds
-
-    return any(holds(phrase, term) for phrase, term in near)
+    return any(
+        holds(phrase, term) or (not isinstance(phrase, Stem) and Text(phrase).find(term))
+        for phrase, key in zip(phrases, map(folded, phrases), strict=True)
+        for term in terms
+        if folded(term) in key
+    )

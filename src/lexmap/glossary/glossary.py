@@ -79,6 +79,7 @@ class Glossary:
         if len(set(given)) < len(given) or any(re.fullmatch(r"0*|-\d+", side) for side in given):
             raise LexmapError(f"{dialect.option('columns')} must name two columns, counted from 1")
 
+        self._index.languages = sides.language(0), sides.language(1)
         mistakes = []
 
         def report(error: LexmapError) -> None:

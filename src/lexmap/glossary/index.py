@@ -1,62 +1,81 @@
 """A glossary's entries by their source, and what they ask of a sentence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints
+from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, Stem, respelt
 from lexmap.errors import LexmapError
 from lexmap.glossary import matching
-from lexmap.glossary.combining import Found, combine, contradicted, contradicts, with_capitals
+from lexmap.glossary.combining import Found, combine, contradicts, same
 from lexmap.glossary.entries import Entry
-from lexmap.glossary.matching import Match
+from lexmap.glossary.matching import Match, Source
 from lexmap.text.normalize import normalize
+from lexmap.text.occurrences import Text
+from lexmap.text.words import capitals, caseless, folded, same_but_for_case
 
 MAX_SENTENCE = 20_000
-# Word processors put in typographic apostrophes and hyphens, where the other file may have none.
-_PLAIN = str.maketrans("’ʼ‘‐‑", "'''--")
-
-
-def _small(text: str) -> str:
-    return text.replace("İ", "i").lower().replace("ς", "σ")
+_TURKIC = ("tr", "az")
+_TURKIC_LETTER = re.compile("[ıİğĞşŞəƏ]")
 
 
 class Index:
-    """`Glossary` without the reading of files."""
+    """`Glossary` without the reading of files.
+
+    `languages` are those of the source and the target, where known. They tell what `I` stands for.
+    """
 
     def __init__(self, ignore_case: bool = False) -> None:
+        self.languages: Sequence[str | None] = (None, None)
         self._ignore_case = ignore_case
-        # The inner dictionaries are ordered sets.
-        self._targets: dict[str, dict[str, None]] = {}
-        self._bans: dict[str, dict[str, None]] = {}
+        # These are by folded source. Every source is in the first.
+        self._targets: dict[str, list[str]] = {}
+        self._bans: dict[str, list[str]] = {}
         self._kept: set[str] = set()
         self._longest = 0
+        self._has_turkic_targets = False
+        # The sources that are not their own `caseless` form, by that form.
+        self._cased: dict[str, list[str]] = {}
+        # For sources with bans, by `_group`: the folded targets that are required and forbidden.
+        self._both: dict[str, tuple[set[str], set[str]]] = {}
 
     def add(self, entry: Entry) -> str | None:
         """Returns what is wrong with the entry, if anything is."""
         source, target, kind, _ = entry
         if (length := max(len(source), len(target))) > MAX_TERM_LENGTH:
             return f"a term has {length} characters; the limit is {MAX_TERM_LENGTH}"
-        key = self._key(source)
-        self._longest = max(self._longest, len(key))
-        targets = self._targets.setdefault(key, {})
-        if kind == "forbidden":
-            self._bans.setdefault(key, {})[target] = None
-            clash = contradicts(target, targets)
+        key = _key(source)
+        if not (source.isascii() and target.isascii()):
+            if not folded(target).strip() or (source and not key):
+                return "a term has only invisible characters"
+            self._has_turkic_targets |= _TURKIC_LETTER.search(target) is not None
+        if key not in self._targets:
+            self._targets[key], self._longest = [], max(self._longest, len(key))
+            if (small := caseless(key)) != key:
+                self._cased.setdefault(small, []).append(key)
+        if kind == "kept":
+            self._kept.add(key)
         else:
-            if kind == "kept":
-                self._kept.add(key)
-            else:
-                targets[target] = None
-            clash = key in self._bans and contradicted(target, self._bans[key])
-        return f"{str(target)!r} is both required and forbidden for {source!r}" if clash else None
+            (self._targets if kind == "required" else self._bans).setdefault(key, []).append(target)
+        if self._bans and self._clashes(key, target, kind == "forbidden"):
+            return f"{str(target)!r} is both required and forbidden for {source!r}"
+        return None
 
-    def _key(self, text: str) -> str:
-        """As long as `text`, so that places in the one are places in the other."""
-        text = text if text.isascii() else text.translate(_PLAIN)
-        return _small(text) if self._ignore_case else text
+    def _clashes(self, key: str, target: str, forbidden: bool) -> bool:
+        group = caseless(key) if self._ignore_case else key
+        if group not in self._both:
+            if not forbidden:
+                return False
+            keys = self._in_any_case(key) if self._ignore_case else [key]
+            known = {same(each) for k in keys for each in self._targets[k]}
+            self._both[group] = known | self._kept.intersection(keys), set()
+        targets, bans = self._both[group]
+        (bans if forbidden else targets).add(target := same(target))
+        return contradicts(target, targets) if forbidden else bool({target, Stem(target)} & bans)
 
     def __len__(self) -> int:
         """The number of source terms."""
-        return len(self._targets) - ("" in self._targets)
+        keys = set(map(caseless, self._targets)) if self._ignore_case else self._targets
+        return len(keys) - ("" in keys)
 
     def constraints(
         self, sentence: str, given: Constraints | None, sources: Sequence[str | None]
@@ -72,7 +91,7 @@ class Index:
             )
         text = normalize(sentence)
         found, places = self._find(text, sources)
-        everywhere = with_capitals(list(self._bans.get("", ()))) if text else []
+        everywhere = self._with_capitals(self._bans.get("", ())) if text else []
         return combine(found, everywhere, Constraints() if given is None else given, places)
 
     def source_terms(self, sentence: str) -> list[str]:
@@ -82,35 +101,85 @@ class Index:
 
     def _find(self, text: str, sources: Sequence[str | None]) -> tuple[list[Found], dict[int, int]]:
         """The terms beside `sources`, and where each of those starts."""
-        key, openings = self._key(text), matching.openings(text)
-        spans = matching.spans(key, self._longest, self._longest)
-        matches = matching.whole_chinese_words(
-            text, matching.find(key, self._targets, spans, openings)
-        )
-        taken = self._places(key, sources, matching.without_overlaps(matches))
-        found = []
-        for start, end, entry in matching.without_overlaps(
-            match for match in matches if not match.overlaps(taken.values())
-        ):
-            targets = list(self._targets[entry])
-            if start in openings and not text[start].islower():
-                targets = with_capitals(targets)
-            if entry in self._kept:
-                targets = list(dict.fromkeys([text[start:end], *targets]))
-            bans = with_capitals(list(self._bans.get(entry, ())))
-            found.append(Found(start, end, targets, bans))
-        return found, {i: match.start for i, match in taken.items()}
+        source = Source(text)
+        longest = self._longest * (2 if self._ignore_case or source.capitals else 1)  # ß and SS
+        spans = matching.spans(source.text, self._longest, longest)
+        matches = [
+            match
+            for match in matching.find(source.text, spans, lambda i, j: self._look_up(source, i, j))
+            if source.is_whole(match, linked=self._kept.issuperset(match.entries))
+        ]
+        taken = _places(source.text, sources, matching.without_overlaps(matches))
+        free = matching.without_overlaps(m for m in matches if not m.overlaps(taken.values()))
+        starts = {i: source.text.span(*match[:2])[0] for i, match in taken.items()}
+        return [self._found(source, match) for match in free], starts
 
-    def _places(
-        self, text: str, sources: Sequence[str | None], terms: list[Match]
-    ) -> dict[int, Match]:
-        """Where each of `sources` stands, by preference where one of `terms` does."""
-        places: dict[int, Match] = {}
-        spans = {term[:2] for term in terms}
-        for i, source in enumerate(sources):
-            if source := _small(self._key(normalize(source or ""))):
-                candidates = matching.spans(text, len(source), len(source))
-                every = matching.find(_small(text), [source], candidates, [])
-                if free := [match for match in every if not match.overlaps(places.values())]:
-                    places[i] = max(free, key=lambda match: match[:2] in spans)
-        return places
+    def _look_up(self, source: Source, start: int, end: int) -> tuple[str, ...]:
+        """The sources that a span stands for."""
+        span = source.text.key[start:end]
+        if self._ignore_case:
+            return self._in_any_case(span)
+        if span in self._targets:
+            return (span,)
+        if start in source.capitals and end - 1 in source.capitals:
+            return self._in_any_case(span)
+        if start in source.openings and span[0].isupper():
+            return tuple(key for key in self._in_any_case(span) if key[1:] == span[1:])[:1]
+        return ()
+
+    def _in_any_case(self, span: str) -> tuple[str, ...]:
+        """With an `I`, a Turkish entry comes first: `SINIR` is `sınır` sooner than `sinir`."""
+        small = caseless(span)
+        if small not in self._targets and small not in self._cased:
+            return ()
+        keys = [*[small] * (small in self._targets), *self._cased.get(small, ())]
+        turkish = tuple(key for key in keys if same_but_for_case(key, span, turkish=True))
+        if self.languages[0] in _TURKIC or any("ı" in key for key in turkish):
+            return turkish
+        return tuple(key for key in keys if same_but_for_case(key, span, turkish=False)) or turkish
+
+    def _found(self, source: Source, match: Match) -> Found:
+        start, end, keys = match
+        targets = list(dict.fromkeys(target for key in keys for target in self._targets[key]))
+        # A capital that only the sentence gives the word may go over to its translation.
+        first = source.text.key[start]
+        lent = first.isupper() and start not in source.capitals and keys[0][0].islower()
+        if lent or (start in source.openings and not first.islower()):
+            targets = self._with_capitals(targets)
+        if not self._kept.isdisjoint(keys):
+            targets = list(dict.fromkeys([source.written(start, end), *targets]))
+        bans = self._with_capitals(ban for key in keys for ban in self._bans.get(key, ()))
+        return Found(*source.text.span(start, end), targets, bans)
+
+    def _with_capitals(self, terms: Iterable[str]) -> list[str]:
+        """The terms, and how they would open a sentence."""
+        if language := self.languages[1]:
+            wanted = slice(-1, None) if language in _TURKIC else slice(1)
+        else:
+            wanted = slice(None if self._has_turkic_targets else 1)
+        terms = list(terms)
+        forms = (respelt(term, form) for term in terms for form in capitals(term)[wanted])
+        return list(dict.fromkeys([*terms, *forms]))
+
+
+def _key(source: str) -> str:
+    """Folded, and without the mark of an access key."""
+    if "&" in source or "_" in source or "~" in source:
+        return Text(source).without_access_keys().key.strip()
+    return folded(source).strip()
+
+
+def _places(text: Text, sources: Sequence[str | None], terms: list[Match]) -> dict[int, Match]:
+    """Where each of `sources` stands, by preference where one of `terms` does."""
+    places: dict[int, Match] = {}
+    spans = {term[:2] for term in terms}
+    for i, source in enumerate(sources):
+        if wanted := caseless(_key(normalize(source or ""))):
+            every = matching.find(
+                text,
+                matching.spans(text, len(wanted), len(wanted)),
+                lambda start, end, key=wanted: (key,) * (caseless(text.key[start:end]) == key),
+            )
+            if free := [match for match in every if not match.overlaps(places.values())]:
+                places[i] = max(free, key=lambda match: match[:2] in spans)
+    return places

@@ -1,21 +1,13 @@
-"""Term coverage, recounted on the final text.
-
-This is the check on the searches, so it shares no code with them: it has its own idea of a word.
-"""
+"""Term coverage, recounted on the final text. This is the check on the searches."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-# U+30FC and U+FF70 lengthen a kana's vowel, but Unicode files them under no script.
-_WITHOUT_SPACES = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\u30fc\uff70"
-    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-)
-_LETTER_DIGIT_OR_MARK = regex.compile(r"[\p{L}\p{N}\p{M}]")
+from lexmap.text.occurrences import Text
+from lexmap.text.words import capitals
 
 
 @dataclass(frozen=True)
@@ -24,6 +16,10 @@ class Form:
 
     text: str
     stem: bool = False
+
+
+class Ban(Form):
+    """A form that also counts with a capital, where a sentence starts with it."""
 
 
 # Plain text, or the forms of which any one will do.
@@ -39,27 +35,13 @@ def written(term: Term) -> str:
     return " | ".join(form.text + "*" * form.stem for form in _forms(term))
 
 
-def _glued(edge: str, neighbour: str) -> bool:
-    """Whether `neighbour` makes a term's first or last character part of a longer word."""
-    if _WITHOUT_SPACES.match(edge) or _WITHOUT_SPACES.match(neighbour):
-        return False
-    return _LETTER_DIGIT_OR_MARK.match(neighbour) is not None
-
-
-def spans(term: str, text: str, stem: bool = False) -> Iterator[tuple[int, int]]:
-    """Where `term` stands in `text` as whole words, case-sensitive. Spans may overlap."""
-    start = text.find(term) if term else -1
-    while start >= 0:
-        end = start + len(term)
-        ends = stem or not _glued(term[-1], text[end : end + 1])
-        if ends and not _glued(term[0], text[:start][-1:]):
-            yield start, end
-        start = text.find(term, start + 1)
-
-
 def places(term: Term, text: str) -> Iterator[tuple[int, int]]:
-    """The `spans` of all its forms."""
-    return (span for form in _forms(term) for span in spans(form.text, text, form.stem))
+    """Where one of its forms stands in `text` as whole words. Spans may overlap."""
+    read = Text(text)
+    for form in _forms(term):
+        yield from read.find(form.text, form.stem)
+        for capital in capitals(form.text) if isinstance(form, Ban) else ():
+            yield from read.find(capital, form.stem, opening=True)
 
 
 def appears(term: Term, text: str) -> bool:

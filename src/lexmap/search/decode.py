@@ -1,9 +1,10 @@
 """Searching a lattice by name."""
 
+from contextlib import suppress
 from typing import Any
 
 from lexmap.constraints.automaton import build
-from lexmap.constraints.spans import with_terms
+from lexmap.constraints.spans import filled_up, to_search_again, with_terms
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
 from lexmap.lattice.graph import Lattice
@@ -42,7 +43,15 @@ def decode(
     chosen = find_search(ANY_LATTICE, search)
     parsed = chosen.parse({"beam": beam, "top_words": top_words} | options)
     constraints = chosen.accepted(constraints)
-    problem = LatticeProblem(lattice, constraints, build(constraints, lattice.vocabulary))
-    if found := with_terms(chosen.run(problem, parsed), constraints, chosen.checked):
-        return found
+
+    def search_with(terms: Constraints) -> tuple[list[Hypothesis], list[Hypothesis]]:
+        found = chosen.run(LatticeProblem(lattice, terms, build(terms, lattice.vocabulary)), parsed)
+        return found, with_terms(found, terms, chosen.checked)
+
+    found, kept = search_with(constraints)
+    if again := to_search_again(constraints, found, kept):
+        with suppress(Infeasible):
+            kept = filled_up(kept, search_with(again)[1], len(found))
+    if kept:
+        return kept
     raise Infeasible(f"{chosen.name} found no output that meets the constraints")

@@ -11,13 +11,14 @@ import numpy as np
 
 from lexmap.constraints.letters import Letters, letters_of
 from lexmap.constraints.terms import Constraints, alternatives
-from lexmap.constraints.words import BYTE, LETTER, SPACE
 from lexmap.jit import compiled, fixed_types
 from lexmap.lattice.sums import Ints
+from lexmap.text.words import BYTE, INVISIBLE, SPACE, SPACED
 
 _LONGEST = 3
 _IN_LETTERS = 2 * _LONGEST  # The trail's last item.
 TRAIL = 2 * _LONGEST + 1
+_IN_WORD = SPACED | 1 << BYTE | 1 << INVISIBLE
 
 # A prefix that is REPEATING will have stuttered if its last word ends here.
 CLEAN, REPEATING, STUTTERED = range(3)
@@ -82,12 +83,12 @@ def starts_with_space(letters: Letters, token: int) -> bool:
 
 @compiled
 def _ends_word(trails: Ints, p: int, kind: int) -> bool:
-    return kind == SPACE or (trails[p, _IN_LETTERS] and kind != LETTER and kind != BYTE)
+    return kind == SPACE or (trails[p, _IN_LETTERS] and not _IN_WORD >> kind & 1)
 
 
 @compiled
 def _write(trails: Ints, p: int, code: int, kind: int) -> None:
-    trails[p, _IN_LETTERS] = kind in (LETTER, BYTE)
+    trails[p, _IN_LETTERS] = _IN_WORD >> kind & 1
     if kind != SPACE:
         if code < 0x80 or kind == BYTE:
             trails[p, 0] = _mixed(trails[p, 0], code & 0xFF)

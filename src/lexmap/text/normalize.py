@@ -1,4 +1,4 @@
-"""The one normal form of text, and what counts as a word."""
+"""The one normal form of text."""
 
 import unicodedata
 
@@ -12,14 +12,18 @@ UNSPACED = (
 # A letter or digit of a script with spaces. Combining marks belong to their letter.
 WORD_CHARACTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}\p{{M}}])"
 
-_INVISIBLE = regex.compile(r"[\u00ad\u200b\u2060\ufeff\ufdd0\p{Cs}]")
+# Joiners, variation selectors, tags and Mongolian's vowel separator are spelling, and stay.
+_SPELLING = r"\p{Word_Break=Extend}\p{Word_Break=ZWJ}\u180e"
+_INVISIBLE = regex.compile(
+    rf"(?V1)[[[\p{{Default_Ignorable_Code_Point}}&&\p{{Cf}}]--[{_SPELLING}]]\ufdd0\p{{Cs}}]"
+)
 _BLANK = regex.compile(r"[\s\p{Cc}]+")
 
 
 def normalize(text: str) -> str:
-    """Composed accents, no invisible characters, and single spaces between words.
+    """Composed accents, no direction marks or soft hyphens, and single spaces between words.
 
     Case, quotation marks and full-width punctuation stay as they are.
     """
-    visible = _INVISIBLE.sub("", text)
+    visible = text if text.isascii() else _INVISIBLE.sub("", text)
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible).strip())

@@ -7,11 +7,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 import torch
 
 from lexmap.constraints.phrases import usual_length
+from lexmap.constraints.spans import filled_up, to_search_again
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError, OutOfMemory, TooLong
 from lexmap.models.abilities import Loaded
 from lexmap.models.tensors import is_out_of_memory
+from lexmap.records import Hypothesis
 from lexmap.stopping import interruptible, stoppable_pool
 from lexmap.text.normalize import normalize
 from lexmap.translate.decoders import Decoder, Outcome, Pending, Request
@@ -39,13 +41,16 @@ def translate_each(
         if request.source:
             requests[i] = request
 
+    def final(i: int, found: list[Hypothesis]) -> Outcome:
+        kept = final_hypotheses(model, found, asked[i], search.checked)
+        if again := to_search_again(asked[i], found, kept):
+            (more,) = translate_each(decoder, [sources[i]], [again], batch_size)
+            kept = kept if isinstance(more, LexmapError) else filled_up(kept, more, len(found))
+        return kept or Infeasible("no output that was found meets the constraints as finished text")
+
     def collect(places: list[int], pending: Pending) -> None:
         for i, outcome in zip(places, pending(), strict=True):
-            if not isinstance(outcome, LexmapError):
-                outcome = final_hypotheses(model, outcome, asked[i], search.checked) or Infeasible(
-                    "no output that was found meets the constraints once it is detokenised"
-                )
-            outcomes[i] = outcome
+            outcomes[i] = outcome if isinstance(outcome, LexmapError) else final(i, outcome)
 
     # A batch is collected only once the next has started, so that a GPU's forward pass overlaps
     # the searches, and no core waits for a batch's last sentence.

@@ -9,8 +9,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from lexmap.constraints.spans import assignments
-from lexmap.constraints.terms import Constraints, alternatives
-from lexmap.constraints.words import LETTER, is_loose, kind_of, may_go_on, whole_word_starts
+from lexmap.constraints.terms import Constraints, Stem, alternatives
+from lexmap.constraints.words import edges_of
+from lexmap.text.occurrences import Text
+from lexmap.text.words import SPACED, UNSPACED, find_all, folded, is_of
 
 
 class _Span(NamedTuple):
@@ -45,24 +47,26 @@ class _Line:
         starts = list(accumulate((len(word) for word, _ in words), initial=0))
         self.gaps = set(starts[1:-1])
         self.usual = {start for start, (_, space) in zip(starts, words, strict=False) if space}
+        self.read = Text(self.characters, protect=False)
 
-    def _is_letter(self, place: int) -> bool:
-        return 0 <= place < len(self.characters) and kind_of(self.characters[place]) == LETTER
+    def _is_of(self, place: int, kinds: int) -> bool:
+        return place >= 0 and is_of(self.characters[place : place + 1], kinds)
 
     def spans(self, phrase: str) -> Iterator[_Span]:
         """Where some spacing makes `phrase` appear as whole words, without fusing two words."""
-        bare, start = phrase.replace(" ", ""), -1
-        while (start := self.characters.find(bare, start + 1)) >= 0:
-            end = start + len(bare)
-            spaces = {start + n for n in accumulate(map(len, phrase.split(" ")[:-1]))}
-            if self._is_letter(start - 1) and not is_loose(phrase[0]):
+        parts, (before, after) = folded(phrase).split(), edges_of(phrase)
+        for first in find_all(self.read.key, "".join(parts)):
+            start, *_ = self.read.span(first, first + 1)
+            *inner, end = (self.read.span(first, first + n)[1] for n in accumulate(map(len, parts)))
+            spaces = set(inner)
+            if self._is_of(start - 1, before.joined):
                 spaces.add(start)
-            if self._is_letter(end) and not may_go_on(phrase):
+            if self._is_of(end, after.joined):
                 spaces.add(end)
             closed = self.gaps.intersection(range(start + 1, end)) - spaces
-            splits = any(not is_loose(self.characters[i - 1]) for i in spaces - self.gaps)
+            splits = any(not self._is_of(i - 1, UNSPACED) for i in spaces - self.gaps)
             if not splits and not any(
-                self._is_letter(i - 1) and self._is_letter(i) for i in closed
+                self._is_of(i - 1, SPACED) and self._is_of(i, SPACED) for i in closed
             ):
                 yield _Span(start, end, frozenset(spaces))
 
@@ -76,11 +80,12 @@ class _Line:
         spaces = (self.usual - fixed).union(*(span.spaces for span in spans))
         while True:
             text = "".join(" " * (i in spaces) + c for i, c in enumerate(self.characters))
-            found = next(((i, ban) for ban in bans for i in whole_word_starts(ban, text)), None)
+            read = Text(text)
+            found = next((span for ban in bans for span in read.find(ban, type(ban) is Stem)), None)
             if found is None:
                 return text
-            start = found[0] - text.count(" ", 0, found[0])
-            inside = range(start + 1, start + len(found[1].replace(" ", "")))
+            start, end = (place - text.count(" ", 0, place) for place in found)
+            inside = range(start + 1, end)
             closed = self.gaps.intersection(inside) - spaces - fixed
             if not closed:
                 return None

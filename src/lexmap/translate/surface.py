@@ -40,7 +40,7 @@ def search_constraints(model: Loaded, constraints: Constraints) -> Constraints:
         for form in dict.fromkeys([ban, *spellings(ban)])
         if not any(holds(phrase, form) for phrase in needed)
     ]
-    return Constraints(require, forbid, constraints.ordered)
+    return replace(constraints, require=require, forbid=forbid)
 
 
 def final_hypotheses(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lexmap.constraints.words import whole_word_starts
+from lexmap.constraints.spans import whole_word_starts
 from lexmap.errors import LexmapError
 from lexmap.lattice.graph import sequence_path, top_words
 from lexmap.models.loading import load_model
