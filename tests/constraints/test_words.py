@@ -186,6 +186,11 @@ def test_protected_spans_hide_a_term_and_part_it_from_others(term, text, expecte
     assert bool(kept) is not expected
 
 
+def test_a_stems_ending_stops_short_of_the_next_term():
+    spans = term_spans("€uro", Constraints([Stem("€"), "uro"]))
+    assert [each.form for each in spans] == ["€", "uro"]
+
+
 def test_direction_marks_go_and_joiners_stay():
     marks = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u2062"
     assert normalize(f"{marks}a{marks}b {marks} c") == "ab c"

@@ -73,7 +73,8 @@ def test_detokenising_protects_terms(model, pieces, terms, text):
 
 
 def holds(text, term):
-    return re.search(rf"(?<![A-Za-z0-9]){re.escape(term)}(?![A-Za-z0-9])", text)
+    before = "A-Za-z" if term == "km/h" else "A-Za-z0-9"  # A unit may follow a number.
+    return re.search(rf"(?<![{before}]){re.escape(term)}(?![A-Za-z0-9])", text)
 
 
 @pytest.mark.parametrize(

@@ -100,23 +100,27 @@ def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | No
 
 def _term_spans(text: Text, constraints: Constraints) -> tuple[TermSpan, ...] | None:
     options = [_options(text, term) for term in constraints.require]
-    if len(options) == 1:
-        return (options[0][0],) if options[0] else None
     order = list(range(len(options)))
     if not constraints.ordered:  # Those with the least choice go first, which spares most retries.
         order.sort(key=lambda i: len(options[i]))
     for spans in assignments([options[i] for i in order], constraints.ordered):
-        return tuple(span for _, span in sorted(zip(order, spans, strict=True)))
+        listed = [span for _, span in sorted(zip(order, spans, strict=True))]
+        return tuple(_with_ending(text, s, listed) if type(s.term) is Stem else s for s in listed)
     return None
 
 
 def _options(text: Text, term: str | Sequence[str]) -> list[TermSpan]:
-    options = []
-    for phrase in alternatives(term):
-        for start, end in text.find(phrase, isinstance(phrase, Stem)):
-            end = text.end_of_word(end) if isinstance(phrase, Stem) else end
-            options.append(TermSpan(phrase, text.text[start:end], start, end))
-    return options
+    return [
+        TermSpan(phrase, text.text[start:end], start, end)
+        for phrase in alternatives(term)
+        for start, end in text.find(phrase, isinstance(phrase, Stem))
+    ]
+
+
+def _with_ending(text: Text, stem: TermSpan, others: Sequence[TermSpan]) -> TermSpan:
+    """An ending stops short of the next term."""
+    end = min([text.end_of_word(stem.end), *(s.start for s in others if s.start >= stem.end)])
+    return stem._replace(form=text.text[stem.start : end], end=end)
 
 
 def assignments(options: Sequence[Sequence[Span]], ordered: bool) -> Iterator[list[Span]]:
