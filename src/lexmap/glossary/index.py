@@ -174,12 +174,12 @@ def _places(text: Text, sources: Sequence[str | None], terms: list[Match]) -> di
     places: dict[int, Match] = {}
     spans = {term[:2] for term in terms}
     for i, source in enumerate(sources):
-        if wanted := caseless(_key(normalize(source or ""))):
-            every = matching.find(
-                text,
-                matching.spans(text, len(wanted), len(wanted)),
-                lambda start, end, key=wanted: (key,) * (caseless(text.key[start:end]) == key),
-            )
-            if free := [match for match in every if not match.overlaps(places.values())]:
-                places[i] = max(free, key=lambda match: match[:2] in spans)
+        every = _any_case(text, caseless(_key(normalize(source or ""))))
+        if free := [match for match in every if not match.overlaps(places.values())]:
+            places[i] = max(free, key=lambda match: match[:2] in spans)
     return places
+
+
+def _any_case(text: Text, wanted: str) -> list[Match]:
+    spans = matching.spans(text, len(wanted), len(wanted))
+    return matching.find(text, spans, lambda i, j: (wanted,) * (caseless(text.key[i:j]) == wanted))
