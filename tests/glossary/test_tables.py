@@ -69,6 +69,8 @@ def test_the_columns_are_found_or_named(load, content, options):
         ("en,de-DE,de-AT\na,b,c\n", {"pair": "en-de"}, "several columns fit the target"),
         ("Domain,Ours,Theirs\nzoo,dog,Hund\n", {}, "which of 'Domain', 'Ours', 'Theirs'"),
         ("dog,Hund\n", {"source": "en"}, "no header names the column 'en'"),
+        ("en,de\ndog,Hund\n", {"source": 9, "target": 2}, "line 2: 'Hund' has no source"),
+        ("dog,Hund\n", {"source": 10**9}, "go up to column 2,000"),
         ("dog,Hund\n", {"source": 0}, "must name two columns, counted from 1"),
         ("dog;Hund, der\n", {}, "both `;` and `,` .* delimiter="),
         (

@@ -11,7 +11,7 @@ from lexmap.glossary.formats import read_entries
 from lexmap.glossary.index import Index
 from lexmap.io.dialect import Dialect
 from lexmap.io.files import StrPath
-from lexmap.io.header import Column, Sides
+from lexmap.io.header import MAX_COLUMNS, Column, Sides
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import opener_of
 
@@ -78,6 +78,8 @@ class Glossary:
         given = [str(side) for side in sides[:2] if side is not None]
         if len(set(given)) < len(given) or any(re.fullmatch(r"0*|-\d+", side) for side in given):
             raise LexmapError(f"{dialect.option('columns')} must name two columns, counted from 1")
+        if any(side.isdecimal() and int(side) > MAX_COLUMNS for side in given):
+            raise LexmapError(f"{dialect.option('columns')} go up to column {MAX_COLUMNS:,}")
 
         self._index.languages = sides.language(0), sides.language(1)
         mistakes = []

@@ -178,8 +178,9 @@ def find_header(
         )
 
     columns = [_candidates(headings, sides, side) for side in (0, 1)]
-    if aside:
-        columns = [sorted({headings[i].text: i for i in some[::-1]}.values()) for some in columns]
+    for side, some in enumerate(columns):
+        if aside and len(some) > 1:
+            columns[side] = sorted({headings[i].text: i for i in some[::-1]}.values())
     for side in (0, 1):
         if len(columns[1 - side]) == 1:
             columns[side] = [i for i in columns[side] if i not in columns[1 - side]]
