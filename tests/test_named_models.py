@@ -173,3 +173,26 @@ def test_another_first_seed_does_not_train_finished_models_again(tmp_path, monke
 
 def test_no_beams_switch_the_sweep_off_with_its_other_keys():
     assert not study(sweep={"beams": [], "sentences": 9}).swept
+
+
+def test_a_pretrained_model_is_searched_once_for_all_seeds():
+    pairs = {
+        "en-de": TRAINED["en-de"] | {"pretrained": ready(ar="ar")["pairs"]["en-de"]["pretrained"]}
+    }
+    keys = system(model="ar", rescore={"model": "dat"}) | {"analysis": {"search_errors": {}}}
+    mixed = study(pairs=pairs, seeds=[4, 5], **keys)
+
+    def searched(kind, name):
+        wildcards = SimpleNamespace(kind=kind, set="terms", name=name, seed=4)
+        arguments = Jobs(mixed).add_references(wildcards)
+        return arguments["searched"].stem, arguments["seed"]
+
+    assert searched("nbest", "gbs.beam5.seed5") == ("gbs.beam5.seed4", 5)
+    assert searched("sweep", "gbs.beam5.seed5") == ("gbs.beam5", 5)
+    assert searched("sweep", "gbs.beam5") == ("gbs.beam5", 4)
+    for trained in ("lexmap", "mine"):
+        assert searched("nbest", f"{trained}.beam5.seed5") == (f"{trained}.beam5.seed5", 5)
+    rescored = {path.stem for _, path in mixed.plans["sweep"].steps[1].arguments["lists"]}
+    assert "lexmap.beam5.seed5" in rescored and "gbs.beam5.seed5" not in rescored
+    exact = mixed.plans["exact"].steps[0].arguments(SimpleNamespace(set="terms", seed=5))
+    assert (list(exact["for_errors"]), exact["pretrained"]) == (["lexmap"], ["gbs"])

@@ -37,6 +37,13 @@ def test_a_model_folder_takes_the_place_of_one_training(finished):
     jobs = finished.project.plan(config, "--cores", "2")
     assert {job.wildcards["model"] for job in jobs if job.rule == "train"} == {"ar", "ar-seed2"}
     assert counted(jobs)["take_en_de_dat"] == 1
+    decoded = {
+        (job.wildcards["system"], job.wildcards["seed"]) for job in jobs if job.rule == "decode"
+    }
+    assert {("lexmap", "1"), ("gbs", "1"), ("gbs", "2")} <= decoded and (
+        "lexmap",
+        "2",
+    ) not in decoded
 
     finished.project.run(config, "results/half/models/en-de/dat", "--cores", "1")
     copy, original = (

@@ -1,5 +1,6 @@
 """The inputs and arguments of the rules that decode and score. An analysis declares its own."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -97,8 +98,9 @@ class Jobs(DataJobs):
         return {"examples": self.paths.examples(w.set)}
 
     def add_references(self, w: Wildcards) -> Arguments:
-        searched = self.paths / f"searched/{w.kind}/{w.set}/{w.name}.jsonl"
-        return {"searched": searched, "examples": self.paths.examples(w.set)}
+        system, beam, seed = re.split(r"\.beam|\.seed", f"{w.name}.seed{w.seed}")[:3]
+        searched = self.paths.searched(w.kind, w.set, system, int(beam), int(seed))
+        return {"searched": searched, "examples": self.paths.examples(w.set), "seed": int(seed)}
 
     def _run(self, w: Wildcards) -> dict[str, Any]:
         key = RunKey(w.set, self.study.pair_of(w.set), w.system, w.beam, w.seed)
@@ -117,8 +119,7 @@ class Jobs(DataJobs):
         twin = system.model_copy(update={"ordered": True}).plain()
         reusable = not system.ordered and system.only_searches
         names = [name for name, other in self.systems.items() if reusable and other.plain() == twin]
-        folder = self.paths / f"searched/nbest/{w.set}"
-        lists = [folder / f"{name}.beam{w.beam}.seed{w.seed}.jsonl" for name in names]
+        lists = [self.paths.searched("nbest", w.set, name, w.beam, w.seed) for name in names]
         return self._search(w) | {"ordered": next(iter(lists), None)}
 
     def sweep(self, w: Wildcards) -> Arguments:

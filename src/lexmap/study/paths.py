@@ -56,6 +56,19 @@ class Paths:
         plain = seed == self.study.seeds[0] or name in self.study.pairs[pair].pretrained
         return self / f"models/{pair}/{name if plain else f'{name}-seed{seed}'}"
 
+    def seed_of(self, models: Iterable[str], set_name: str, seed: int) -> int:
+        """The seed whose work stands for this one. Pretrained models are alike for all."""
+        pretrained = self.study.pairs[self.study.pair_of(set_name)].pretrained
+        return self.study.seeds[0] if pretrained.keys() >= {*models} else seed
+
+    def searched(self, kind: str, set_name: str, system: str, beam: int, seed: int) -> Path:
+        """The lists that a search wrote, of the `kind` nbest or sweep."""
+        seed = self.seed_of(self.study.own_systems[system].models, set_name, seed)
+        stem = f"searched/{kind}/{set_name}/{system}.beam{beam}"
+        if kind == "sweep":
+            return self.seeded(f"{stem}.jsonl", seed)
+        return self / f"{stem}.seed{seed}.jsonl"
+
     def training_data(self, pair: str, name: str) -> dict[str, Path]:
         data = self / f"data/{pair}"
         bpe = {f"{side}_bpe": data / f"{side}.bpe.json" for side in ("source", "target")}
@@ -84,13 +97,20 @@ class Paths:
             for seed in self.study.seeds
         ]
 
-    def sweep(
-        self, sets: Iterable[str] | None = None, beams: Iterable[int] = (), folder: str = "sweep"
-    ) -> list[Path]:
+    def sweep(self, sets: Iterable[str] | None = None, beams: Iterable[int] = ()) -> list[Path]:
         """The n-best files of the beam sweep; by default for all of its sets and beams."""
+        return [
+            self.seeded(f"sweep/{name}/{system}.beam{beam}.jsonl", seed)
+            for name, system, beam, seed in self.sweep_runs(sets, beams)
+        ]
+
+    def sweep_runs(
+        self, sets: Iterable[str] | None = None, beams: Iterable[int] = ()
+    ) -> list[tuple[str, str, int, int]]:
+        """The set, system, beam and seed of each."""
         swept, beams = self.study.swept, sorted(beams or self.study.sweep.beams)
         return [
-            self.seeded(f"{folder}/{name}/{system}.beam{beam}.jsonl", seed)
+            (name, system, beam, seed)
             for name in (swept if sets is None else sets)
             for system in swept.get(name, [])
             for beam in beams
@@ -110,6 +130,7 @@ class Paths:
         """The values that a system tried for this set's pair, if it is tuned."""
         study = self.study
         tune, pair = study.own_systems[system].tune, study.pair_of(set_name)
+        seed = self.seed_of(study.own_systems[system].models, set_name, seed)
         own = [name for name in (tune.set if tune else []) if study.pair_of(name) == pair]
         return self / f"tuning/{own[0]}/{system}.seed{seed}.trials.jsonl" if own else None
 

@@ -17,6 +17,8 @@ def by_line(examples: StrPath) -> dict[int, Example]:
     return {each.line: each for each in read_examples(examples)}
 
 
-def with_references(searched: Path, examples: Path, lists: Path) -> None:
+def with_references(searched: Path, examples: Path, seed: int, lists: Path) -> None:
+    """A pretrained model's one search serves every `seed`."""
     run, whole = read_run(searched), by_line(examples)
-    write_run(lists, Run(run.key, [replace(n, example=whole[n.example.line]) for n in run.lists]))
+    found = [replace(each, example=whole[each.example.line]) for each in run.lists]
+    write_run(lists, Run(replace(run.key, seed=seed), found))

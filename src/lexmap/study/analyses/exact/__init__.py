@@ -65,7 +65,11 @@ def plan(study: "Study") -> Plan | None:
         raise LexmapError(f"analysis.search_errors: this needs {where} a system with a beam")
 
     def asked(w: Wildcards) -> Arguments:
-        own, (for_mass, for_errors) = study.own_systems, systems[w.set]
+        own, first = study.own_systems, study.seeds[0]
+        every = dict.fromkeys(name for names in systems[w.set] for name in names)
+        same = [name for name in every if paths.seed_of(own[name].models, w.set, w.seed) != w.seed]
+        for_mass, for_errors = ([n for n in names if n not in same] for names in systems[w.set])
+        firsts = {k: paths.seeded(f"exact/{w.set}.{k}.jsonl", first) for k in answers if same}
         return {
             "key": (w.set, study.pair_of(w.set)),
             "settings": keys,
@@ -73,6 +77,8 @@ def plan(study: "Study") -> Plan | None:
             "for_errors": {name: own[name] for name in for_errors},
             **paths.resources([*for_mass, *for_errors], w.set, w.seed),
             "examples": paths.sources(w.set),
+            "pretrained": same,
+            "firsts": firsts,
         }
 
     def tabulated(kind: str, sets: list[str], beams: list[int]) -> Arguments:

@@ -1,6 +1,6 @@
 """Exact answers about a model's decoding space, for one sentence of a study at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ import torch
 from lexmap.constraints.automaton import build
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError, OutOfMemory
+from lexmap.io.files import read_jsonl
 from lexmap.lattice.forward import exact_logprobs
 from lexmap.lattice.graph import Lattice
 from lexmap.models.cpu import tune_process
@@ -39,8 +40,13 @@ def answer(
     models: dict[str, Path],
     examples: Path,
     device: str,
-) -> dict[str, Iterator[dict[str, Any]]]:
-    """The rows of both files for one set. `key` is the set and its pair."""
+    pretrained: Sequence[str] = (),
+    firsts: dict[str, Path] | None = None,
+) -> dict[str, list[dict[str, Any]]]:
+    """The rows of both files for one set. `key` is the set and its pair.
+
+    Those of the `pretrained` systems are taken from `firsts`, the first seed's files.
+    """
     loaded = {name: Translator.load(folder, device) for name, folder in models.items()}
     sentences, answers = read_examples(examples), dict[str, list[Any]](mass=[], errors=[])
     if mass := settings.exact_mass:
@@ -55,7 +61,10 @@ def answer(
             answers["errors"] += answer_each(
                 exact, even_sample(sentences, errors.sentences), *key, name
             )
-    return {kind: map(asdict, found) for kind, found in answers.items()}
+    rows = {kind: list(map(asdict, found)) for kind, found in answers.items()}
+    for kind, path in (firsts or {}).items():
+        rows[kind] += [row for _, row in read_jsonl(path) if row["system"] in pretrained]
+    return rows
 
 
 def answer_each(

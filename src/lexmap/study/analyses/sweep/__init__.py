@@ -1,5 +1,7 @@
 """Figure 1: BLEU against beam size, for the top hypothesis and after reranking."""
 
+from itertools import starmap
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexmap.registry import FAMILIES, METRICS
@@ -28,16 +30,21 @@ def plan(study: "Study") -> Plan | None:
 
     def rescoring(w: Wildcards) -> Arguments:
         own = study.own_systems[w.system].model == judged[w.set]
-        lists = paths.seeded(f"searched/sweep/{w.set}/{w.system}.beam{w.beam}.jsonl", w.seed)
+        lists = paths.searched("sweep", w.set, w.system, w.beam, w.seed)
         return {
             CODE: [FAMILIES.targets[name] for name in _TRANSFORMERS],
             "lists": lists,
             "model": None if own else paths.model(study.pair_of(w.set), judged[w.set], w.seed),
         }
 
-    rescored = dict(zip(paths.sweep(judged), paths.sweep(judged, folder="rescored"), strict=True))
+    def rescored(name: str, system: str, beam: int, seed: int) -> Path | None:
+        if name not in judged:
+            return None
+        seed = paths.seed_of([study.own_systems[system].model, judged[name]], name, seed)
+        return paths.seeded(f"rescored/{name}/{system}.beam{beam}.jsonl", seed)
+
     arguments = {
-        "lists": [(path, rescored.get(path)) for path in paths.sweep()],
+        "lists": list(zip(paths.sweep(), starmap(rescored, paths.sweep_runs()), strict=True)),
         "quality": paths.scores(rerankers, study.swept),
         "bootstrap": study.bootstrap,
     }

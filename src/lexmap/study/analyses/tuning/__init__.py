@@ -16,7 +16,12 @@ def plan(study: "Study") -> Plan | None:
         for seed in study.seeds
     ]
     table = {"table": study.paths.table("tuning")}
-    step = Step("tuning_table", f"{__name__}.table:tuning_table", {"trials": trials}, table)
+    step = Step(
+        "tuning_table",
+        f"{__name__}.table:tuning_table",
+        {"trials": [*dict.fromkeys(trials)]},
+        table,
+    )
     return Plan([step], shown=["tuning"]) if trials else None
 
 
