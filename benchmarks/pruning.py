@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
                 speller_of(model.target.vocabulary).spelling.cache_clear()
                 start = time.perf_counter()
                 lists[prune] += translator.translate(
-                    [example.source], terms, beam, beam, prune=prune
+                    [example.source], terms, beam, beam, prune=prune, verbatim=True
                 )
                 times[prune].append(1000 * (time.perf_counter() - start))
         pairs = [

@@ -46,7 +46,7 @@ def terms_of(example: Example) -> list[str]:
 
 def ours(model: Loaded, ordered: bool = True, **options: Any) -> Contender:
     """Through the public interface, from raw text to raw text, with no term seen before."""
-    translator = lexmap.Translator(sped_up(model))
+    translator, options = lexmap.Translator(sped_up(model)), {"verbatim": True} | options
 
     def translate(batch: Sequence[Example]) -> tuple[float, list[str]]:
         speller_of(model.target.vocabulary).spelling.cache_clear()

@@ -4,10 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, overload
 
-from lexmap.constraints.phrases import usual_length
-from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
-from lexmap.errors import Infeasible, LexmapError
+from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath
 from lexmap.lattice.graph import Lattice
 from lexmap.models.abilities import Loaded
@@ -20,9 +18,11 @@ from lexmap.rerank.rescore import model_scores
 from lexmap.rerank.settings import Rescoring
 from lexmap.search.base import DEFAULT_BEAM, MAX_BEAM, Search, find_search
 from lexmap.stopping import interruptible
+from lexmap.translate.alphabet import can_write
 from lexmap.translate.decoders import Outcome, decoder_for, lattices
 from lexmap.translate.engine import request_for, translate_each
-from lexmap.translate.surface import search_constraints
+from lexmap.translate.lines import LineTranslator
+from lexmap.translate.searcher import Searcher
 
 _Terms = Sequence[Constraints | None] | None
 
@@ -32,6 +32,7 @@ class Translator:
 
     def __init__(self, model: Loaded) -> None:
         self.model, self.family = model, FAMILIES[model.family]
+        self._lines = LineTranslator(model)
 
     @classmethod
     def load(
@@ -83,12 +84,13 @@ class Translator:
         rescore_with: "Translator | None" = None,
         rescore_weight: float = 0.5,
         batch_size: int = 32,
+        verbatim: bool = False,
         **options: Any,
     ) -> list[Any]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
 
         Args:
-            sources: One sentence each, as raw text.
+            sources: Lines of raw text, each of one sentence or several.
             constraints: A `Constraints`, or None, for each source.
             beam: The beam's size: by default 5, or `nbest` if that is more.
             nbest: How many hypotheses to keep of each beam.
@@ -99,6 +101,9 @@ class Translator:
             rescore_with: Another model. The whole beam is ranked again by both models' scores.
             rescore_weight: That model's share of the score.
             batch_size: The most sentences that are decoded together.
+            verbatim: Give each line to the model as it is, as one segment, and return the
+                search's own list. Nothing is split, carried over or recased, stutter is not
+                barred, and an output has at most twice the source's pieces, plus 10 and the terms.
             **options: The search's own, such as `length_exponent`, `no_stutter`, `top_words`,
                 `prune`, `rough`, `top_k`, `top_p` and `sample_seed`. `lexmap translate --help`
                 describes them all. One that would have no effect on the search is refused.
@@ -119,12 +124,23 @@ class Translator:
         parsed = search_options(chosen, beam, nbest, options)
         rescoring = self._rescoring(chosen, parsed, rescore_with, rescore_weight)
 
-        decoder = decoder_for(self.model, chosen, parsed)
-        outcomes = translate_each(decoder, sources, constraints, batch_size)
-        if rescore_with and rescoring:
-            lists = [found if isinstance(found, list) else [] for found in outcomes]
-            for i, scores in enumerate(model_scores(rescore_with.model, sources, lists)):
-                outcomes[i] = reranked(lists[i], scores, rescoring) or outcomes[i]
+        def run(
+            texts: Sequence[str], terms: Sequence[Constraints | None], own: Any
+        ) -> list[Outcome]:
+            decoder = decoder_for(self.model, chosen, own, stretches=not verbatim)
+            outcomes = translate_each(decoder, texts, terms, batch_size)
+            if rescore_with and rescoring:
+                lists = [found if isinstance(found, list) else [] for found in outcomes]
+                for i, scores in enumerate(model_scores(rescore_with.model, texts, lists)):
+                    outcomes[i] = reranked(lists[i], scores, rescoring) or outcomes[i]
+            return outcomes
+
+        if verbatim:
+            outcomes = run(sources, constraints, parsed)
+        else:
+            outcomes = self._lines.translate(
+                sources, constraints, Searcher(run, chosen, parsed, nbest)
+            )
         for i, outcome in enumerate(outcomes):
             if errors == "raise" and isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{i}]: {outcome}")
@@ -149,12 +165,7 @@ class Translator:
 
     def can_write(self, term: str) -> bool:
         """Whether the model's vocabulary can spell `term`."""
-        spelt = search_constraints(self.model, Constraints([term]))
-        try:
-            usual_length(spelt, speller_of(self.model.target.vocabulary))
-        except Infeasible:
-            return False
-        return True
+        return can_write(self.model, term)
 
     @interruptible()
     def lattice(self, source: str, constraints: Constraints | None = None) -> Lattice:

@@ -180,13 +180,12 @@ def test_the_command_on_t5_keeps_a_term_from_running_on(t5, tmp_path, capfd):
     rows = [{"source": "The dogs sleep."}, {"source": "The dogs sleep.", "require": ["Hund"]}]
     rows += [
         {"source": "The dogs sleep.", "forbid": ["Hunde"]},
-        {"source": "Oil.", "require": ["Öl"]},
+        {"source": "Ms Šimić buys oil. The {n} dogs sleep.", "require": ["Öl"]},
     ]
     (tmp_path / "in").write_text("\n".join(map(json.dumps, rows)))
     options = ["--prefix", TASK, "--input", str(tmp_path / "in"), "--input-format", "jsonl"]
-    assert main(["translate", "--model", T5, *options]) == 1
-    output, errors = capfd.readouterr()
-    free, required, forbidden, failed = output.splitlines()
+    assert main(["translate", "--model", T5, *options]) == 0
+    free, required, forbidden, carried = capfd.readouterr().out.splitlines()
     assert satisfies(free, ["Hunde"]) and satisfies(required, ["Hund"])
     assert forbidden and satisfies(forbidden, forbid=["Hunde"])
-    assert not failed and "line 4: the model cannot write 'Ö'" in errors
+    assert carried == "Frau Šimić kauft Öl. Die {n} Hunde schlafen."

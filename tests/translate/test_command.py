@@ -36,13 +36,11 @@ def test_terms_are_read_as_fairseq_reads_them(run):
 
 def test_a_bad_line_is_reported_by_number_and_costs_no_other(run):
     good = SOURCE.encode()
-    status, lines, errors = run(
-        b"\n".join([good, "A dog.\t☃".encode(), b"\xff", b"", b"A dog.\t ", good])
-    )
+    status, lines, errors = run(b"\n".join([good, b"\tHund", b"\xff", b"", b"A dog.\t ", good]))
     assert status == 1
     assert [bool(line) for line in lines] == [True, False, False, False, False, True]
     assert errors.splitlines() == [
-        "lexmap: line 2: the model cannot write '☃' (U+2603) in '☃'",
+        "lexmap: line 2: there are required terms, but the source is empty",
         "lexmap: line 3: invalid UTF-8 (0xff at character 1); "
         "save it as UTF-8, or name its encoding with --encoding",
         "lexmap: line 5: the term ' ' in require is empty or only spaces",
@@ -56,7 +54,7 @@ def test_line_endings_and_odd_separators_change_nothing(run):
 
 
 def test_line_numbers_hold_across_batches(run):
-    status, lines, errors = run("\n" * 20 + "A dog.\t☃\n" + f"{SOURCE}\n", "--batch-size", "1")
+    status, lines, errors = run("\n" * 20 + "\tHund\n" + f"{SOURCE}\n", "--batch-size", "1")
     assert (status, len(lines), bool(lines[-1])) == (1, 22, True)
     assert errors.startswith("lexmap: line 21: ")
 

@@ -126,7 +126,7 @@ def test_no_stutter_yields_only_to_a_term(trained, kind):
         lists = translator.translate(SOURCES, [terms] * len(SOURCES), **options, **more)
         return {phrase for found in lists for h in found for phrase in repeats(h.text)}
 
-    assert repeated() > {"Bora"}
+    assert repeated(no_stutter=False) > {"Bora"}
     assert repeated(no_stutter=True) == {"Bora"}
 
 
@@ -134,7 +134,7 @@ def test_rescoring_ranks_the_whole_beam_by_both_models(trained, tmp_path, capfd)
     dat, transformer = (lexmap.Translator.load(trained[kind], "cpu") for kind in ("dat", "ar"))
     plain, expected = Model.load(trained["ar"]), []
     terms = [lexmap.Constraints(["Zork"])] * len(SOURCES)
-    beams = dat.translate(SOURCES, terms, nbest=8, no_stutter=True)
+    beams = dat.translate(SOURCES, terms, nbest=8, no_stutter=True, verbatim=True)
     for source, beam in zip(SOURCES, beams, strict=True):
         ids = [[plain.target.vocabulary.ids[token] for token in h.tokens] for h in beam]
         theirs = plain.network.logprobs_of(
@@ -149,7 +149,7 @@ def test_rescoring_ranks_the_whole_beam_by_both_models(trained, tmp_path, capfd)
 
     options = {"no_stutter": True, "rescore_with": transformer, "rescore_weight": 0.75}
     assert [found[0].text for found in dat.translate(SOURCES, terms, 8, **options)] == expected
-    (tmp_path / "in").write_text("".join(f"{s}\tZork\n" for s in SOURCES) + "A dog.\t☃\n\n")
+    (tmp_path / "in").write_text("".join(f"{s}\tZork\n" for s in SOURCES) + "\tZork\n\n")
     flags = f"--input {tmp_path / 'in'} --beam 8 --no-stutter --rescore-weight 0.75".split()
     models = ["--model", str(trained["dat"]), "--rescore-with", str(trained["ar"])]
     assert main(["translate", *models, *flags]) == 1

@@ -58,9 +58,10 @@ def test_an_odd_term_is_in_the_final_text_as_literal_text(translator, term, beam
     assert not {"<s>", "</s>", "<unk>", "<pad>"} & set(found.tokens)
 
 
-def test_a_character_that_the_model_cannot_write_is_named(translator):
+def test_a_character_that_the_model_cannot_write_is_carried_or_else_named(translator):
     with pytest.raises(lexmap.Infeasible, match=r"sources\[1\]: .*cannot write '☃'"):
-        translator.translate([SOURCE, SOURCE], [None, Constraints(["☃"])])
+        translator.translate([SOURCE, SOURCE], [None, Constraints(["☃"])], verbatim=True)
+    assert satisfies(best(translator, require=["☃", "Þór"]).text, ["☃", "Þór"])
 
 
 def test_a_term_in_the_source_does_not_count(translator):

@@ -52,6 +52,12 @@ def register(commands: Any) -> None:
     add("--encoding", metavar="NAME", help="of the input, unless UTF-8, UTF-16 or Windows-1252")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--ordered", action="store_true", help="terms must come in the order listed")
+    add(
+        "--verbatim",
+        action="store_true",
+        help="give each line to the model as it is: no splitting into sentences, nothing carried "
+        "over, and no bar on stutter",
+    )
     add("--nbest", type=_positive, default=1, metavar="N", help="hypotheses to list in jsonl")
     add("--rescore-with", metavar="MODEL", help="rank the beam again with this model")
     add(
@@ -150,6 +156,7 @@ def run(options: argparse.Namespace) -> int:
         rescore_with=options.rescore_with and Translator.load(options.rescore_with, options.device),
         rescore_weight=options.rescore_weight,
         batch_size=options.batch_size,
+        verbatim=options.verbatim,
         errors="return",
         **given,
     )

@@ -162,6 +162,10 @@ def _explore(automaton: Automaton, classes: Ints, budget: int, stop: Stop) -> tu
     return table, needed
 
 
+def has_every_term(automaton: Automaton, state: int) -> bool:
+    return bool(state_info(automaton)[state, BANK] >= bank_count(automaton) - 2)
+
+
 def make_exact(automaton: Automaton) -> bool:
     """Replace the bound on what states need by the truth, and offer every token that lowers it.
 

@@ -73,6 +73,11 @@ class Constraints:
         object.__setattr__(self, "require", require)
         object.__setattr__(self, "forbid", forbid)
 
+    @property
+    def phrases(self) -> list[str]:
+        """Every alternative of every required term."""
+        return [phrase for term in self.require for phrase in alternatives(term)]
+
     def __bool__(self) -> bool:
         return bool(self.require or self.forbid)
 

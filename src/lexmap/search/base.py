@@ -54,7 +54,9 @@ class BeamOptions(Options):
 
 
 class StutterOptions(Options):
-    no_stutter: bool = option(False, "keep a word or short phrase from following itself")
+    no_stutter: bool = option(
+        False, "keep a word or short phrase from following itself, as on a DAT by default"
+    )
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Search:
         checked: Outputs that break the terms are left out. Our own searches turn this off to save
             time, as they are tested against enumeration.
         ranks_only: `length_exponent` changes the scores, but not which outputs are found.
+        draws: Its list is a sample, in which an output may come twice.
         batched: Except for `lattice`: `run` takes a batch's problems, and returns a list for each.
         prefixes: Except for `lattice`: how many it extends at once, given the options and the
             number of pieces in the terms. This limits a batch's size.
@@ -83,6 +86,7 @@ class Search:
     enforces_terms: bool = False
     checked: bool = True
     ranks_only: bool = False
+    draws: bool = False
     batched: bool = False
     prefixes: Callable[[Any, int], int] = lambda options, pieces: getattr(options, "beam", 1)
     prefetch: Callable[[Any, Any], None] | None = None

@@ -32,6 +32,7 @@ class Problem:
         automaton: `constraints`, compiled.
         limit: The most tokens that an output may have.
         last_try: The search has found nothing so far, and will not be run again.
+        most: If this is above `limit`, an output may grow to it where the model would go on.
     """
 
     network: Any
@@ -41,6 +42,7 @@ class Problem:
     automaton: Automaton
     limit: int
     last_try: bool = False
+    most: int = 0
 
 
 def check_room(lattice: Lattice, automaton: Automaton) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from lexmap.constraints.terms import Constraints, alternatives
 from lexmap.errors import LexmapError, OutOfMemory, TooLong
+from lexmap.glossary.index import Index
 from lexmap.metrics.neural.scorer import read_scorer
 from lexmap.models.cpu import tune_process
 from lexmap.records import (
@@ -43,6 +44,10 @@ def constraints_for(
         return Constraints([], ordered=system.ordered), []
     required: list[Any] = []
     unwritable = []
+    if not system.verbatim:  # Then any term can be written, and its source finds its sentence.
+        terms = {term.required: term.source for term in example.terms}
+        given = Constraints(list(terms), example.banned, system.ordered)
+        return Index().constraints(example.source, given, list(terms.values())), []
     for term in dict.fromkeys(term.required for term in example.terms):
         if forms := [each for each in alternatives(term) if translator.can_write(each)]:
             required.append(forms if len(forms) > 1 else forms[0])
@@ -76,6 +81,7 @@ def decode_examples(
         errors="return",
         search=system.search,
         batch_size=batch_size,
+        verbatim=system.verbatim,
         **system.options,
     )
     for (i, (_, unwritable)), found in zip(asked.items(), translate(sources, terms), strict=True):

@@ -23,7 +23,12 @@ def translations(
         stream = iter(sources)
         while chunk := list(islice(stream, _BATCHES * batch_size)):
             for found in teacher.translate(
-                chunk, beam=beam, search="beam", batch_size=batch_size, errors="return"
+                chunk,
+                beam=beam,
+                search="beam",
+                batch_size=batch_size,
+                errors="return",
+                verbatim=True,
             ):
                 if isinstance(found, OutOfMemory):
                     raise found

@@ -33,7 +33,7 @@ class Validation:
         sources, references = map(list, zip(*self._pairs, strict=True))
         search = self._learner.objective.validation_search
         found = Translator(self._model).translate(
-            sources, search=search, batch_size=self._batch_size, errors="return"
+            sources, search=search, batch_size=self._batch_size, errors="return", verbatim=True
         )
         outputs = ["" if isinstance(f, LexmapError) else f[0].text for f in found]
         return corpus_bleu(outputs, references, self._model.pair.split("-")[1])

@@ -1,6 +1,7 @@
 """Running a search on one batch of encoded sentences, by the ability that it needs."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from lexmap.models.abilities import Loaded
 from lexmap.records import Hypothesis
 from lexmap.search.base import Search
 from lexmap.search.problems import LatticeProblem, Problem
+from lexmap.search.room import is_loop
 
 Outcome = list[Hypothesis] | LexmapError
 # Work that may be under way in other threads. Calling it waits for the outcomes.
@@ -25,6 +27,8 @@ Pending = Callable[[], list[Outcome]]
 # A sentence that fails is tried again with so many times the room.
 _MORE_ROOM = (2, 4)
 _LINKS_PER_BATCH = 2**25
+
+logger = logging.getLogger(__name__)
 
 
 class Request(NamedTuple):
@@ -35,11 +39,15 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Decoder:
-    """A model with a search that is handed its network."""
+    """A model with a search that is handed its network.
+
+    With `stretches`, an output may outgrow its usual room.
+    """
 
     model: Loaded
     search: Search
     options: Any
+    stretches: bool = False
 
     @property
     def overlaps(self) -> bool:
@@ -80,6 +88,9 @@ class Decoder:
         problems = [self._problem(request, scale) for request in requests]
         run, options = self.search.run, self.options
         found = run(problems, options) if self.search.batched else [run(problems[0], options)]
+        for problem, each in zip(problems, found, strict=True):
+            if self.stretches and each and _is_cut(problem, each[0].tokens):
+                logger.warning("%.60r: cut, as the model does not end it", each[0].text)
         return [each or _nothing_found(p) for each, p in zip(found, problems, strict=True)]
 
     def _problem(self, request: Request, scale: int) -> Problem:
@@ -92,7 +103,12 @@ class Decoder:
         if scale > 1 and needed_at_start(automaton) <= limit:
             make_exact(automaton)
         last_try = scale == _MORE_ROOM[-1]
-        return Problem(network, source, vocabulary, constraints, automaton, limit, last_try)
+        most = network.settings.max_target_length - 2 if self.stretches else 0
+        return Problem(network, source, vocabulary, constraints, automaton, limit, last_try, most)
+
+
+def _is_cut(problem: Problem, tokens: Sequence[str]) -> bool:
+    return len(tokens) >= problem.most or (len(tokens) >= problem.limit and is_loop(tokens))
 
 
 def _nothing_found(problem: Problem) -> Infeasible:
@@ -147,5 +163,6 @@ def lattices(
     return network.lattices(model.target.vocabulary, [each.source for each in requests], sizes)
 
 
-def decoder_for(model: Loaded, search: Search, options: Any) -> Decoder:
-    return (LatticeDecoder if search.needs == "lattice" else Decoder)(model, search, options)
+def decoder_for(model: Loaded, search: Search, options: Any, stretches: bool) -> Decoder:
+    kind = LatticeDecoder if search.needs == "lattice" else Decoder
+    return kind(model, search, options, stretches)

@@ -123,7 +123,7 @@ def request_for(model: Loaded, source: str, constraints: Constraints) -> Request
     if len(pieces) > limit:
         raise TooLong(
             f"the source has {len(pieces)} pieces and this model takes {limit}; "
-            "give one sentence at a time"
+            "cut it into shorter sentences"
         )
     if not pieces and constraints.require:
         raise LexmapError("there are required terms, but the source is empty")

@@ -21,22 +21,22 @@ def search_constraints(model: Loaded, constraints: Constraints) -> Constraints:
     target = model.target
     if not isinstance(target, MosesSegmenter) or not constraints:
         return constraints
-    cased, speller = _cased(target, constraints), speller_of(target.vocabulary)
+    asked, speller = cased(model, constraints), speller_of(target.vocabulary)
 
     def spellings(phrase: str) -> list[str]:
         forms = [respelt(phrase, f) for f in target.spellings(phrase) if len(f) <= MAX_TERM_LENGTH]
         return [form for form in forms if not speller.fault(form)] or forms[:1]
 
     require, needed = [], []
-    for term in cased.require:
-        allowed = [phrase for phrase in alternatives(term) if not _holds(phrase, cased.forbid)]
+    for term in asked.require:
+        allowed = [phrase for phrase in alternatives(term) if not _holds(phrase, asked.forbid)]
         needed += [form for phrase in allowed for form in spellings(phrase)]
         # A term that holds a ban stays as typed, for the search to refuse in the user's words.
         require.append([form for phrase in allowed for form in spellings(phrase)] or term)
     # `a/b` and `a / b` read alike to the search. If one is required, spacing keeps the other out.
     forbid = [
         form
-        for ban in cased.forbid
+        for ban in asked.forbid
         for form in dict.fromkeys([ban, *spellings(ban)])
         if not any(holds(phrase, form) for phrase in needed)
     ]
@@ -49,21 +49,23 @@ def final_hypotheses(
     """The hypotheses as raw text, with their `terms`. `constraints` are the user's."""
     target = model.target
     if isinstance(target, MosesSegmenter):
-        constraints = _cased(target, constraints)
+        constraints = cased(model, constraints)
         texts = [spaced_text(target.detokenized(each.tokens), constraints) for each in found]
         found = [replace(each, text=text) for each, text in zip(found, texts, strict=True) if text]
     return with_terms(found, constraints, checked)
 
 
-def _cased(target: MosesSegmenter, constraints: Constraints) -> Constraints:
-    if not target.lowercase:
+def cased(model: Loaded, constraints: Constraints) -> Constraints:
+    """In small letters, for a model that writes no others."""
+    target = model.target
+    if not isinstance(target, MosesSegmenter) or not target.lowercase:
         return constraints
 
-    def cased(phrases: Sequence[str]) -> list[str]:
+    def small(phrases: Sequence[str]) -> list[str]:
         return [respelt(phrase, target.cased(phrase)) for phrase in phrases]
 
-    require = [cased(alternatives(term)) for term in constraints.require]
-    return Constraints(require, cased(constraints.forbid), constraints.ordered)
+    require = [small(alternatives(term)) for term in constraints.require]
+    return replace(constraints, require=require, forbid=small(constraints.forbid))
 
 
 def _holds(phrase: str, bans: Sequence[str]) -> bool:

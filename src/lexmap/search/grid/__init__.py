@@ -32,8 +32,10 @@ def _run(
     step = stepper_for(problems)
     blocks = options.no_stutter and not first.last_try  # So blocking never costs a term.
     blockings = [blocking_for(problem.constraints) for problem in problems] if blocks else None
-    limits = [problem.limit for problem in problems]
-    return grid_search(step, first.vocabulary, automata, limits, options, blockings, **variant)
+    limits, most = [p.limit for p in problems], [p.most for p in problems]
+    return grid_search(
+        step, first.vocabulary, automata, limits, options, blockings, most=most, **variant
+    )
 
 
 BEAM = Search("step", GridOptions, _run, checked=False, batched=True)

@@ -18,6 +18,7 @@ from lexmap.constraints.automaton import (
     advance,
     bank_count,
     moves,
+    needed_at_start,
     offers,
     state_info,
 )
@@ -26,6 +27,7 @@ from lexmap.jit import compiled
 from lexmap.lattice.sums import Floats, Ints
 from lexmap.records import Hypothesis
 from lexmap.search.beams import Beams, hypothesis, new_beams, offer, ranked
+from lexmap.search.room import stretched
 from lexmap.search.stutter import CLEAN, NO_BLOCKING, STUTTERED, TRAIL, Blocking, follow
 from lexmap.stopping import Stop, stoppable
 from lexmap.text.vocabulary import Vocabulary
@@ -49,14 +51,16 @@ def grid_search(
     blockings: Sequence[Blocking] | None = None,
     greedy: bool = False,
     shared: bool = False,
+    most: Sequence[int] = (),
 ) -> list[list[Hypothesis]]:
     """Each sentence's outputs of up to `limits` tokens, best first; none if the search found none.
 
     There is one call of `step` for each length, for all banks of all sentences. With `shared`,
-    the banks share one beam's width.
+    the banks share one beam's width. A limit that would cut an output short grows, up to `most`.
     """
     width, exponent = 1 if greedy else options.beam, options.length_exponent
-    sentences = zip(automata, limits, blockings or [NO_BLOCKING] * len(limits), strict=True)
+    blockings = blockings or [NO_BLOCKING] * len(limits)
+    sentences = zip(automata, limits, most or limits, blockings, strict=True)
     grids = [
         _Grid(*sentence, vocabulary.eos, width, exponent, greedy, shared) for sentence in sentences
     ]
@@ -85,12 +89,13 @@ class _Grid:
     """One sentence's search."""
 
     def __init__(
-        self, automaton: Automaton, limit: int, blocking: Blocking, eos: int,
+        self, automaton: Automaton, limit: int, most: int, blocking: Blocking, eos: int,
         width: int, exponent: float, greedy: bool, shared: bool,
     ) -> None:  # fmt: skip
         self.blocking, self.trails = blocking, np.empty((0, TRAIL), np.int64)
         self.automaton, self.limit, self.eos = automaton, limit, eos
         self.width, self.exponent, self.greedy, self.shared = width, exponent, greedy, shared
+        self.usual, self.most, self.margin = limit, most, needed_at_start(automaton) + 1
         self.finished = new_beams(1, self.width)
         self.prefixes = np.array([[0], [0], [START]])  # Rows: parents, tokens, states.
         self.logprobs = np.zeros(1)
@@ -108,6 +113,8 @@ class _Grid:
             self.trails = stoppable(words.size * TRAIL, _block, *given)
         if self.exponent and self.finished.sizes[0] == self.width:
             totals[logprobs[:, 0] > _SURELY_ENDS, 1:] = -np.inf
+        if self.limit < self.most:
+            self._stretch(length, logprobs)
         self.prefixes, self.logprobs, self.asked = stoppable(
             words.size * ADVANCE_STEPS, _grow,
             self.automaton, self.prefixes[2], words, totals, self.finished,
@@ -115,14 +122,30 @@ class _Grid:
         )  # fmt: skip
         return self.prefixes
 
+    def _stretch(self, length: int, logprobs: NDArray[np.floating]) -> None:
+        """Raise the limit before it tells, unless the likeliest prefix has once wanted to end.
+
+        After that, more room would only let a prefix ramble on to put off a term.
+        """
+        row = int(self.logprobs.argmax())
+        if length and not logprobs[row].argmax():
+            self.most = self.limit
+        elif length + self.margin >= self.limit:
+            prefix, logprob = self._ids(row, length), self.logprobs[row]
+            self.limit = stretched(self.limit, self.usual, self.most, prefix, logprob)
+
+    def _ids(self, row: int, length: int) -> list[int]:
+        ids = []
+        for prefixes, _ in self.history[length:0:-1]:
+            ids.append(prefixes[1, row])
+            row = prefixes[0, row]
+        return ids[::-1]
+
     def hypotheses(self, vocabulary: Vocabulary) -> list[Hypothesis]:
         found = []
         for row, length, _ in self.finished.entries[0, : self.finished.sizes[0]].tolist():
-            logprob, ids = self.history[length][1][row], []
-            for prefixes, _ in self.history[length:0:-1]:
-                ids.append(prefixes[1, row])
-                row = prefixes[0, row]
-            found.append(hypothesis(vocabulary, ids[::-1], logprob, self.exponent))
+            logprob = self.history[length][1][row]
+            found.append(hypothesis(vocabulary, self._ids(row, length), logprob, self.exponent))
         return ranked(found)
 
 

@@ -31,7 +31,8 @@ def _by_step(problems: Sequence["Problem"], options: TruncatedOptions) -> list[l
 
     first, automata = problems[0], [problem.automaton for problem in problems]
     step = stepper_for(problems)
-    return sample_search(step, first.vocabulary, automata, [p.limit for p in problems], options)
+    limits, most = [p.limit for p in problems], [p.most for p in problems]
+    return sample_search(step, first.vocabulary, automata, limits, options, most)
 
 
 def _by_lattice(problem: "LatticeProblem", options: SampleOptions) -> list["Hypothesis"]:
@@ -41,7 +42,13 @@ def _by_lattice(problem: "LatticeProblem", options: SampleOptions) -> list["Hypo
 
 
 _LATTICE = Search(
-    "lattice", SampleOptions, _by_lattice, enforces_terms=True, checked=False, ranks_only=True
+    "lattice",
+    SampleOptions,
+    _by_lattice,
+    enforces_terms=True,
+    checked=False,
+    ranks_only=True,
+    draws=True,
 )
 SAMPLE = (
     _LATTICE,

@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexmap.constraints.automaton import START, Automaton
+from lexmap.constraints.automaton import START, Automaton, has_every_term
 from lexmap.lattice.sums import Floats
 from lexmap.models.stepper import Step
 from lexmap.records import Hypothesis
 from lexmap.search.beams import hypothesis, ranked
+from lexmap.search.room import stretched
 from lexmap.search.sample import TruncatedOptions
 from lexmap.search.sample.draws import descend, generator, running_sums
 from lexmap.search.successors import Successors
@@ -33,6 +34,7 @@ class _Prefix(NamedTuple):
     state: int
     logprob: float
     draws: int  # Draws that agree so far share a row of the model.
+    limit: int
 
 
 def sample_search(
@@ -41,26 +43,29 @@ def sample_search(
     automata: Sequence[Automaton],
     limits: Sequence[int],
     options: TruncatedOptions,
+    most: Sequence[int] = (),
 ) -> list[list[Hypothesis]]:
     """Each sentence's `options.beam` draws, repeats included, best first.
 
     `logprob` is the model's own, before any mask or cut. A draw that terms or bans lead into a dead
-    end is left out.
+    end is left out. A draw that has written its terms may go on past its limit, up to `most`.
     """
     successors = [Successors(automaton, vocabulary.eos) for automaton in automata]
     found: list[list[Hypothesis]] = [[] for _ in automata]
-    prefixes = [_Prefix(i, (), START, 0.0, options.beam) for i in range(len(automata))]
+    prefixes = [_Prefix(i, (), START, 0.0, options.beam, limits[i]) for i in range(len(automata))]
     parents, streams = list(range(len(automata))), []
     while prefixes:
         last = [prefix.ids[-1] if prefix.ids else vocabulary.bos for prefix in prefixes]
         everything = np.tile(np.arange(len(vocabulary)), (len(prefixes), 1))
         _, logprobs = step(np.array(parents), np.array(last), everything, 0)
         grown, parents = [], []
-        for row, (i, ids, state, logprob, draws) in enumerate(prefixes):
+        for row, (i, ids, state, logprob, draws, limit) in enumerate(prefixes):
             if not ids:
                 first = np.argsort(-logprobs[row], kind="stable")[:_FINGERPRINT]
                 streams.append(generator(options.sample_seed, np.append(first, limits[i])))
-            allowed = successors[i].allowed(state, limits[i] - len(ids))
+            if most and len(ids) + 1 >= limit and has_every_term(automata[i], state):
+                limit = stretched(limit, limits[i], most[i], ids, logprob)
+            allowed = successors[i].allowed(state, limit - len(ids))
             weights = _weights(logprobs[row], allowed, options)
             for token, count in _draw(weights, draws, streams[i]).items():
                 total = logprob + float(logprobs[row, token])
@@ -70,7 +75,7 @@ def sample_search(
                     ] * count
                 else:
                     after = successors[i].after(state, token)
-                    grown.append(_Prefix(i, (*ids, token), after, total, count))
+                    grown.append(_Prefix(i, (*ids, token), after, total, count, limit))
                     parents.append(row)
         prefixes = grown
     return [ranked(each) for each in found]

@@ -69,6 +69,7 @@ class Decoding(Settings):
 
     beam: Beam = 5
     ordered: bool = True
+    verbatim: bool = True
 
     @classmethod
     def known_keys(cls) -> list[str]:
@@ -102,6 +103,8 @@ class System(Decoding):
             raise ValueError("give either rescore or mbr")
         if self.decoder == "fairseq" and not self.only_searches:
             raise ValueError("fairseq's decoder takes no rescore, mbr or tune")
+        if self.decoder == "fairseq" and not self.verbatim:
+            raise ValueError("fairseq's decoder takes each line verbatim")
         if self.rescore and self.rescore.model == self.model:
             raise ValueError(f"rescore.model: {self.model} made this list; name another model")
         if not self.ordered and not self.terms:
@@ -128,6 +131,8 @@ class System(Decoding):
         ordered = (self if "ordered" in self.model_fields_set else shared).ordered
         keys = {key: getattr(self, key) for key in System.model_fields}
         keys |= {"search": search.name, "ordered": ordered or not self.terms, "beam": 1}
+        if "verbatim" not in self.model_fields_set and self.decoder != "fairseq":
+            keys["verbatim"] = shared.verbatim
         done = System(**keys | options)
         if self.stage and done.beam == 1:
             raise LexmapError(f"{'rescore' if self.rescore else 'mbr'} has no effect at beam 1")

@@ -162,7 +162,9 @@ def _lattice_top(lattice: Lattice, request: Request, options: dict[str, Any]) ->
 def _top(
     translator: Translator, source: str, constraints: Constraints, options: dict[str, Any]
 ) -> Hypothesis:
-    (outcome,) = translator.translate([source], [constraints], errors="return", **options)
+    (outcome,) = translator.translate(
+        [source], [constraints], errors="return", verbatim=True, **options
+    )
     if isinstance(outcome, LexmapError):
         raise outcome
     return outcome[0]

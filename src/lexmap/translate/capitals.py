@@ -1,0 +1,59 @@
+"""Giving a sentence in capitals its usual case, as models have seldom seen anything else."""
+
+from collections.abc import Callable, Sequence
+
+import regex
+
+from lexmap.text.sentences import Span
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_IS_A_SUFFIX = regex.compile(r"(?<=\p{L}['’])\p{L}{1,2}\b")
+_RUN = regex.compile(r"\p{Lu}{2}")
+_MOSTLY = 0.7
+_NO_VOWEL = regex.compile(r"[B-DF-HJ-NP-TV-XZ]+\Z")
+_ACRONYM = 4  # The most letters that one has.
+
+
+def is_in_capitals(text: str) -> bool:
+    """A few small letters do not count, as in `HOLDS 5 kg AT MOST`."""
+    capitals = sum(map(str.isupper, text)) if _RUN.search(text) else 0
+    return capitals > 0 and capitals >= _MOSTLY * (capitals + sum(map(str.islower, text)))
+
+
+def in_usual_case(
+    text: str, pieces: Callable[[str], Sequence[int]], kept: Sequence[Span], language: str
+) -> str:
+    """Each word in the case in which the model's vocabulary knows it best.
+
+    Args:
+        text: A sentence in capitals.
+        pieces: The ids of a word's pieces. Vocabularies list frequent pieces first.
+        kept: Spans that stay as they are.
+        language: The code of the sentence's language.
+    """
+    first = _WORD.search(text)
+
+    def usual(found: regex.Match[str]) -> str:
+        word = found[0]
+        stays = any(start < found.end() and found.start() < end for start, end in kept)
+        if stays or not word.isupper() or any(map(str.isdigit, word)):
+            return word
+        small = (word.replace("I", "ı") if language in ("tr", "az") else word).replace("İ", "i")
+        forms = [small.lower(), word[0] + small.lower()[1:], word]
+        if _IS_A_SUFFIX.match(text, found.start()):
+            return forms[0]
+        if (word, language) == ("I", "en"):
+            return word
+        cut = {form: pieces(form) for form in forms}
+        if whole := [form for form in forms if len(cut[form]) == 1]:
+            best = min(whole, key=lambda form: cut[form][0])
+        elif len(word) <= _ACRONYM and (
+            len(cut[word]) < len(cut[forms[0]]) or _NO_VOWEL.match(word)
+        ):
+            best = word
+        else:
+            best = min(forms[:2], key=lambda form: len(cut[form]))
+        opens = first is not None and found.start() == first.start()
+        return forms[1] if opens and best == forms[0] else best
+
+    return _WORD.sub(usual, text)

@@ -1,0 +1,145 @@
+"""What goes from a sentence into its translation unchanged, and the word that stands in for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import regex
+
+from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
+from lexmap.text.protected import Protected
+from lexmap.translate.alphabet import Alphabet
+
+_UNIT = regex.compile(rf"{WORD_CHARACTER}+|\X")
+_LETTER = regex.compile(r"\p{L}")
+_LANGUAGE = regex.compile(rf"{WORD_CHARACTER}|[{UNSPACED}]")
+_WORD_CHARACTER = regex.compile(WORD_CHARACTER)
+_OPENS = regex.compile(r"[\s\p{Ps}]")
+_CLOSES = regex.compile(r"[\s\p{Pe}\p{Terminal_Punctuation}]")
+_UNNUMBERED = re.compile(r"%(?![\d]+\$|[({%]|L?\d\Z|\w+%)|\{[:!}]")
+# Models copy a letter with a number. The first of these that the sentence does not use is taken.
+_LETTERS = "XZQYWV"
+
+
+class Carried(NamedTuple):
+    """A span of the source.
+
+    Attributes:
+        text: What comes back in place of the stand-in.
+        stand_in: What the model reads, and should write.
+        respelt: The stand-in is the same word in plainer letters, and so may take an ending.
+        required: Without this, the model is free to translate the stand-in.
+        tags: Those that it holds. They must stay well nested.
+        positional: It holds a placeholder that is filled by its position, as `%s` is.
+        joins: Whether it is joined to the word before it, and to the word after it.
+    """
+
+    start: int
+    end: int
+    text: str
+    stand_in: str = ""
+    respelt: bool = False
+    required: bool = True
+    tags: tuple[str, ...] = ()
+    positional: bool = False
+    joins: tuple[bool, bool] = (False, False)
+
+
+def stand_ins(taken: str) -> Iterator[str]:
+    """Words like `X1`, of which `taken` holds none."""
+    free = (c for c in _LETTERS if not re.search(rf"{c}\s?\d", taken, re.IGNORECASE))
+    letter = next(free, _LETTERS)
+    return (f"{letter}{number}" for number in count(1))
+
+
+def find_carried(
+    text: str,
+    protected: Sequence[Protected],
+    alphabet: Alphabet,
+    terms: Sequence[str],
+    names: Iterator[str],
+) -> list[Carried]:
+    """In the order of the text. Neighbours are one, unless one of `terms` needs them apart."""
+    merged: list[Carried] = []
+    for span in _spans(text, protected, alphabet, " ".join(terms)):
+        if merged and _are_one(text, last := merged[-1], span, terms):
+            merged[-1] = last._replace(
+                end=span.end,
+                text=text[last.start : span.end],
+                tags=last.tags + span.tags,
+                positional=last.positional or span.positional,
+            )
+        else:
+            merged.append(span)
+    return [
+        span if span.respelt else span._replace(stand_in=next(names), joins=_joins(text, span))
+        for span in merged
+    ]
+
+
+def _spans(
+    text: str, protected: Sequence[Protected], alphabet: Alphabet, terms: str
+) -> Iterator[Carried]:
+    done = 0
+    for start, end, kind in [*protected, Protected(len(text), len(text), "code")]:
+        for unit in _UNIT.finditer(text, done, start):
+            if not alphabet.is_usual(unit[0]) and (span := _unusual(unit, alphabet, terms)):
+                yield span
+        if own := text[start:end]:
+            positional = kind == "placeholder" and _UNNUMBERED.match(own) is not None
+            yield Carried(start, end, own, tags=(own,) * (kind == "tag"), positional=positional)
+        done = end
+
+
+def _unusual(unit: regex.Match[str], alphabet: Alphabet, terms: str) -> Carried | None:
+    word, plain = unit[0], alphabet.respelt(unit[0])
+    if plain is None:
+        return Carried(*unit.span(), word)
+    is_name = not word.islower() and word.lower() != word
+    if not is_name and alphabet.reads(word) and word not in terms:
+        return None
+    # `Müller` and `Muller` in one sentence could not be told apart afterwards.
+    if is_name and plain in f"{unit.string} {terms}":
+        return Carried(*unit.span(), word)
+    return Carried(*unit.span(), word, plain, True, is_name and alphabet.writes(plain))
+
+
+def _are_one(text: str, first: Carried, second: Carried, terms: Sequence[str]) -> bool:
+    gap = text[first.end : second.start]
+    if first.respelt or second.respelt or _LETTER.search(gap):
+        return False
+    if any(first.text in term or second.text in term or term in gap for term in terms):
+        return False
+    enclosed = first.tags and second.text.startswith("</") and not first.tags[-1].startswith("</")
+    return bool(enclosed) or gap == " " or " " not in gap
+
+
+def _joins(text: str, span: Carried) -> tuple[bool, bool]:
+    """In a script without spaces all is joined, which says nothing about the translation."""
+    before, after = text[: span.start][-1:], text[span.end :][:1]
+    return (
+        bool(_WORD_CHARACTER.match(before) or (before.strip() and span.text.startswith("</"))),
+        bool(_WORD_CHARACTER.match(after) or (after.strip() and _opens(span))),
+    )
+
+
+def _opens(span: Carried) -> bool:
+    last = span.tags[-1] if span.tags else "</"
+    return span.text.endswith(last) and not last.startswith(("</", "]", "}")) and "/>" not in last
+
+
+def with_stand_ins(text: str, carried: Sequence[Carried]) -> str:
+    """The sentence as the model is to read it, where each stand-in is a word of its own."""
+    parts, done = [], 0
+    for span in carried:
+        before, after = text[: span.start][-1:], text[span.end :][:1]
+        if span.respelt:
+            apart = False, False
+        elif span.tags:
+            apart = not _OPENS.match(before), not _CLOSES.match(after)
+        else:
+            apart = bool(_LANGUAGE.match(before)), bool(_LANGUAGE.match(after))
+        parts += [text[done : span.start], " " * apart[0], span.stand_in, " " * apart[1]]
+        done = span.end
+    return " ".join("".join([*parts, text[done:]]).split())

@@ -1,0 +1,109 @@
+"""Putting back into an output what its stand-ins stand for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from lexmap.records import TermSpan
+from lexmap.text.normalize import UNSPACED
+from lexmap.translate.carried import Carried
+
+# A span of the output, and what replaces it.
+Slot = tuple[int, int, Carried]
+
+_GAP = regex.compile(rf"\A|(?= )|(?<=[{UNSPACED}])(?=\w)|(?=(?<!\p{{P}})\p{{P}}*\Z)")
+_JOINT_BEFORE, _JOINT_AFTER = re.compile(r" \Z|(?<=\w)-\Z"), re.compile(r"\A |\A-(?=\w)")
+_TAG = re.compile(r"<(/?)([^\s<>/]+)[^<>]*>")
+_SURPLUS = Carried(0, 0, "", joins=(True, False))
+
+
+def _written(text: str, carried: Sequence[Carried]) -> Iterator[re.Match[str]]:
+    """The stand-ins in an output, and any more like `X1` that the model made up."""
+    patterns = {
+        rf"\b{re.escape(span.stand_in)}(?=\w{{0,2}}\b)"
+        if span.respelt
+        else rf"{span.stand_in.rstrip('0123456789')}\d+"
+        for span in carried
+        if not span.respelt or span.stand_in[:1].isalpha()
+    }
+    longest_first = "|".join(sorted(patterns, key=lambda each: (-len(each), each)))
+    return re.finditer(longest_first or "(?!)", text, re.IGNORECASE)
+
+
+def missing(text: str, carried: Sequence[Carried]) -> list[Carried]:
+    """Those that are required, and whose stand-in the output lacks."""
+    seen, lacking = Counter(found[0].lower() for found in _written(text, carried)), []
+    for span in carried:
+        seen[span.stand_in.lower()] -= span.required
+        lacking += [span] if span.required and seen[span.stand_in.lower()] < 0 else []
+    return lacking
+
+
+def with_inserted(text: str, stand_in: str, source: str, terms: Sequence[TermSpan]) -> str:
+    """With `stand_in` between two words, as far in as it stands in `source`, but in no term."""
+    gaps = [gap.start() for gap in _GAP.finditer(text)]
+    free = [gap for gap in gaps if not any(term.start < gap < term.end for term in terms)]
+    before, _, after = source.partition(stand_in)
+    share = len(before) / (len(before) + len(after.rstrip(".!?。")) or 1)
+    place = min(free or [len(text)], key=lambda gap: abs(gap - share * len(text)))
+    space = " " if text[place : place + 1].isalnum() else ""
+    return f"{text[:place]} {stand_in}{space}{text[place:]}".strip()
+
+
+def restored(
+    text: str, carried: Sequence[Carried], terms: Sequence[Slot], held: Sequence[Carried]
+) -> str:
+    """`terms` put the user's own terms back. They bring with them the spans that are `held`."""
+    waiting: dict[str, list[Carried]] = defaultdict(list)
+    slots = list(terms)
+    for span in carried:
+        waiting[span.stand_in.lower()] += [] if span in held else [span]
+    words = {span.stand_in.lower(): span for span in carried if span.respelt}
+    for found in _written(text, carried):
+        if not any(start <= found.start() < end for start, end, _ in terms):
+            left, word = waiting[found[0].lower()], words.get(found[0].lower())
+            span = left.pop(0) if left else word or _SURPLUS
+            slots.append((*found.span(), _cased_as(found[0], span) if word else span))
+    slots.sort(key=lambda slot: slot[0])
+
+    output, done, joined = "", 0, False
+    spans = [*_in_order([span for _, _, span in slots]), Carried(0, 0, "")]
+    for (start, end, _), span in zip([*slots, (len(text), 0, _SURPLUS)], spans, strict=True):
+        between = _JOINT_AFTER.sub("", text[done:start]) if joined else text[done:start]
+        output += (_JOINT_BEFORE.sub("", between) if span.joins[0] else between) + span.text
+        done, joined = end, span.joins[1]
+    return " ".join(output.split())
+
+
+def _cased_as(written: str, span: Carried) -> Carried:
+    """`jalapeño` as a noun of German has a capital. A word that is forbidden stays respelt."""
+    text = span.text or written
+    return span._replace(text=text[0].title() + text[1:] if written[0].isupper() else text)
+
+
+def _in_order(spans: list[Carried]) -> list[Carried]:
+    """Tags that would not nest, and placeholders such as `%s`, get the source's order back."""
+
+    def reordered(chosen: list[int]) -> list[Carried]:
+        moved = dict(zip(chosen, sorted(spans[i] for i in chosen), strict=True))
+        return [moved.get(i, span) for i, span in enumerate(spans)]
+
+    mixed = any(span.tags and span.positional for span in spans)
+    spans = reordered([i for i, s in enumerate(spans) if s.positional or (mixed and s.tags)])
+    as_in_source = reordered([i for i, span in enumerate(spans) if span.tags])
+    stays = not mixed and _unpaired(spans) == _unpaired(as_in_source)
+    return spans if stays else as_in_source
+
+
+def _unpaired(spans: Sequence[Carried]) -> list[str]:
+    """The tags that are left when each that closes has taken away the one that it closes."""
+    left: list[str] = []
+    for tag in (tag for span in spans for tag in span.tags if not tag.endswith("/>")):
+        name = found[1] + found[2] if (found := _TAG.fullmatch(tag)) else tag
+        if left and name == f"/{left[-1]}":
+            left.pop()
+        else:
+            left.append(name)
+    return left

@@ -1,0 +1,27 @@
+import pytest
+
+from lexmap.text.protected import protected_spans
+from lexmap.text.sentences import sentence_spans
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("en", "Dr. J. K. Rao came at 5 p.m. |He paid $3.50, e.g. for tea. |Why? |No idea!"),
+        ("en", "Use approx. 5 kg, see Fig. 3 and ask Yahoo! about it."),
+        ("en", '"Why?" she asked. |He said "Stop. |Go now." |(It works. |Really.) |Yes.'),
+        ("en", "shut the lid. |press the button."),
+        ("en", "SHUT THE LID. |PRESS THE BUTTON."),
+        ("en", "1. |Shut it. |2. |Lock it."),
+        ("en", "Run `a. B` or visit example.org. |{name} will help."),
+        ("en", "<b>Shut it.</b>|<i>Lock</i> it.|<br>|Done"),
+        ("de", "Am 3. Oktober kam z. B. Frau Dr. Roth. |Sie ging."),
+        ("fr", "Il dit « Fin. » |Puis il part."),
+        ("zh", "今天下雨。|“明天晴！”|好吗？"),
+        ("hi", "यह घर है। |वह पेड़ है।"),
+    ],
+)
+def test_sentences(language, marked):
+    text = marked.replace("|", "")
+    spans = sentence_spans(text, language, protected_spans(text))
+    assert [text[start:end] for start, end in spans] == [s.strip() for s in marked.split("|")]
