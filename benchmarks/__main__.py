@@ -14,6 +14,7 @@ from lexmap.study.timing import machine
 NAMES = [
     "fairseq",
     "t5",
+    "lines",
     "training",
     "pruning",
     "growth",
