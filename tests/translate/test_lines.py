@@ -80,6 +80,7 @@ def test_what_the_model_drops_is_put_back(search):
         ("A <b>cat</b> of <i>oil</i> is", "X3 öl X4 X1 Katze X2", "<i>öl</i> <b>Katze</b>"),
         ("The {a} is", "Die X1 ist X1 X7.", "Die {a} ist."),
         ("The <b>cat</b> is", "Die X1-Katze X2", "Die <b>Katze</b>"),
+        ("The <b>5a</b> cat", "Die X1 5a X2-Katze", "Die <b>5a</b> Katze"),
         ("The cat of Dvořák", "Dvoraks Katze", "Dvořáks Katze"),
         ("The piñata", "Die Pinata", "Die Piñata"),
         ("The piñata", "Die Katze", "Die Katze"),

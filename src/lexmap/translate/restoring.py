@@ -16,7 +16,8 @@ Slot = tuple[int, int, Carried]
 _GAP = regex.compile(rf"\A|(?= )|(?<=[{UNSPACED}])(?=\w)|(?=(?<!\p{{P}})\p{{P}}*\Z)")
 _JOINT_BEFORE, _JOINT_AFTER = re.compile(r" \Z|(?<=\w)-\Z"), re.compile(r"\A |\A-(?=\w)")
 _TAG = re.compile(r"<(/?)([^\s<>/]+)[^<>]*>")
-_SURPLUS = Carried(0, 0, "", joins=(True, False))
+_NOTHING = Carried(0, 0, "")
+_SURPLUS = _NOTHING._replace(joins=(True, False))
 
 
 def _written(text: str, carried: Sequence[Carried]) -> Iterator[re.Match[str]]:
@@ -68,12 +69,16 @@ def restored(
             slots.append((*found.span(), _cased_as(found[0], span) if word else span))
     slots.sort(key=lambda slot: slot[0])
 
-    output, done, joined = "", 0, False
-    spans = [*_in_order([span for _, _, span in slots]), Carried(0, 0, "")]
-    for (start, end, _), span in zip([*slots, (len(text), 0, _SURPLUS)], spans, strict=True):
-        between = _JOINT_AFTER.sub("", text[done:start]) if joined else text[done:start]
-        output += (_JOINT_BEFORE.sub("", between) if span.joins[0] else between) + span.text
-        done, joined = end, span.joins[1]
+    output, done, last = "", 0, _NOTHING
+    spans = [*_in_order([span for _, _, span in slots]), _NOTHING]
+    for (start, end, _), span in zip([*slots, (len(text), 0, _NOTHING)], spans, strict=True):
+        between = text[done:start]
+        # A model takes a stand-in for a name, and may join it to a word with a hyphen.
+        if last.joins[1] or last.tags:
+            between = _JOINT_AFTER.sub("" if last.joins[1] else " ", between)
+        if span.joins[0] or span.tags:
+            between = _JOINT_BEFORE.sub("" if span.joins[0] else " ", between)
+        output, done, last = output + between + span.text, end, span
     return " ".join(output.split())
 
 
