@@ -18,16 +18,19 @@ hypothesis.settings.load_profile("seeded")
 
 
 # What runs on one worker, the longest first. Any other folder is a group too, and follows these.
+# The second needs no compiled loops, so it does not wait while the first compiles them.
 GROUPS = [
     "workflow",
+    "metrics",
     "fairseq",
     "lineage/test_random_changes.py",
     "workflow/test_slurm.py",
     "lineage",
-    "metrics",
     "install",
     "workflow/test_plugin.py",
 ]
+# It would otherwise build COMET's stand-ins a second time, on the other worker.
+GUESTS = {"score/test_score_neural.py": "metrics"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -36,7 +39,7 @@ def pytest_collection_modifyitems(config, items):
 
     def group_of(item):
         path = item.path.relative_to(config.rootpath / "tests")
-        return str(path) if str(path) in GROUPS else path.parts[0]
+        return str(path) if str(path) in GROUPS else GUESTS.get(str(path), path.parts[0])
 
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item).replace("/", ".")))

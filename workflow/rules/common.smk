@@ -3,7 +3,8 @@
 import re
 
 from lexmap.study.calls import ADOPTS, Call
-from lexmap.study.paths import EACH_SEED, benchmark_of, beside, log_of
+from lexmap.study.job_files import benchmark_of, beside, log_of
+from lexmap.study.paths import EACH_SEED
 
 PATHS = STUDY.paths
 OUT = str(PATHS.root)

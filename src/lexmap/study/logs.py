@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, TextIO, cast
 
 from lexmap.errors import LexmapError, OutOfMemory, exit_on_error
-from lexmap.study.paths import log_of
+from lexmap.study.job_files import log_of
 from lexmap.training.interrupts import Interrupted
 
 _REFUSED = " refused: "

@@ -14,9 +14,9 @@ from typing import Any
 from lexmap.errors import LexmapError
 from lexmap.revision import modules, revision_of
 from lexmap.study.calls import Task
+from lexmap.study.job_files import beside, record_of
 from lexmap.study.lineage.checksums import Checksums, digest, files_of, stamp
 from lexmap.study.lineage.record import Record
-from lexmap.study.paths import beside, record_of
 
 
 @dataclass

@@ -7,9 +7,9 @@ import pandas as pd
 
 from lexmap.analysis.tables import table
 from lexmap.models.family import read_description
+from lexmap.study.job_files import record_of
 from lexmap.study.lineage.checksums import Checksums
 from lexmap.study.lineage.record import Record
-from lexmap.study.paths import record_of
 from lexmap.training.code import UNKNOWN, revision_of_trainer
 
 Trained = tuple[tuple[str, str, int], Path, dict[str, Path]]
