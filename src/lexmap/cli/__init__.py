@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         cause = f"could not write {error.filename or 'the output'}: {error.strerror}"
     except KeyboardInterrupt:
+        gc.freeze()  # Looking for garbage among PyTorch's objects would delay the exit by a second.
         return 130
     print(f"lexmap: {cause}", file=sys.stderr)
     return 2
