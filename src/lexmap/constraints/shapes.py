@@ -49,6 +49,7 @@ def contexts(view: View) -> NDArray[np.int64]:
     return np.repeat(np.array(rows, np.int64), KINDS, 0)
 
 
+@functools.cache
 def in_contexts(spoilers: int, only_opening: bool) -> int:
     """The contexts, as bits, in which a phrase does not start."""
     elsewhere = ~(-1 << KINDS) if only_opening else spoilers

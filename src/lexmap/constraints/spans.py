@@ -100,6 +100,8 @@ def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | No
 
 def _term_spans(text: Text, constraints: Constraints) -> tuple[TermSpan, ...] | None:
     options = [_options(text, term) for term in constraints.require]
+    if len(options) == 1 and options[0] and type(options[0][0].term) is not Stem:
+        return (options[0][0],)
     order = list(range(len(options)))
     if not constraints.ordered:  # Those with the least choice go first, which spares most retries.
         order.sort(key=lambda i: len(options[i]))

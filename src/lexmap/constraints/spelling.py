@@ -21,6 +21,7 @@ _SPACES = re.compile(r"\s+")
 _LAST = chr(sys.maxunicode)
 
 
+@functools.lru_cache(maxsize=10_000)
 def as_read(phrase: str) -> str:
     """The characters of `phrase` that the automaton reads."""
     return " ".join(plain(phrase).split())

@@ -37,9 +37,10 @@ def find(text: str, entries: Container[str], any_first_letter: bool = False) -> 
     first = next((i for i, letter in enumerate(read.key) if letter.isalnum()), -1)
 
     def look_up(start: int, end: int) -> tuple[str, ...]:
-        span = text[slice(*read.span(start, end))]
-        small = span[0].lower() + span[1:] if any_first_letter and start == first else span
-        return tuple(entry for entry in dict.fromkeys([span, small]) if entry in entries)
+        span = read.key[start:end] if read.key == text else text[slice(*read.span(start, end))]
+        small = span[0].lower() + span[1:] if start == first and any_first_letter else span
+        found = (span,) if span in entries else ()
+        return (*found, small) if small != span and small in entries else found
 
     found = matching.find(read, matching.spans(read, _LONGEST, len(text)), look_up)
     return [Match(*read.span(*each[:2]), (entry,)) for each in found for entry in each.entries]

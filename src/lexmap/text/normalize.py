@@ -25,5 +25,5 @@ def normalize(text: str) -> str:
 
     Case, quotation marks and full-width punctuation stay as they are.
     """
-    visible = text if text.isascii() else _INVISIBLE.sub("", text)
+    visible = text if text.isprintable() else _INVISIBLE.sub("", text)
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible).strip())

@@ -7,7 +7,7 @@ particles, and the words of scripts without spaces.
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -58,10 +58,13 @@ class Text:
         self._ends: Sequence[int] = range(1, len(text) + 1)
         if skipped or len(self.key) != len(text):
             self.key, self._starts, self._ends = _aligned(text, skipped)
-        spans = protected_spans(text) if protect else []
-        self.protected = [(self.place_of(start), self.place_of(end)) for start, end, _ in spans]
-        self.limits = {0, len(self.key), *(place for span in self.protected for place in span)}
-        self._hidden = {i for start, end in self.protected for i in range(start + 1, end)}
+        self.protected: list[Span] = []
+        self.limits = {0, len(self.key)}
+        self._hidden: set[int] = set()
+        for start, end, _ in protected_spans(text) if protect else ():
+            self.protected.append(span := (self.place_of(start), self.place_of(end)))
+            self.limits.update(span)
+            self._hidden.update(range(span[0] + 1, span[1]))
 
     def place_of(self, index: int) -> int:
         """From an index of the text to a place of the key."""
@@ -89,17 +92,18 @@ class Text:
         With `opening`, only where a sentence starts with it.
         """
         term, unmarked = folded(term).strip(), self.without_access_keys()
-        found = list(self._find(term, stem, opening))
-        if unmarked is self:
-            return found
-        return sorted({*found, *unmarked._find(term, stem, opening)})
+        found = self._find(term, stem, opening)
+        return found if unmarked is self else sorted({*found, *unmarked._find(term, stem, opening)})
 
-    def _find(self, term: str, stem: bool, opening: bool) -> Iterator[Span]:
-        for start in words.find_all(self.key, term) if term else ():
-            if self.is_whole(start, start + len(term), stem) and (
-                not opening or words.place_at_end(self.masked[:start]) == words.OPENING
-            ):
-                yield self.span(start, start + len(term))
+    def _find(self, term: str, stem: bool, opening: bool) -> list[Span]:
+        if not term or term not in self.key:
+            return []
+        return [
+            self.span(start, start + len(term))
+            for start in words.find_all(self.key, term)
+            if self.is_whole(start, start + len(term), stem)
+            and (not opening or words.place_at_end(self.masked[:start]) == words.OPENING)
+        ]
 
     def end_of_word(self, index: int) -> int:
         """The index of the text at which a stem that reaches `index` has had its ending."""

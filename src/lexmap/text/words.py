@@ -46,6 +46,8 @@ _ALIKE = {**dict.fromkeys("’‘ʼ´′׳", "'"), **dict.fromkeys("‐‑", "-"
 _WIDTHS = r"[[\p{dt=Wide}\p{dt=Narrow}]--[\p{Terminal_Punctuation}\p{Ps}\p{Pe}]]"
 VARIANT = regex.compile(rf"(?V1)[{''.join(_ALIKE)}{_WIDTHS}\p{{Default_Ignorable_Code_Point}}]")
 _SPACES = re.compile("  +")
+# Most European text has none of these, which is much quicker to find out.
+_UNUSUAL = re.compile("[\xad´İı\u02b0-\U0010ffff]")
 
 _SIGN_OF_NUMBER = regex.compile(r"[\p{Currency_Symbol}%‰°§№]")
 _CURRENCY = re.compile("USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD")
@@ -78,7 +80,9 @@ def is_of(character: str, among: int) -> bool:
 
 def plain(text: str) -> str:
     """With one apostrophe, one hyphen and one width, and without what is invisible."""
-    return text if text.isascii() else VARIANT.sub(lambda found: _plain(found[0]), text)
+    if text.isascii() or not _UNUSUAL.search(text):
+        return text
+    return VARIANT.sub(lambda found: _plain(found[0]), text)
 
 
 @functools.cache
@@ -152,14 +156,15 @@ def place_at_end(text: str, place: int = OPENING) -> int:
     return place
 
 
-def capitals(term: str) -> list[str]:
+@functools.lru_cache(maxsize=10_000)
+def capitals(term: str) -> tuple[str, ...]:
     """How a term in small letters opens a sentence, and then how it does in Turkish if that
     differs. There is none for `iPhone`."""
     first = next((i for i, letter in enumerate(term) if is_of(letter, SPACED | UNSPACED)), 0)
     if not (term[first].islower() and term[first:].split()[0].islower()):
-        return []
+        return ()
     letters = [term[first].title(), *"İ" * (term[first] == "i")]
-    return [term[:first] + letter + term[first + 1 :] for letter in letters]
+    return tuple(term[:first] + letter + term[first + 1 :] for letter in letters)
 
 
 _DOTLESS = str.maketrans("İIı", "iii", "\u0307")
@@ -169,8 +174,8 @@ _NO_TONOS = str.maketrans("άέήίόύώ", "αεηιουω")
 
 def caseless(text: str) -> str:
     """Spellings that may differ by case alone, in some language, have this in common."""
-    if text.isascii():
-        return text.lower()
+    if text.isascii() or not _UNUSUAL.search(text):
+        return text.casefold()
     return text.translate(_DOTLESS).casefold().translate(_NO_TONOS)
 
 
