@@ -2,16 +2,21 @@
 
 import numpy as np
 import pytest
+import torch
 from problems import lattice_of
+from toy import SIZE
 
-from lexmap import Constraints, Infeasible, Stem, decode
+from lexmap import Constraints, Infeasible, Stem, Translator, decode
 from lexmap.constraints.automaton import NEEDED, START, advance, build, state_info
 from lexmap.constraints.spans import term_spans, with_terms
 from lexmap.metrics.coverage import appears
 from lexmap.metrics.forms import bans_of, forms_of
+from lexmap.models.folder import Model
+from lexmap.models.settings import Architecture
 from lexmap.records import Hypothesis
 from lexmap.text.normalize import normalize
-from lexmap.text.vocabulary import Vocabulary
+from lexmap.text.pieces import PieceSegmenter
+from lexmap.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 
 def choosing(*outputs):
@@ -102,6 +107,11 @@ def test_a_ban_holds_with_its_accents_apart(ban, output):
     assert found[0].text == "oui"
 
 
+def test_a_space_at_the_apostrophe_does_not_get_round_a_ban():
+    lattice = choosing("▁l’ ▁eau", "▁l ▁'eau", "▁vin")
+    assert [each.text for each in decode(lattice, Constraints(forbid=["l'eau"]))] == ["vin"]
+
+
 @pytest.mark.parametrize(
     ("text", "banned"),
     [("c’est", True), ("c'\u200dest", True), ("ｃ'est", True), ("c’est\u200ca", False)],
@@ -142,6 +152,16 @@ def test_a_required_term_comes_out_as_it_was_spelt(term, output, text, form):
 def test_an_output_that_the_dictionary_rejects_is_replaced(constraints, outputs):
     (found,) = decode(choosing(*outputs), constraints, beam=1)
     assert found.tokens == outputs[1].split()
+
+
+def test_a_translator_searches_again_too():
+    """All but one of this model's words are the ban with a particle."""
+    torch.manual_seed(0)
+    pieces = PieceSegmenter([*SPECIAL_TOKENS, "▁a", *(f"▁메모{each}" for each in "를가는의도만")])
+    model = Model.new("ar", Architecture(**SIZE), pieces, pieces, "en-ko")
+    model.network.eval()
+    (found,) = Translator(model).translate(["a"], [Constraints(forbid=["메모"])], beam=2, nbest=2)
+    assert [set(each.tokens) for each in found] == [{"▁a"}] * 2
 
 
 @pytest.mark.parametrize(

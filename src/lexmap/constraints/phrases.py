@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 from lexmap.constraints.shapes import View, contexts, in_contexts, view_of
 from lexmap.constraints.spelling import Speller, as_read
 from lexmap.constraints.terms import Constraints, alternatives
-from lexmap.constraints.words import Cautious, compositions, holds, opening_forms, spoilers
+from lexmap.constraints.words import (
+    Cautious,
+    compositions,
+    evasions,
+    holds,
+    opening_forms,
+    spoilers,
+)
 from lexmap.errors import Infeasible
 from lexmap.text.words import folded
 
@@ -140,7 +147,8 @@ def _bans(constraints: Constraints, required: list[str], speller: Speller) -> li
         careful = isinstance(constraints, Cautious) and not any(
             holds(phrase, ban, careful=True) for phrase in required
         )
-        for text in compositions(ban):
+        spaced = [text for text in evasions(ban) if not any(holds(p, text) for p in required)]
+        for text in [*compositions(ban), *spaced]:
             if text not in bans and speller.writes(text):
                 bans[text] = _Phrase(BAN, text, *spoilers(ban, True, careful), ban not in anywhere)
     return list(bans.values())

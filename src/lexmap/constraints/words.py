@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 import unicodedata
 
 from lexmap.constraints.terms import Constraints, Stem, alternatives, respelt
@@ -18,6 +19,7 @@ from lexmap.text.words import (
     kinds,
 )
 
+_ELISION = re.compile(r"(?<=\w)'(?=\w)")
 _MOST_ACCENTS = 4  # Past this many, a ban's accents are either all composed or all apart.
 
 
@@ -72,6 +74,15 @@ def opening_forms(ban: str, constraints: Constraints) -> list[str]:
     forms = [respelt(ban, form) for form in capitals(ban)]
     needed = (phrase for term in constraints.require for phrase in alternatives(term))
     return [] if forms and any(holds(p, form) for p in needed for form in forms) else forms
+
+
+def evasions(ban: str) -> list[str]:
+    """The ban with a space at its apostrophes. That is no spelling of it, but what a model turns
+    to when `d'accord` is barred."""
+    whole = folded(ban)
+    if not _ELISION.search(whole):
+        return []
+    return [respelt(ban, _ELISION.sub(spaced, whole)) for spaced in ("' ", " '", " ' ")]
 
 
 @functools.lru_cache(maxsize=10_000)
