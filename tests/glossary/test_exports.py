@@ -352,3 +352,17 @@ def test_a_slip_in_a_language_cell_costs_only_its_row(load):
     glossary = load("dog,Hund,EN,DE\ncat,Katze,EN.,DE\nhen,Huhn,EN,DE\n", pair="en-de")
     assert glossary.constraints("dog cat hen") == Constraints(["Hund", "Huhn"])
     assert glossary.skipped == ["line 2: expected languages, but it is from EN. to DE"]
+
+
+@pytest.mark.parametrize("pair", ["en-de", None])
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("cat,Mieze,forbidden", Constraints([], ["Mieze"])),
+        ("term,Wort,forbidden", Constraints([], ["Wort"])),
+        ("IT,,do not translate", Constraints(["IT"])),
+        ("IT,DNT", Constraints(["IT"])),
+    ],
+)
+def test_a_first_row_with_a_mark_is_no_header(load, row, expected, pair):
+    assert load(f"{row}\n", pair=pair).constraints("a cat, a term of IT") == expected

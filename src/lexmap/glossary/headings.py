@@ -9,7 +9,8 @@ from lexmap.glossary.entries import Reading, clean
 from lexmap.glossary.marks import field_named, name_of
 from lexmap.glossary.owners import marks_under
 from lexmap.glossary.shapes import NO_COLUMN, Layout
-from lexmap.io.header import Header, Sides, find_header, has_header, heading_of
+from lexmap.glossary.statuses import UNMARKED
+from lexmap.io.header import Header, Heading, Sides, find_header, has_header, heading_of
 from lexmap.io.languages import folded, is_known, is_language, is_name_in, split_tag
 from lexmap.io.lines import Row
 
@@ -79,7 +80,7 @@ def one_sided(rows: Sequence[tuple[int, list[str]]], reading: Reading) -> Header
     known = [i for i, cell in enumerate(cells) if _is_other_heading(cell)]
     names = ["term" if folded(cell) in _TERMS and known else cell for cell in cells]
     headings = {i: heading_of(c, wanted) for i, c in enumerate(names) if i not in known}
-    terms = {i: h for i, h in headings.items() if h.role is not None or h.language}
+    terms = {i: h for i, h in headings.items() if _is_over_terms(h, wanted)}
     ours = [
         i
         for i, h in terms.items()
@@ -94,6 +95,9 @@ def one_sided(rows: Sequence[tuple[int, list[str]]], reading: Reading) -> Header
     translated = not others or is_name_in(others[0], heading.language or "en", wanted)
     if not known and (translated or not named):
         return None
+    marked = min(known, default=0) > 1 and marks.third_cell(cells[known[0]]) is not UNMARKED
+    if marked and cells[1].strip() and (translated or not named):  # So is `term, Wort, forbidden`.
+        return None
     header = Header(number, cells, index, NO_COLUMN)
     # Beside a column of bans, one that is not known is likely to hold the targets.
     bans = any(marks.note(cell).forbidden for cell in cells)
@@ -101,6 +105,13 @@ def one_sided(rows: Sequence[tuple[int, list[str]]], reading: Reading) -> Header
     if index not in ours or not any(map(field_named, cells)) or (bans and unknown):
         raise missing_side(header, "target" if index in ours else "source", reading)
     return header
+
+
+def _is_over_terms(heading: Heading, wanted: Sequence[str | None]) -> bool:
+    """A mere code of another language, such as `IT` or `cat`, is more likely a term."""
+    if heading.language:
+        return heading.language in wanted or len(heading.text) > 3
+    return heading.role is not None
 
 
 def _is_other_heading(cell: str) -> bool:
