@@ -126,3 +126,9 @@ def test_a_document_is_refused_by_its_kind_in_every_role(score, kind, name, cont
 def test_sentences_with_tags_and_brackets_are_still_sentences(score, lines):
     score.write(out=lines)
     assert score.json("out --reference out --input out")["systems"][0]["scores"]["chrf"] == 100
+
+
+def test_json_under_a_comment_is_not_scored_as_text(score):
+    score.write(out=["# Monday's run", *['{"text": "Ja."}'] * 2], ref=["Ja."] * 3)
+    status, _, errors = score("out --reference ref")
+    assert status == 2 and "out, line 1: expected JSON" in errors

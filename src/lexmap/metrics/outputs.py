@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from lexmap.errors import LexmapError
@@ -36,7 +37,9 @@ def check_plain(lines: Sequence[str], name: str) -> None:
 
 
 def is_json_lines(lines: Sequence[str]) -> bool:
-    return bool(json_object(next(filter(str.strip, lines), "")))
+    """Also if a title or a comment stands above them."""
+    objects = [bool(json_object(line)) for line in islice(filter(str.strip, lines), 10)]
+    return any(objects[:1]) or 2 * sum(objects) > len(objects)
 
 
 def json_object(line: str) -> dict[str, Any]:
