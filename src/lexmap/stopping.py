@@ -56,7 +56,7 @@ def stoppable(steps: int, kernel: Callable[..., Result], *arguments: Any) -> Res
     stop = _thread.stop
     if steps > _LONG and stop is _NEVER_SET:
         with stoppable_pool(1) as pool:
-            return pool.submit(stoppable, steps, kernel, *arguments).result()
+            return pool.submit(lambda: stoppable(steps, kernel, *arguments)).result()
     result = kernel(*arguments, stop)
     if stop[0]:
         raise KeyboardInterrupt
