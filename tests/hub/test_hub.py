@@ -189,3 +189,12 @@ def test_the_command_on_t5_keeps_a_term_from_running_on(t5, tmp_path, capfd):
     assert satisfies(free, ["Hunde"]) and satisfies(required, ["Hund"])
     assert forbidden and satisfies(forbidden, forbid=["Hunde"])
     assert carried == "Frau Šimić kauft Öl. Die {n} Hunde schlafen."
+
+
+def test_the_prompt_goes_to_a_rescoring_model_that_needs_it(saved, trained, tmp_path, capfd):
+    (tmp_path / "in").write_text("The dog sleeps.\tHund\n")
+    command = ["translate", "--model", str(trained["dat"]), "--input", str(tmp_path / "in")]
+    command += ["--rescore-with", str(saved["m2m100"][0]), "--source-language", "en"]
+    assert main(command) == 2
+    assert main([*command, "--target-language", "de"]) == 0
+    assert satisfies(capfd.readouterr().out, ["Hund"])

@@ -15,6 +15,7 @@ from lexmap.search.base import MAX_BEAM, all_options, all_searches
 
 if TYPE_CHECKING:
     from lexmap.translate.decoders import Outcome
+    from lexmap.translator import Translator
 
 # Lines are sorted by length within so many batches, which saves padding.
 _BATCHES_AT_ONCE = 8
@@ -136,13 +137,10 @@ def run(options: argparse.Namespace) -> int:
     from lexmap.cli.lines import Asked, InputFormat, as_json, read_input
     from lexmap.models.cpu import tune_process
     from lexmap.search.base import find_search
-    from lexmap.translator import Translator, search_options
+    from lexmap.translator import search_options
 
     tune_process()
-    prompt = {
-        key: getattr(options, key) for key in ("prefix", "source_language", "target_language")
-    }
-    translator = Translator.load(options.model, options.device, **prompt)
+    translator, rescorer = _load(options)
     given = {
         n: value for n in all_options() if (value := getattr(options, f"search_{n}")) is not None
     }
@@ -153,7 +151,7 @@ def run(options: argparse.Namespace) -> int:
         beam=beam,
         nbest=options.nbest,
         search=search.name,
-        rescore_with=options.rescore_with and Translator.load(options.rescore_with, options.device),
+        rescore_with=rescorer,
         rescore_weight=options.rescore_weight,
         batch_size=options.batch_size,
         verbatim=options.verbatim,
@@ -179,6 +177,22 @@ def run(options: argparse.Namespace) -> int:
             sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
         sys.stdout.buffer.flush()
     return status
+
+
+def _load(options: argparse.Namespace) -> tuple["Translator", "Translator | None"]:
+    """The prompt is for the rescoring model if only that one is Hugging Face's."""
+    from lexmap.models.family import family_of
+    from lexmap.translator import Translator
+
+    keys = ("prefix", "source_language", "target_language")
+    prompt, load = {key: getattr(options, key) for key in keys}, Translator.load
+    if not options.rescore_with:
+        return load(options.model, options.device, **prompt), None
+    families = family_of(options.model), family_of(options.rescore_with)
+    own, other = ({}, prompt) if families[1] == "huggingface" != families[0] else (prompt, {})
+    return load(options.model, options.device, **own), load(
+        options.rescore_with, options.device, **other
+    )
 
 
 def _check(options: argparse.Namespace) -> None:
