@@ -9,6 +9,7 @@ import pytest
 from oracle import satisfies
 from saving import WAYS
 
+import lexmap
 from lexmap import Stem
 from lexmap.cli import main
 from lexmap.cli.lines import InputFormat, read_input
@@ -79,12 +80,12 @@ def test_a_lines_terms_and_several_glossaries_combine(run, tmp_path):
 def test_a_glossarys_faults_cost_only_the_sentences_that_they_touch(run):
     glossary = "dog,Zork\nfox\ncat,Quux\ncat,Quux,forbidden\nbird,☃\n"
     status, lines, errors = run("A dog.\nA cat.\nA bird.\nA fox.\n", glossary=glossary)
-    assert (status, [bool(line) for line in lines]) == (1, [True, False, False, True])
+    assert (status, [bool(line) for line in lines]) == (1, [True, False, True, True])
+    assert "☃" in lines[2]
     assert errors == [
         "lexmap: glossary, line 2: expected a source and a target",
         "lexmap: glossary, line 4: 'Quux' is both required and forbidden for 'cat'",
         "lexmap: input, line 2: 'Quux' is both required and forbidden",
-        "lexmap: input, line 3: the model cannot write '☃' (U+2603) in '☃'",
     ]
 
 
@@ -187,7 +188,7 @@ def test_the_flags_of_sampling_and_stutter_reach_the_search(run, monkeypatch):
 
     def translate_each(decoder, sources, terms, batch_size):
         seen.append((decoder.search.name, decoder.options.model_dump(exclude_defaults=True)))
-        return [[] for _ in sources]
+        return [[lexmap.Hypothesis("Hund", ["Hund"], 0, 0)] for _ in sources]
 
     monkeypatch.setattr("lexmap.translator.translate_each", translate_each)
     flags = "--search sample --top-k 7 --top-p 0.5 --seed 3"
