@@ -172,7 +172,7 @@ def make_exact(automaton: Automaton) -> bool:
     The bound knows nothing of bans, or of what must stand between two terms. After this, a beam
     of 1 finds an output whenever there is one. Returns False if there are too many states.
     """
-    if len(automaton.letters.all_kinds):
+    if len(automaton.letters.every):
         return False  # Every start of every character would be a state.
     classes = np.arange(len(automaton.phrases.example))
     table, bound = explore(automaton, classes, STATE_BUDGET)

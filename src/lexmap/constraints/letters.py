@@ -20,9 +20,7 @@ class Letters(NamedTuple):
     kinds: NDArray[np.int64]
     starts: NDArray[np.int64]
     unfinished: NDArray[np.bool_]
-    # For every code point, if tokens can make them from bytes:
-    all_codes: NDArray[np.int32]
-    all_kinds: NDArray[np.int8]
+    every: NDArray[np.int32]  # [code points, 2]: code and kind, if tokens make them from bytes.
 
 
 def letters_of(texts: list[str], unfinished: NDArray[np.bool_]) -> Letters:
@@ -33,12 +31,12 @@ def letters_of(texts: list[str], unfinished: NDArray[np.bool_]) -> Letters:
         np.fromiter(map(kind_of, joined), np.int64),
         np.cumsum([0, *map(len, texts)]),
         unfinished,
-        *(_every_character() if in_bytes else (np.empty(0, np.int32), np.empty(0, np.int8))),
+        _every_character() if in_bytes else np.empty((0, 2), np.int32),
     )
 
 
 @functools.cache
-def _every_character() -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+def _every_character() -> NDArray[np.int32]:
     codes = np.arange(sys.maxunicode + 1, dtype="<i4")
     everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(len(everything), OTHER, np.int8)
@@ -47,7 +45,7 @@ def _every_character() -> tuple[NDArray[np.int32], NDArray[np.int8]]:
             kinds[run.start() : run.end()] = kind
     for variant in VARIANT.findall(everything):
         codes[ord(variant)] = ord(plain(variant) or variant)
-    return codes, kinds[codes]
+    return np.stack([codes, kinds[codes]], 1)
 
 
 @compiled

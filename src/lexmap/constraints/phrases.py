@@ -24,6 +24,7 @@ Ints = NDArray[np.int64]
 
 END = -1  # The character that a finished phrase waits for.
 BAN = -1  # The term that a forbidden phrase belongs to.
+COST, CREDIT = 0, 1
 
 
 class Phrases(NamedTuple):
@@ -35,8 +36,7 @@ class Phrases(NamedTuple):
     pending: Ints  # Inside a character of several units: its bytes so far, packed.
     term: Ints
     spoilers: Ints  # As bits: the contexts that may not precede a phrase, or kinds follow it.
-    cost: Ints
-    credit: Ints
+    pieces: Ints  # [nodes, 2]: COST and CREDIT. Each further array slows every call of a kernel.
     offer_starts: Ints
     offers: Ints  # Classes of tokens.
     # For each required term:
@@ -102,8 +102,7 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
         pending,
         term,
         ends,
-        cost,
-        credit,
+        np.stack([cost, credit], 1),
         ints(offer_starts),
         ints(offers),
         ints(_precedence(terms, constraints.ordered)),

@@ -57,7 +57,7 @@ class Speller:
         self.vocabulary = vocabulary
         written = [_SPACES.sub(" ", text) for text in vocabulary.texts]
         self.letters = letters_of(written, vocabulary.unfinished)
-        self._in_bytes = len(self.letters.all_kinds) > 0
+        self._in_bytes = len(self.letters.every) > 0
         visible = [text if text.isascii() else _SPACES.sub(" ", plain(text)) for text in written]
         self.texts = [self.units(text) for text in visible]
         self._alphabet = set("".join(self.texts))

@@ -12,7 +12,7 @@ here, or holds the bytes of half a character.
 import numpy as np
 
 from lexmap.constraints.letters import INVALID, Letters, add_byte
-from lexmap.constraints.phrases import BAN, END, Ints, Phrases
+from lexmap.constraints.phrases import BAN, COST, CREDIT, END, Ints, Phrases
 from lexmap.constraints.spelling import NEVER
 from lexmap.jit import compiled
 from lexmap.text.words import BYTE, INVISIBLE, KINDS, SPACE
@@ -36,7 +36,7 @@ def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> 
         character, kind = letters.codes[i], letters.kinds[i]
         if kind == BYTE or pending:
             pending, character = add_byte(pending, character & 0xFF if kind == BYTE else 0)
-            kind, character = letters.all_kinds[character], letters.all_codes[character]
+            character, kind = letters.every[character, 0], letters.every[character, 1]
         if not pending and kind != INVISIBLE and (kind != SPACE or last % KINDS != SPACE):
             ways = _write_character(phrases, ways, last, 32 if kind == SPACE else character, kind)
             last = phrases.context_after[last, kind]
@@ -179,13 +179,13 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
             if last == SPACE:  # Some phrases' first piece is a lone space.
                 for first in phrases.first_nodes:
                     if phrases.term[first] != BAN and _is_next(phrases, done, phrases.term[first]):
-                        progress = max(progress, credit + phrases.credit[first])
+                        progress = max(progress, credit + phrases.pieces[first, CREDIT])
         elif phrases.term[node] == BAN:
             doubtful |= phrases.character[node] == END
             continue
         else:
             done |= 1 << phrases.term[node]
-            credit, cost = credit + phrases.credit[node], phrases.cost[node]
+            credit, cost = credit + phrases.pieces[node, CREDIT], phrases.pieces[node, COST]
             if phrases.character[node] == END:
                 complete |= done == everything
                 doubtful |= tail == OPEN and last != SPACE
