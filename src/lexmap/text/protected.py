@@ -40,6 +40,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("tag", r"!?\[(?=[^\[\]]{1,500}+\]\([^\s()]{1,2000}+\))|\]\([^\s()]{1,2000}+\)"),
     ("tag", rf"\{{\s*+\w++,\s*+(?:plural|select|selectordinal),(?:\s*+offset:\d++)?{_CASE}"),
     ("tag", rf"(?<=,\s?(?:plural|select|selectordinal),.{{0,500}})\}}(?:{_CASE}|\s*+\}})"),
+    ("placeholder", r"#(?<=,\s?(?:plural|selectordinal),.{0,500})"),
+    ("tag", r"\{\\[^{}]{1,200}+\}"),  # A subtitle's style.
     ("url", rf"{_FRESH}(?:[A-Za-z][A-Za-z0-9+]{{0,20}}+://|www\.|mailto:){_URL_REST}"),
     ("address", rf"{_FRESH}[\p{{Latin}}0-9_.+-]{{1,64}}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++"),
     ("address", rf"{_FRESH}(?:@{_NAME}|\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d++)?{_ENDS})"),
@@ -56,7 +58,7 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("placeholder", rf"(?<!\d)%L?[1-9](?![\d.,]?\d)|(?<![\p{{Latin}}0-9])\${_NAME}\$?"),
     ("placeholder", r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#\d{1,7}+|#x\p{AHex}{1,6}+);"),
     ("code", rf"{_FRESH}(?:[A-Z]:|%\w++%|\\)(?:\\[\w.$-]+)+(?<!\.)"),
-    ("placeholder", r"\\[nrt]"),
+    ("placeholder", r"\\[nrtN]"),
     ("code", rf"{_FRESH}(?<![\w)>])(?:~|\.\.?|(?=/[\w.-]++/\w))(?:/[A-Za-z0-9_.*-]+)+/?(?<!\.)"),
     ("code", rf"{_FRESH}(?:[A-Za-z0-9_-]++[./])*?(?:[A-Za-z0-9_-]++|\*)\.(?:{_EXTENSIONS}){_ENDS}"),
     (

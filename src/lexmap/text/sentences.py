@@ -12,17 +12,26 @@ from lexmap.text.protected import Protected
 Span = tuple[int, int]
 
 # Most lines hold nothing that could end a sentence, but for their last marks.
-_MAY_END = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}|[<\\]")
+_MAY_END = regex.compile(r"[\p{Sentence_Terminal}…;\p{So}]\P{L}*+\p{L}|[<\\{]")
 _END = regex.compile(r"\p{Sentence_Terminal}")
-_BLOCKS = "p|div|br|hr|li|[uod]l|d[td]|t[dhr]|table|h[1-6]|title|section|blockquote"
-_BREAK = re.compile(rf"</?(?:{_BLOCKS})\b|\\n", re.IGNORECASE)
+# Before a capital, an ellipsis or an emoji does the work of a full stop.
+_LIKE_A_STOP = regex.compile(
+    r"(?<=\w ?)(?:…|(?:(?=(?![©®™])\p{Extended_Pictographic})\X){1,9})(?= \p{Lu})"
+)
+_BLOCKS = "p|div|hr|li|[uod]l|d[td]|t[dhr]|table|h[1-6]|title|section|blockquote"
+# A line break before a small letter only wraps its sentence.
+_BREAK = regex.compile(rf"(?i:</?(?:{_BLOCKS})\b)|(?:\\[nN]|(?i:<br) ?/?>)(?! ?\p{{Ll}})")
+_CHOICE = re.compile(r"\{\s*\w+,\s*(?:plural|select)")
 # sentencex never cuts between a pair of these, but a long quotation has sentences too.
 PAIRED = regex.compile(r"(?!(?<=\w)['’]\w)[\p{Quotation_Mark}\p{Ps}\p{Pe}]")
 _CLOSERS = regex.compile(
     r"(?:\s*+</[^<>]*+>|\p{Pe}|(?!\p{Pi}\w)(?:\s?»|\p{Quotation_Mark})(?!\p{Cased}))+"
 )
-_LONG_WORD = regex.compile(r"(?r)(?:\w{7}\.|[^.])\Z")  # Too long for an abbreviation.
-_NUMBERING = re.compile(r"\d{1,2}[.)]\s")
+# Abbreviations that sentencex may not know, and that numbers or small letters follow.
+_SHORT = regex.compile(
+    r"(?ri)(?:\b(?:approx|ca|max|min|no|nos|nr|vol|pp?|fig|art|sec|ch|ver|est|incl|excl|ref|tel|ext"
+    r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|etc|resp|esp|dept|\w)|\.)\.\Z"
+)
 
 
 def sentence_spans(
@@ -31,22 +40,28 @@ def sentence_spans(
     """The sentences of normalised text. None ends inside a span that is `protected` or `whole`."""
     if not _MAY_END.search(text):
         return [(0, len(text))]
-    seen = list(PAIRED.sub(" ", text))
+    stopped = _LIKE_A_STOP.sub(lambda found: "!" * len(found[0]), text)
+    seen = list(PAIRED.sub(" ", stopped))
     for start, end in whole:
         seen[start : end - 1] = _END.sub("x", "".join(seen[start : end - 1]))
-    cuts = {0, len(text)}
+    cuts, inside = {0, len(text)}, set()
+    is_a_choice = _CHOICE.match(text) is not None  # Each case of ICU's is then a text of its own.
     for start, end, kind in protected:
-        breaks = _BREAK.match(text, start) is not None
-        seen[start:end] = (" " if kind == "tag" or breaks else "X") * (end - start)
-        if breaks:
-            cuts |= {start, end}
+        breaks = _BREAK.match(text, start) or (
+            is_a_choice and kind == "tag" and text[start] in "{}"
+        )
+        seen[start:end] = (
+            " " if kind == "tag" or (text[start] == "\\" and end - start == 2) else "X"
+        ) * (end - start)
+        inside.update(range(start + 1, end))
+        cuts |= {start, end} if breaks else set()
     for start, end in pairwise(sorted(cuts)):
         sentences = _sentences("".join(seen[start:end]), language)
-        for before, after in pairwise(sentences):
-            if _is_boundary(before[1], after[1]):
-                last = start + before[0] + len(before[1])
-                closers = _CLOSERS.match(text, last, start + after[0] + 1)
-                cuts.add(closers.end() if closers else last)
+        for (i, before), (j, after) in pairwise(sentences):
+            last, first = start + i + len(before), start + j
+            if _is_boundary(before, text[last:first], after):
+                closers = _CLOSERS.match(text, last, first + 1)
+                cuts.add(closers.end() if closers and closers.end() not in inside else last)
     spans = (_stripped(text, *span) for span in pairwise(sorted(cuts)))
     return [(start, end) for start, end in spans if start < end]
 
@@ -62,10 +77,13 @@ def _stripped(text: str, start: int, end: int) -> Span:
     return end - len(part.lstrip()), start + len(part.rstrip())
 
 
-def _is_boundary(before: str, after: str) -> bool:
-    """A wrong cut does more harm than a missed one, so `approx. 5` and `"Why?" he asked` hold."""
+def _is_boundary(before: str, gap: str, after: str) -> bool:
+    """Not in `.NET`, `approx. 5`, `Yahoo! is` or `"Why?" he asked`."""
+    if not before[-1].isascii():
+        return True
+    if not gap or after[0] in ",;:":
+        return False
     if after[0].islower():
-        return before[0].islower() or (before[-1] == "." and bool(_LONG_WORD.match(before)))
-    if after[0].isdigit():
-        return bool(_NUMBERING.match(f"{after} ") or _LONG_WORD.match(before))
-    return after[0] not in ",;:"
+        named = before.rpartition(" ")[2][0].isupper() and " " in before
+        return gap == " " and not named and not _SHORT.match(before)
+    return not (after[0].isdigit() and _SHORT.match(before))

@@ -13,7 +13,7 @@ from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
 from lexmap.io.languages import language
 from lexmap.models.abilities import Loaded
-from lexmap.translate.surface import search_constraints
+from lexmap.translate.surface import cased, search_constraints
 
 _IN_NO_VOCABULARY = "\U0010fffd"
 _SYMBOL = regex.compile(r"[\p{S}\p{No}]")
@@ -78,11 +78,17 @@ class Alphabet:
         plain = "".join(each if self.is_usual(each) else _twin(each) for each in text)
         return plain if self.reads(plain) and self.is_usual(plain) else None
 
-    def writable(self, term: str) -> str:
-        """`term` with a small letter, or else the nearest ASCII, for what cannot be written."""
-        forms = ((c, c.lower(), anyascii(c)) for c in term)
-        near = (next((f for f in own[:2] if f == " " or self._writes(f)), own[2]) for own in forms)
-        return " ".join("".join(near).split())
+    def near_forms(self, term: str) -> list[str]:
+        """`term` with small letters for those that cannot be written, and with ASCII for them."""
+        forms = (
+            "".join(c if c == " " or self._writes(c) else change(c) for c in term)
+            for change in (str.lower, anyascii)
+        )
+        return [" ".join(form.split()) for form in forms if form.strip()]
+
+    def cased(self, word: str) -> str:
+        """In small letters, for a model that writes no others."""
+        return cased(self.model, Constraints([word])).phrases[0] if word else word
 
 
 def _source_language(model: Loaded) -> str:

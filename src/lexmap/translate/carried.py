@@ -11,13 +11,12 @@ from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
 from lexmap.text.protected import Protected
 from lexmap.translate.alphabet import Alphabet
 
-_UNIT = regex.compile(rf"{WORD_CHARACTER}+|\X")
-_LETTER = regex.compile(r"\p{L}")
+_UNIT = regex.compile(rf"\d++(?:[×÷]\d++)++|{WORD_CHARACTER}+|\X")
+LETTER = regex.compile(r"\p{L}")
 _LANGUAGE = regex.compile(rf"{WORD_CHARACTER}|[{UNSPACED}]")
 _WORD_CHARACTER = regex.compile(WORD_CHARACTER)
-_OPENS = regex.compile(r"[\s\p{Ps}]")
-_CLOSES = regex.compile(r"[\s\p{Pe}\p{Terminal_Punctuation}]")
 _UNNUMBERED = re.compile(r"%(?![\d]+\$|[({%]|L?\d\Z|\w+%)|\{[:!}]")
+CLOSING = "</", "[/", "]", "}"
 # Models copy a letter with a number. The first of these that the sentence does not use is taken.
 _LETTERS = "XZQYWV"
 
@@ -32,7 +31,8 @@ class Carried(NamedTuple):
         required: Without this, the model is free to translate the stand-in.
         tags: Those that it holds. They must stay well nested.
         positional: It holds a placeholder that is filled by its position, as `%s` is.
-        joins: Whether it is joined to the word before it, and to the word after it.
+        joins: Whether it is joined to the word before it, and to the word after it. In a script
+            without spaces all is joined, which says nothing about the translation.
     """
 
     start: int
@@ -72,8 +72,17 @@ def find_carried(
             )
         else:
             merged.append(span)
+    # A term may hold any of several that are alike, so those share their stand-in.
+    shared = {
+        s.text: next(names) for s in merged if not s.respelt and any(s.text in t for t in terms)
+    }
     return [
-        span if span.respelt else span._replace(stand_in=next(names), joins=_joins(text, span))
+        span
+        if span.respelt
+        else span._replace(
+            stand_in=shared.get(span.text) or next(names),
+            joins=_touches(text, span, _WORD_CHARACTER),
+        )
         for span in merged
     ]
 
@@ -102,12 +111,14 @@ def _unusual(unit: regex.Match[str], alphabet: Alphabet, terms: str) -> Carried 
     # `Müller` and `Muller` in one sentence could not be told apart afterwards.
     if is_name and plain in f"{unit.string} {terms}":
         return Carried(*unit.span(), word)
-    return Carried(*unit.span(), word, plain, True, is_name and alphabet.writes(plain))
+    return Carried(
+        *unit.span(), word, alphabet.cased(plain), True, is_name and alphabet.writes(plain)
+    )
 
 
 def _are_one(text: str, first: Carried, second: Carried, terms: Sequence[str]) -> bool:
     gap = text[first.end : second.start]
-    if first.respelt or second.respelt or _LETTER.search(gap):
+    if first.respelt or second.respelt or LETTER.search(gap):
         return False
     if any(first.text in term or second.text in term or term in gap for term in terms):
         return False
@@ -115,31 +126,31 @@ def _are_one(text: str, first: Carried, second: Carried, terms: Sequence[str]) -
     return bool(enclosed) or gap == " " or " " not in gap
 
 
-def _joins(text: str, span: Carried) -> tuple[bool, bool]:
-    """In a script without spaces all is joined, which says nothing about the translation."""
-    before, after = text[: span.start][-1:], text[span.end :][:1]
-    return (
-        bool(_WORD_CHARACTER.match(before) or (before.strip() and span.text.startswith("</"))),
-        bool(_WORD_CHARACTER.match(after) or (after.strip() and _opens(span))),
+def _neighbours(text: str, span: Carried) -> tuple[str, str]:
+    return text[max(span.start - 1, 0) : span.start].strip(), text[span.end : span.end + 1].strip()
+
+
+def _encloses(span: Carried) -> tuple[bool, bool]:
+    """Whether it closes something before it, and whether it opens something after it."""
+    first, last = (span.tags[0], span.tags[-1]) if span.tags else ("", "")
+    opens = last.endswith("{") or (last and not last.startswith(CLOSING) and "/>" not in last)
+    return span.text.startswith(CLOSING) and bool(first), span.text.endswith(last) and bool(opens)
+
+
+def _touches(text: str, span: Carried, letters: regex.Pattern[str]) -> tuple[bool, bool]:
+    """For each side: whether one of `letters` is there, or anything that a tag encloses."""
+    before, after = (
+        bool(neighbour and (encloses or letters.match(neighbour)))
+        for neighbour, encloses in zip(_neighbours(text, span), _encloses(span), strict=True)
     )
-
-
-def _opens(span: Carried) -> bool:
-    last = span.tags[-1] if span.tags else "</"
-    return span.text.endswith(last) and not last.startswith(("</", "]", "}")) and "/>" not in last
+    return before, after
 
 
 def with_stand_ins(text: str, carried: Sequence[Carried]) -> str:
     """The sentence as the model is to read it, where each stand-in is a word of its own."""
     parts, done = [], 0
     for span in carried:
-        before, after = text[: span.start][-1:], text[span.end :][:1]
-        if span.respelt:
-            apart = False, False
-        elif span.tags:
-            apart = not _OPENS.match(before), not _CLOSES.match(after)
-        else:
-            apart = bool(_LANGUAGE.match(before)), bool(_LANGUAGE.match(after))
+        apart = (False, False) if span.respelt else _touches(text, span, _LANGUAGE)
         parts += [text[done : span.start], " " * apart[0], span.stand_in, " " * apart[1]]
         done = span.end
     return " ".join("".join([*parts, text[done:]]).split())

@@ -1,13 +1,14 @@
 """A line as its sentences and what stands between them, and their translations as a line again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import regex
 
 from lexmap.text.protected import Protected, protected_spans
 from lexmap.text.sentences import PAIRED, Span, sentence_spans
+from lexmap.text.words import find_all
 
 # No model takes a longer sentence, so it is left as it is, for the model to refuse.
 MAX_SENTENCE = 20_000
@@ -15,6 +16,7 @@ MAX_SENTENCE = 20_000
 _PICTURES = r"(?:(?=(?![©®™])[\p{Extended_Pictographic}\p{Regional_Indicator}])\X ?){1,20}"
 _BULLET = regex.compile(rf"(?:[-–*+>•·▪●■►→]|#{{1,6}}|\(?(?:\d\d?|[a-z])\)) |{_PICTURES}")
 _LAST_PICTURES = regex.compile(rf"(?<= |\p{{P}}){_PICTURES}\Z")
+_STOP = regex.compile(r"[。！？」』）”]")
 _NAME = re.compile(r"</?([^\s<>/]+)")
 _NEEDS_NO_SPACE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？」』）]")
 
@@ -30,12 +32,7 @@ class Layout:
     def of(cls, text: str, language: str, terms: Sequence[str]) -> "Layout":
         """No cut is made in one of `terms`, and nothing that one holds is left at an edge."""
         protected = protected_spans(text)
-        whole = [
-            found.span()
-            for term in terms
-            if term in text
-            for found in re.finditer(re.escape(term), text)
-        ]
+        whole = [span for term in terms for span in spans_of(term, text)]
         spans = sentence_spans(text, language, protected, whole)
         if len(spans) == 1 and not protected and text[:2].isalpha() and text[-1] in ".?!":
             return cls(text, spans)
@@ -53,11 +50,16 @@ class Layout:
         for (start, end), translation in zip(self.spans, translations, strict=True):
             between = self.text[done:start]
             if done and (
-                between == " " or (not between and _NEEDS_NO_SPACE.match(self.text[done - 1]))
+                between == " "
+                or (not between and _STOP.match(self.text, done - 1) and self.text[start].isalnum())
             ):
                 between = "" if _NEEDS_NO_SPACE.match(line[-1]) else " "
             line, done = line + between + translation, end
         return line + self.text[done:]
+
+
+def spans_of(phrase: str, text: str) -> Iterator[Span]:
+    return ((start, start + len(phrase)) for start in find_all(text, phrase))
 
 
 class _Edges:
@@ -66,6 +68,7 @@ class _Edges:
     ) -> None:
         self._text, self._terms, self._several = text, terms, several
         tags = [span for span in protected if span.kind == "tag" and text[span.start] == "<"]
+        self._protected = {i for start, end, _ in protected for i in range(start, end)}
         self._tag_ends = {start: end for start, end, _ in tags}
         self._tag_starts = {end: start for start, end, _ in tags}
 
@@ -110,9 +113,10 @@ class _Edges:
 
     def _is_unpaired(self, place: int, start: int, end: int) -> bool:
         """A quotation mark or a bracket whose twin is in another sentence."""
-        if not self._several or not PAIRED.match(self._text, place):
+        if not self._several or place in self._protected or not PAIRED.match(self._text, place):
             return False
-        return len(PAIRED.findall(self._text, start, end)) % 2 == 1
+        marks = (mark.start() for mark in PAIRED.finditer(self._text, start, end))
+        return sum(mark not in self._protected for mark in marks) % 2 == 1
 
 
 def _name(text: str, tag: int) -> str:

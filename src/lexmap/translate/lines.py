@@ -175,4 +175,4 @@ def _as_one(layout: Layout, parts: Sequence[Hypothesis]) -> Hypothesis:
 def _failure(outcome: Outcome) -> LexmapError:
     if isinstance(outcome, LexmapError):
         return outcome
-    return Infeasible("no output meets the constraints beside what is carried over from the source")
+    return Infeasible("no output still meets the constraints once the whole line is put together")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -15,31 +16,45 @@ Slot = tuple[int, int, Carried]
 
 _GAP = regex.compile(rf"\A|(?= )|(?<=[{UNSPACED}])(?=\w)|(?=(?<!\p{{P}})\p{{P}}*\Z)")
 _JOINT_BEFORE, _JOINT_AFTER = re.compile(r" \Z|(?<=\w)-\Z"), re.compile(r"\A |\A-(?=\w)")
-_TAG = re.compile(r"<(/?)([^\s<>/]+)[^<>]*>")
+# An XML tag, a BBCode tag, and the two ends of a Markdown link.
+_TAG = re.compile(r"[<\[](/?)([^\s<>/=\]]+).*|!?\[|(\])\(.*")
+_DISTINCT = 4  # A shorter word may be one of the target language's own.
 _NOTHING = Carried(0, 0, "")
 _SURPLUS = _NOTHING._replace(joins=(True, False))
 
 
-def _written(text: str, carried: Sequence[Carried]) -> Iterator[re.Match[str]]:
-    """The stand-ins in an output, and any more like `X1` that the model made up."""
-    patterns = {
-        rf"\b{re.escape(span.stand_in)}(?=\w{{0,2}}\b)"
-        if span.respelt
-        else rf"{span.stand_in.rstrip('0123456789')}\d+"
-        for span in carried
-        if not span.respelt or span.stand_in[:1].isalpha()
-    }
-    longest_first = "|".join(sorted(patterns, key=lambda each: (-len(each), each)))
-    return re.finditer(longest_first or "(?!)", text, re.IGNORECASE)
+def _written(text: str, carried: Sequence[Carried]) -> Iterator[tuple[re.Match[str], str]]:
+    """The stand-ins in an output, each as it was given, and any more like `X1` that are made up."""
+    patterns, given = set(), {}
+    for span in carried:
+        word = span.stand_in
+        if not span.respelt:
+            patterns.add(rf"(?<![A-Z\d]){word.rstrip('0123456789')}\d{{1,3}}(?!\d)")
+        elif len(word) >= _DISTINCT or span.required:
+            forms = {word} if span.required else {word, word[0].title() + word[1:]}
+            given |= dict.fromkeys(forms, word)
+            ending = "(?:e?[sn])?" if len(word) >= _DISTINCT else ""
+            patterns |= {rf"\b{re.escape(form)}(?={ending}\b)" for form in forms}
+    longest_first = "|".join(sorted(patterns, key=lambda each: (-len(each), each))) or "(?!)"
+    return ((found, given.get(found[0], found[0])) for found in re.finditer(longest_first, text))
 
 
 def missing(text: str, carried: Sequence[Carried]) -> list[Carried]:
     """Those that are required, and whose stand-in the output lacks."""
-    seen, lacking = Counter(found[0].lower() for found in _written(text, carried)), []
+    seen, lacking = Counter(stand_in for _, stand_in in _written(text, carried)), []
     for span in carried:
-        seen[span.stand_in.lower()] -= span.required
-        lacking += [span] if span.required and seen[span.stand_in.lower()] < 0 else []
+        seen[span.stand_in] -= span.required
+        lacking += [span] if span.required and seen[span.stand_in] < 0 else []
     return lacking
+
+
+def with_pairs_filled(text: str, carried: Sequence[Carried]) -> str:
+    """A pair of tags that has lost its words takes in the word before it."""
+    for first, second in pairwise(carried):
+        if first.tags and second.tags and not _unpaired([first, second]):
+            empty = rf"(?<!\S)(?![A-Za-z]\d)(\w+) {first.stand_in} {second.stand_in}\b"
+            text = re.sub(empty, rf"{first.stand_in} \1 {second.stand_in}", text, count=1)
+    return text
 
 
 def with_inserted(text: str, stand_in: str, source: str, terms: Sequence[TermSpan]) -> str:
@@ -60,11 +75,12 @@ def restored(
     waiting: dict[str, list[Carried]] = defaultdict(list)
     slots = list(terms)
     for span in carried:
-        waiting[span.stand_in.lower()] += [] if span in held else [span]
-    words = {span.stand_in.lower(): span for span in carried if span.respelt}
-    for found in _written(text, carried):
-        if not any(start <= found.start() < end for start, end, _ in terms):
-            left, word = waiting[found[0].lower()], words.get(found[0].lower())
+        waiting[span.stand_in] += [] if span in held else [span]
+    words = {span.stand_in: span for span in carried if span.respelt}
+    for found, stand_in in _written(text, carried):
+        left, word = waiting[stand_in], words.get(stand_in)
+        in_term = any(start <= found.start() < end for start, end, _ in terms)
+        if not in_term and (left or not word or len(stand_in) >= _DISTINCT):
             span = left.pop(0) if left else word or _SURPLUS
             slots.append((*found.span(), _cased_as(found[0], span) if word else span))
     slots.sort(key=lambda slot: slot[0])
@@ -106,7 +122,8 @@ def _unpaired(spans: Sequence[Carried]) -> list[str]:
     """The tags that are left when each that closes has taken away the one that it closes."""
     left: list[str] = []
     for tag in (tag for span in spans for tag in span.tags if not tag.endswith("/>")):
-        name = found[1] + found[2] if (found := _TAG.fullmatch(tag)) else tag
+        found = _TAG.fullmatch(tag)
+        name = "".join(found.groups("")).replace("]", "/") if found else tag
         if left and name == f"/{left[-1]}":
             left.pop()
         else:
