@@ -100,7 +100,7 @@ def test_terms_and_bans_hold_whatever_the_model_prefers(settings):
 
 def test_what_cannot_be_met_is_refused_in_the_users_words(model):
     with pytest.raises(Infeasible, match="cannot write '☃'"):
-        Translator(model).translate(["a"], [Constraints(["☃"])])
+        Translator(model).translate(["a"], [Constraints(["☃"])], verbatim=True)
     with pytest.raises(Infeasible, match="'AT&T' is both required and forbidden"):
         Translator(model).translate(["a"], [Constraints(["AT&T"], ["AT&T"])])
 
@@ -108,6 +108,9 @@ def test_what_cannot_be_met_is_refused_in_the_users_words(model):
 def test_a_lower_case_model_gets_lower_case_terms():
     ((found,),) = Translator(model_of(lowercase=True)).translate(["A"], [Constraints(["Hund"])])
     assert holds(found.text, "hund")
+    lower, terms = Translator(model_of(lowercase=True)), Constraints(["☃"])
+    ((found,),) = lower.translate(["A {Name} a"], [terms])
+    assert found.text.count("{Name}") == found.text.count("☃") == 1
 
 
 @pytest.mark.parametrize("pieces", [["a", "b@@", "c"], ["▁a", "▁b", "c"]])

@@ -9,8 +9,6 @@ UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
     r"\u30fc\uff70"
 )
-# A letter or digit of a script with spaces. Combining marks belong to their letter.
-WORD_CHARACTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}\p{{M}}])"
 
 # Joiners, variation selectors, tags and Mongolian's vowel separator are spelling, and stay.
 _SPELLING = r"\p{Word_Break=Extend}\p{Word_Break=ZWJ}\u180e"

@@ -21,7 +21,9 @@ _LIKE_A_STOP = regex.compile(
 _BLOCKS = "p|div|hr|li|[uod]l|d[td]|t[dhr]|table|h[1-6]|title|section|blockquote"
 # A line break before a small letter only wraps its sentence.
 _BREAK = regex.compile(rf"(?i:</?(?:{_BLOCKS})\b)|(?:\\[nN]|(?i:<br) ?/?>)(?! ?\p{{Ll}})")
-_CHOICE = re.compile(r"\{\s*\w+,\s*(?:plural|select)")
+# An ICU message whose cases are texts of their own: it opens the line, or one ends a sentence.
+_CHOICE = re.compile(r"\A\{\s*\w+,\s*(?:plural|select)|[.!?]\s?\}")
+_AFTER_A_WIDE_STOP = re.compile("(?<=[。！？])[a-z0-9]")
 # sentencex never cuts between a pair of these, but a long quotation has sentences too.
 PAIRED = regex.compile(r"(?!(?<=\w)['’]\w)[\p{Quotation_Mark}\p{Ps}\p{Pe}]")
 _CLOSERS = regex.compile(
@@ -40,23 +42,14 @@ def sentence_spans(
     """The sentences of normalised text. None ends inside a span that is `protected` or `whole`."""
     if not _MAY_END.search(text):
         return [(0, len(text))]
-    stopped = _LIKE_A_STOP.sub(lambda found: "!" * len(found[0]), text)
-    seen = list(PAIRED.sub(" ", stopped))
-    for start, end in whole:
-        seen[start : end - 1] = _END.sub("x", "".join(seen[start : end - 1]))
-    cuts, inside = {0, len(text)}, set()
-    is_a_choice = _CHOICE.match(text) is not None  # Each case of ICU's is then a text of its own.
+    seen, cuts = _plainly(text, protected, whole), {0, len(text)}
+    inside = {i for start, end, _ in protected for i in range(start + 1, end)}
+    has_cases = _CHOICE.search(text) is not None
     for start, end, kind in protected:
-        breaks = _BREAK.match(text, start) or (
-            is_a_choice and kind == "tag" and text[start] in "{}"
-        )
-        seen[start:end] = (
-            " " if kind == "tag" or (text[start] == "\\" and end - start == 2) else "X"
-        ) * (end - start)
-        inside.update(range(start + 1, end))
-        cuts |= {start, end} if breaks else set()
+        if _BREAK.match(text, start) or (has_cases and kind == "tag" and text[start] in "{}"):
+            cuts |= {start, end}
     for start, end in pairwise(sorted(cuts)):
-        sentences = _sentences("".join(seen[start:end]), language)
+        sentences = _sentences(seen[start:end], language)
         for (i, before), (j, after) in pairwise(sentences):
             last, first = start + i + len(before), start + j
             if _is_boundary(before, text[last:first], after):
@@ -64,6 +57,18 @@ def sentence_spans(
                 cuts.add(closers.end() if closers and closers.end() not in inside else last)
     spans = (_stripped(text, *span) for span in pairwise(sorted(cuts)))
     return [(start, end) for start, end in spans if start < end]
+
+
+def _plainly(text: str, protected: Sequence[Protected], whole: Iterable[Span]) -> str:
+    """As long as `text`, with nothing in it that would mislead sentencex."""
+    stopped = _LIKE_A_STOP.sub(lambda found: "!" * len(found[0]), text)
+    seen = list(PAIRED.sub(" ", _AFTER_A_WIDE_STOP.sub("X", stopped)))
+    for start, end in whole:
+        seen[start : end - 1] = _END.sub("x", "".join(seen[start : end - 1]))
+    for start, end, kind in protected:
+        is_blank = kind == "tag" or (kind == "placeholder" and text[start] == "\\")
+        seen[start:end] = (" " if is_blank else "X") * (end - start)
+    return "".join(seen)
 
 
 def _sentences(text: str, language: str) -> list[tuple[int, str]]:

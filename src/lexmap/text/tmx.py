@@ -5,13 +5,13 @@ from xml.etree.ElementTree import Element
 import regex
 
 from lexmap.io.elements import local
-from lexmap.text.normalize import WORD_CHARACTER
+from lexmap.text.words import WORD_CHARACTER
 
 # These hold the original document's own markup. A pair of them goes round text, and may do so
 # within a word; one that stands alone is a line break, a picture or a variable.
 _PAIRED, _ALONE = ("bpt", "ept", "it"), ("ph", "ut")
 _GAP = "\0"  # No XML holds it.
-_BETWEEN_WORDS = regex.compile(rf"(?<={WORD_CHARACTER}|[.,;:!?]){_GAP}+(?={WORD_CHARACTER})")
+_BETWEEN_WORDS = regex.compile(rf"(?V1)(?<={WORD_CHARACTER}|[.,;:!?]){_GAP}+(?={WORD_CHARACTER})")
 
 
 def segment_text(variant: Element) -> str:

@@ -38,6 +38,8 @@ RUNS = {
         STOP: r"\p{Sentence_Terminal}…",
     }.items()
 }
+# A letter or digit of a script with spaces, for a pattern with (?V1).
+WORD_CHARACTER = rf"[{_LETTER}\p{{N}}\p{{Hangul}}]"
 # A term neither starts nor ends inside one of these, unless it is a stem.
 ATOM = regex.compile(rf"(?V1){_LETTER}+|\p{{N}}+|\S")
 

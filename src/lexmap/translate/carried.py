@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import regex
 
-from lexmap.text.normalize import UNSPACED, WORD_CHARACTER
+from lexmap.text.normalize import UNSPACED
 from lexmap.text.protected import Protected
+from lexmap.text.words import WORD_CHARACTER
 from lexmap.translate.alphabet import Alphabet
 
-_UNIT = regex.compile(rf"\d++(?:[×÷]\d++)++|{WORD_CHARACTER}+|\X")
+_UNIT = regex.compile(rf"(?V1)\d++(?:[×÷]\d++)++|{WORD_CHARACTER}+|\X")
 LETTER = regex.compile(r"\p{L}")
-_LANGUAGE = regex.compile(rf"{WORD_CHARACTER}|[{UNSPACED}]")
-_WORD_CHARACTER = regex.compile(WORD_CHARACTER)
+_LANGUAGE = regex.compile(rf"(?V1){WORD_CHARACTER}|[{UNSPACED}]")
+_WORD_CHARACTER = regex.compile(f"(?V1){WORD_CHARACTER}")
 _UNNUMBERED = re.compile(r"%(?![\d]+\$|[({%]|L?\d\Z|\w+%)|\{[:!}]")
 CLOSING = "</", "[/", "]", "}"
 # Models copy a letter with a number. The first of these that the sentence does not use is taken.

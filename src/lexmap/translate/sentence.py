@@ -114,6 +114,8 @@ class Sentence:
         if self._carried or self._originals or self.source != self._given:
             again = [replace(each, text=self._restored(each.text), terms=()) for each in found]
             found = with_terms([each for each in again if each.text], self._asked, checked=True)
+        # A term that the model has made part of a URL or the like does not count.
+        found = [each for each in found if each.terms] or found
         return [self._with_capital(each) if each.text[:1].islower() else each for each in found]
 
     def _restored(self, text: str) -> str:
