@@ -9,9 +9,10 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: $(READY)
 	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host reason
 
-# Two workers take the groups of tests/conftest.py in order.
+# The workers take the groups of tests/conftest.py in order. The third uses the time in which
+# the others wait for Slurm, downloads or each other's compiling.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -67,5 +67,5 @@ def trained(tmp_path_factory):
 
 
 def pytest_make_parametrize_id(val, argname):
-    """Compressed bytes hold the time, and both workers must give a test the same name."""
+    """Compressed bytes hold the time, and all workers must give a test the same name."""
     return argname if isinstance(val, bytes) else None

@@ -25,7 +25,8 @@ _SURPLUS = _NOTHING._replace(joins=(True, False))
 
 def _written(text: str, carried: Sequence[Carried]) -> Iterator[tuple[re.Match[str], str]]:
     """The stand-ins in an output, each as it was given, and any more like `X1` that are made up."""
-    patterns, given = set(), {}
+    patterns: set[str] = set()
+    given: dict[str, str] = {}
     for span in carried:
         word = span.stand_in
         if not span.respelt:
