@@ -12,6 +12,7 @@ from lexmap.text.tmx import segment_text
 
 _ROOTS, _ENTRIES = ("martif", "tbx", "TBX", "tmx"), ("termEntry", "conceptEntry", "tu")
 _LANGUAGES, _GROUPS = ("langSet", "langSec"), ("tig", "ntig", "termSec", "term")
+_PLAIN = {"termEntry", "conceptEntry", "tig", "ntig", "termGrp", "termSec"}
 _OF_PHRASE = ("exactMatch", "forbidden")
 # In Weblate, these on the source of a plain pair are about its translation.
 _ON_THE_PAIR = {
@@ -28,13 +29,29 @@ def xml_concepts(texts: Iterator[str], reading: Reading) -> Iterator[Concept]:
             reading.shape = "TMX"
             yield Concept(f"unit {entry.get('tuid', count)}", _segments(entry))
         else:
-            yield Concept(f"entry {entry.get('id', count)}", _terms(entry))
+            yield Concept(f"entry {entry.get('id', count)}", _plain(entry) or _terms(entry))
 
 
 def _segments(unit: Element) -> list[tuple[str, str, Marks]]:
     variants, shared = _parts(unit, ("tuv",), UNMARKED)
     terms = ((each, clean(segment_text(each))) for each in variants)
     return [(language_of(each), term, shared.plus(_marks(each))) for each, term in terms if term]
+
+
+def _plain(entry: Element) -> list[tuple[str, str, Marks]]:
+    """`_terms` of an entry that has nothing else, at twice the speed. Of any other, nothing."""
+    terms, tag = [], None
+    for each in entry.iter():
+        name = local(each.tag)
+        if each.get("weblate-flags"):
+            return []
+        if name == "term" and each.text and tag is not None and (term := clean(each.text)):
+            terms.append((tag, term, UNMARKED))
+        elif name in _LANGUAGES:
+            tag = language_of(each)
+        elif name not in _PLAIN:
+            return []
+    return terms
 
 
 def _terms(entry: Element) -> list[tuple[str, str, Marks]]:
