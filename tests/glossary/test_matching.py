@@ -240,3 +240,22 @@ def test_a_ban_contradicts_another_spelling_of_the_target():
     entries = [Entry("water", "l'eau", "required", 1), Entry("water", "l’eau", "forbidden", 2)]
     with pytest.raises(LexmapError, match=r"line 2: .* both required and forbidden"):
         Glossary.of(entries, "list")
+
+
+@pytest.mark.parametrize(
+    ("pair", "row", "sentence", "found"),
+    [
+        ("en-de", "year,Jahr", "a 5-year plan", False),
+        ("en-de", "Formula,Formel", "a Formula-1 car", False),
+        ("ca-en", "col,cabbage", "el col·legi", False),
+        ("en-de", "Debian,Debian", "a Debian-based system", True),
+        ("en-de", "psi,PSI", "at 40psi", True),
+        ("ja-en", "京都,Kyoto", "東京都", False),
+        ("ja-en", "京都,Kyoto", "京都観光", True),
+        ("ko-en", "서버,server", "서버엔 없다", True),
+        ("ko-en", "파일,file", "파일이거나 폴더", True),
+    ],
+)
+def test_what_touches_a_term_decides(load, pair, row, sentence, found):
+    glossary = load(f"source,target\n{row}\n", pair=pair)
+    assert bool(glossary.constraints(sentence).require) == found

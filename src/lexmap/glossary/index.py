@@ -15,6 +15,8 @@ from lexmap.text.words import capitals, caseless, folded, same_but_for_case
 
 MAX_SENTENCE = 20_000
 _TURKIC = ("tr", "az")
+# Normalised text without these is folded already, and has no access key.
+_SPECIAL = re.compile("[&_~´\u0100-\U0010ffff]")
 _TURKIC_LETTER = re.compile("[ıİğĞşŞəƏ]")
 
 
@@ -41,16 +43,20 @@ class Index:
     def add(self, entry: Entry) -> str | None:
         """Returns what is wrong with the entry, if anything is."""
         source, target, kind, _ = entry
-        if (length := max(len(source), len(target))) > MAX_TERM_LENGTH:
+        if len(source) > MAX_TERM_LENGTH or len(target) > MAX_TERM_LENGTH:
+            length = max(len(source), len(target))
             return f"a term has {length} characters; the limit is {MAX_TERM_LENGTH}"
-        key = _key(source)
-        if not (source.isascii() and target.isascii()):
+        key = source
+        if special := _SPECIAL.search(source + target):
+            key = _key(source)
             if not folded(target).strip() or (source and not key):
                 return "a term has only invisible characters"
             self._has_turkic_targets |= _TURKIC_LETTER.search(target) is not None
         if key not in self._targets:
-            self._targets[key], self._longest = [], max(self._longest, len(key))
-            if (small := caseless(key)) != key:
+            self._targets[key] = []
+            if len(key) > self._longest:
+                self._longest = len(key)
+            if (small := caseless(key) if special else key.casefold()) != key:
                 self._cased.setdefault(small, []).append(key)
         if kind == "kept":
             self._kept.add(key)
@@ -101,18 +107,22 @@ class Index:
 
     def _find(self, text: str, sources: Sequence[str | None]) -> tuple[list[Found], dict[int, int]]:
         """The terms beside `sources`, and where each of those starts."""
-        source = Source(text)
+        source = Source(text, japanese=self.languages[0] == "ja")
         longest = self._longest * (2 if self._ignore_case or source.capitals else 1)  # ß and SS
         spans = matching.spans(source.text, self._longest, longest)
         matches = [
             match
             for match in matching.find(source.text, spans, lambda i, j: self._look_up(source, i, j))
-            if source.is_whole(match, linked=self._kept.issuperset(match.entries))
+            if source.is_whole(match, linked=all(map(self._is_kept, match.entries)))
         ]
         taken = _places(source.text, sources, matching.without_overlaps(matches))
         free = matching.without_overlaps(m for m in matches if not m.overlaps(taken.values()))
         starts = {i: source.text.span(*match[:2])[0] for i, match in taken.items()}
         return [self._found(source, match) for match in free], starts
+
+    def _is_kept(self, key: str) -> bool:
+        """DeepL and Google say so with the same term twice."""
+        return key in self._kept or self._targets[key] == [key]
 
     def _look_up(self, source: Source, start: int, end: int) -> tuple[str, ...]:
         """The sources that a span stands for."""

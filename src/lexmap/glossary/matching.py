@@ -21,8 +21,10 @@ _OPENING = regex.compile(
 _NUMBERING = regex.compile(r"\W*(?:\d[\d.]*|[a-z])[.)] [\W_]*+\K\w")
 _HAN = regex.compile(r"\p{Han}{2,}")
 _LETTER = r"[\p{Word_Break=ALetter}\p{Word_Break=Hebrew_Letter}\p{M}]"
-# `add-on` and `R&D` are one word each.
-_LINK = regex.compile(rf"(?<={_LETTER})[-&](?={_LETTER})")
+# `add-on`, `64-bit`, `R&D` and `col·legi` are one word each.
+_LINK = regex.compile(
+    rf"(?<={_LETTER})[-&·](?={_LETTER})|(?<={_LETTER})-(?=\d)|(?<=\d)-(?={_LETTER})"
+)
 # So are `can't`, `o'clock` and `м'яч`. But `l'eau` holds `eau`, and `dog's` holds `dog`.
 _NO_START = regex.compile(rf"(?<={_LETTER}')(?![\p{{Lu}}aeiouyhàâäéèêëìîïòôöùûüæœ]){_LETTER}")
 _NO_END = regex.compile(r"(?i)(?<=n)'t\b|(?<=\p{Cyrillic})'(?=[яюєїеё])")
@@ -77,9 +79,11 @@ def without_overlaps(matches: Iterable[Match]) -> list[Match]:
 class Source:
     """A sentence to be translated. `text` is read without the marks of access keys."""
 
-    def __init__(self, sentence: str) -> None:
+    def __init__(self, sentence: str, japanese: bool = False) -> None:
         marked = Text(sentence)
         self.text = marked.without_access_keys()
+        if japanese:  # A heading may have no kana to show it.
+            self.text.is_japanese = True
         masked = self.text.masked
         numbered = _NUMBERING.match(masked)
         starts = [each.start() for each in [*_OPENING.finditer(masked), *filter(None, [numbered])]]

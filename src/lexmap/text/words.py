@@ -55,6 +55,7 @@ _SIGN_OF_NUMBER = regex.compile(r"[\p{Currency_Symbol}%‰°§№]")
 _CURRENCY = re.compile("USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD")
 _UNIT = re.compile(
     r"(?:[kKMGTmµμncd]?(?:[mgslLAVWJNΩB]|Wh|Ah|Hz|Pa|iB|bit|bps|cal)|h|min|px|pt|dpi|fps|rpm|mph"
+    r"|pp[mb]|mmHg|m?bar|psi|hp|m?mol|lm|lx|gal|sec|k?VA|Nm|[kM]?eV"
     r"|lbs?|oz|ft|ha|kr|zł|Kč|[кмсКМГТ]?(?:[мглБ]|Вт|Гц))[23²³]?(?:/\w+)?"
 )
 
