@@ -366,3 +366,85 @@ def test_a_slip_in_a_language_cell_costs_only_its_row(load):
 )
 def test_a_first_row_with_a_mark_is_no_header(load, row, expected, pair):
     assert load(f"{row}\n", pair=pair).constraints("a cat, a term of IT") == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "from,to,term,translation\nen,de,dog,Hund\nen,fr,dog,chien\n",
+        "source,target,pair\ndog,Hund,en-de\ndog,chien,en-fr\n",
+        "dog,Hund,de\ndog,chien,fr\n",
+    ],
+)
+def test_rows_in_another_language_are_passed_over(load, content):
+    assert load(content, pair="en-de").constraints("dog") == DOG
+
+
+@pytest.mark.parametrize("language", ["id", "no"])
+def test_a_column_of_row_numbers_is_not_indonesian_or_norwegian(load, language):
+    header = f"{language},sourceLang,targetLang,sourceString,targetString"
+    glossary = load(f"{header}\n1,en,{language}_XX,dog,Hund\n", pair=f"en-{language}")
+    assert glossary.constraints("dog") == DOG
+
+
+@pytest.mark.parametrize("status", ["in progress", "to be confirmed", "unprocessed", "n/a"])
+def test_a_step_of_the_workflow_is_no_ban(load, status):
+    glossary = load(f"en,de,Status\ndog,Hund,{status}\n", pair="en-de")
+    assert (glossary.constraints("dog"), glossary.skipped) == (DOG, [])
+
+
+@pytest.mark.parametrize(
+    ("place", "status"),
+    [("Usage", "avoid in titles"), ("Notes", "Rude - do not use"), ("Status", "Unapproved")],
+)
+def test_half_a_ban_is_named_and_not_enforced(load, place, status):
+    glossary = load(with_status(place, status), pair="en-de")
+    assert glossary.constraints("dog") == DOG and len(glossary.skipped) == 1
+
+
+@pytest.mark.parametrize("between", [", ", ";", "\n", " / "])
+def test_a_cell_may_list_several_bans(load, between):
+    glossary = load(f'en,de,Do not use\ndog,Hund,"Köter{between}Töle"\n', pair="en-de")
+    assert glossary.constraints("dog") == Constraints(["Hund"], ["Köter", "Töle"])
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("dog,Hund | Köter (veraltet)", BAN),
+        ("dog (old),Hund (veraltet)", Constraints(["Hund (veraltet)"])),
+        ('"sit, dog",Sitz,,"Platz, Köter"', Constraints(["Sitz"], ["Platz, Köter"])),
+        ("dog,Hund,once Köter (deprecated)", DOG),
+        ("dog,[DNT]", Constraints(["dog"])),
+        ("dog (old),Keep in English.", Constraints(["dog (old)"])),
+        ("dog,dog (do not translate)", Constraints(["dog"])),
+        ("dog,,A brand. Do not translate.", Constraints(["dog"])),
+    ],
+)
+def test_a_mark_is_told_from_the_term_beside_it(load, row, expected):
+    glossary = load(f"en,de,Notes,Forbidden\n{row}\n", pair="en-de")
+    assert (glossary.constraints("so sit, dog (old)"), glossary.skipped) == (expected, [])
+
+
+@pytest.mark.parametrize("heading", ["Banned words (German)", "# forbidden", "Forbidden [de]"])
+def test_a_list_of_bans_is_not_kept(load, heading):
+    glossary = load(f"{heading}\nKöter\nTöle\n", pair="en-de")
+    assert glossary.constraints("dog") == Constraints([], ["Köter", "Töle"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Term,Part of speech\ndog,noun\n", "no column fits the target"),
+        ("EN,Example\ndog,The dog barks.\n", "no column fits the target"),
+        ("Köter,forbidden\nTöle,forbidden\n", "the second column only says"),
+    ],
+)
+def test_a_second_column_without_translations_is_refused(load, content, message):
+    with pytest.raises(LexmapError, match=message):
+        load(content, pair="en-de")
+
+
+def test_a_comment_that_mentions_a_ban_heads_no_list_of_bans(load):
+    glossary = load("# Product names, deprecated ones included\nAcme\n", pair="en-de")
+    assert glossary.constraints("Acme") == Constraints(["Acme"])

@@ -32,6 +32,8 @@ def in_direction(
         nonlocal forwards, wanted
         for number, cells in rows:
             tags = tuple("" if i is None else cells[i].strip() for i in columns)
+            if columns[0] == columns[1]:  # One cell has both, as in `en-de`.
+                tags = tags[0].replace("_", "-").partition("-")[::2]
             seen.add(tags)
             if _runs(tags, asked):
                 if not all(wanted):  # The first row settles what the user has left open.

@@ -18,7 +18,11 @@ OTHER_HEADINGS = {"id", "no", "no.", "nr", "nr.", "#", "note", "notes", "comment
 OTHER_HEADINGS |= {"domain", "category", "definition", "context", "status", "pos", "description"}
 _TERMS = {"word", "words", "terms", "name", "phrase", "entry"}
 _LANGUAGE = r" ?(lang(uage)?|locale)( code| id)?"
-_LANGUAGE_HEADINGS = f"(source|src|from){_LANGUAGE}", f"(target|tgt|trg|to)?{_LANGUAGE}"
+_PAIR = "(lang(uage)? )?(pair|direction)"
+_LANGUAGE_HEADINGS = (
+    f"(source|src|from){_LANGUAGE}|from|{_PAIR}",
+    f"(target|tgt|trg|to)?{_LANGUAGE}|to|{_PAIR}",
+)
 
 
 def headed_layout(
@@ -58,7 +62,7 @@ def _for_header(
             next((i for i, name in enumerate(names) if re.fullmatch(pattern, name)), None)
             for pattern in _LANGUAGE_HEADINGS
         ]
-        held = [i for i in found if i is not None]
+        held = {i for i in found if i is not None}
         body = [row for _, row in rows[at + 1 :]]
         if held and len(names) >= len(held) + 2:
             tags = (cell for i in held for cell in cells_in(body, i))
@@ -116,7 +120,9 @@ def _is_over_terms(heading: Heading, wanted: Sequence[str | None]) -> bool:
 
 def _is_other_heading(cell: str) -> bool:
     names = (cell, split_tag(cell)[1] if "[" in cell else cell)
-    return any(folded(name) in OTHER_HEADINGS or field_named(name) for name in names)
+    # Only a heading that is not known gives the default.
+    known = (field_named(name) is field_named(name, marks.note) for name in names)
+    return any(known) or not OTHER_HEADINGS.isdisjoint(map(folded, names))
 
 
 def missing_side(header: Header, side: str, reading: Reading) -> LexmapError:

@@ -77,7 +77,10 @@ def _headless(
     fields += [(i, marks.note) for i in rest if min(source, target) > i and _only_marks(table, i)]
     fields.sort()
     if not languages or source in languages or target in languages:
-        return Layout(shapes.HEADLESS, None, {source: []}, {target: []}, fields)
+        tags = set(cells_in(table, third))  # As in `car,Wagen,de` above `car,voiture,fr`.
+        ours = reading.sides.language(1) in tags and all(map(is_language, tags))
+        of_rows = None, third if ours and len(tags) > 1 else None
+        return Layout(shapes.HEADLESS, None, {source: []}, {target: []}, fields, of_rows)
     order = 1 if source < target else -1
     return Layout(shapes.DEEPL, None, {source: []}, {target: []}, fields, languages[::order])
 
@@ -97,6 +100,14 @@ def _first_columns(
         raise LexmapError(
             f"{reading.name}: which of {quoted(rows[0])} are the source and the target? "
             f"Name them with {reading.dialect.option('columns')}"
+        )
+    if len(rows) > 1 and all(
+        marks.note(second).forbidden and not marks.note(first).forbidden
+        for first, second, *_ in rows
+    ):
+        raise LexmapError(
+            f"{reading.name}: the second column only says that the first is forbidden; put the "
+            f"heading `Forbidden` over the terms alone, or name {reading.dialect.option('columns')}"
         )
     # As in `Acme,,do not translate` and `,Köter,forbidden`, which each lack a side.
     marked = any(marks.third_cell(cell) is not UNMARKED for cell in cells_in(rows, 2))

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry, Reading, clean
-from lexmap.glossary.statuses import in_note
+from lexmap.glossary.statuses import Marks, in_note
 from lexmap.io.header import heading_of
+from lexmap.io.languages import split_tag
 from lexmap.io.lines import Row
 
 # What people put between a term and its translation, besides the delimiters that are found.
@@ -47,6 +48,12 @@ def is_list(rows: Sequence[Row], delimiter: str | None, reading: Reading) -> boo
     return True
 
 
+def _of_heading(line: str) -> Marks:
+    """`Banned words (German)` is a heading, and `Forbidden City` is a term."""
+    rest = _OF_A_LIST.sub("", line)
+    return in_note(rest).plus(in_note(split_tag(rest)[1].removesuffix(" in")))
+
+
 def list_entries(rows: Iterator[Row], delimiter: str | None, reading: Reading) -> Iterator[Entry]:
     reading.shape, first, banned = "list of terms to keep", True, False
     wanted = [reading.sides.language(0), reading.sides.language(1)]
@@ -54,18 +61,19 @@ def list_entries(rows: Iterator[Row], delimiter: str | None, reading: Reading) -
         if not isinstance(cells, list):
             reading.fault(number, cells)
         elif cells[0].startswith("# "):
+            banned |= first and _of_heading(cells[0][2:]).forbidden
             reading.pass_over(number, "it is a comment")
         elif (cell := _only_term(cells, delimiter)) is None:
             reading.fault(number, "expected one term, as in the rows above")
         elif term := clean(cell):
             if first:
-                first, marks = False, in_note(_OF_A_LIST.sub("", term))
+                first, marks = False, _of_heading(term)
                 heading = heading_of(term, wanted)
-                if marks.forbidden:
+                if banned or marks.forbidden:
                     reading.shape, banned = "list of forbidden terms", True
                 ours = heading.language in wanted or (heading.spelt_out and not any(wanted))
                 named = ours if heading.language else heading.role == 0
-                if banned or marks.kept or named:
+                if marks.forbidden or marks.kept or named:
                     reading.columns = {"target" if banned else "source": [repr(term)]}
                     continue
             yield (

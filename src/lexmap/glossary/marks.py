@@ -34,16 +34,18 @@ def _forbidden(cell: str) -> Marks:
     if (said := answer(cell)) is not None:
         return FORBIDDEN if said else UNMARKED
     marks = statuses.in_note(cell)
-    return marks if marks.forbidden else Marks(bans=(clean(cell),))
+    return marks if marks.forbidden else Marks(bans=(clean(cell.strip().replace("\n", "|")),))
 
 
 @_field
 def note(cell: str) -> Marks:
-    marks = statuses.in_note(cell)
+    marks = statuses.in_remark(cell)
+    if marks.doubt:
+        return marks
     return FORBIDDEN if marks.forbidden else KEPT if marks.kept else UNMARKED
 
 
-third_cell = _field(statuses.in_note)
+third_cell = _field(statuses.in_remark)
 flags = _field(statuses.mentioned)
 status = _field(statuses.in_status)
 _label = _field(statuses.in_label)
@@ -72,6 +74,7 @@ _FIELDS: list[tuple[str, Field | None]] = [
         _field(lambda c: Marks(doubt="it is not in use") if answer(c) is False else _label(c)),
     ),
     ("(concept )?(definition|context|examples?|example sentence)|kontext|beispiel", None),
+    ("part of speech|subject( field)?|gender", None),
     (r"(.* )?(notes?|comments?|remarks?|descrip(tion)?|explanation)|meaning", note),
     ("notiz(en)?|(an|be)merkung(en)?|kommentare?|beschreibung|hinweis|remarques?|备注", note),
 ]

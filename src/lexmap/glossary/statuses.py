@@ -33,7 +33,7 @@ UNMARKED, FORBIDDEN, STEM, KEPT = Marks(), Marks(forbidden=True), Marks(stem=Tru
 
 _BAN = re.compile(
     r"\b(forbid(den)?|banned|prohibited|deprecated|super[sc]eded|obsolete|rejected|avoid|outdated"
-    r"|dis(allowed|couraged|approved)|unapproved|bl[ao]ck ?list(ed)?|non ?term|notrecommended"
+    r"|dis(allowed|couraged|approved)|bl[ao]ck ?list(ed)?|non ?term|notrecommended"
     r"|(do ?n[o'’]?t|never|not?|no longer|must not|should not) (to )?(be )?"
     r"(used?|allowed|permitted|recommended|approved|accepted)"
     r"|verboten\w*|veraltet\w*|abgelehnt|unzulässig|unerwünscht|(zu )?vermeiden|negativbenennung"
@@ -63,12 +63,16 @@ _FINE = re.compile(
     r"|(un)?review(ed)?|in|under|needs|for|draft|new|proposed|suggested|pending|provisional"
     r"|candidate|final(i[sz]ed)?|publish(ed)?|released|translated|done|current|synonym|variant"
     r"|alternative|optional|exact|use|ok|yes|true|terminology|term|admn|sts"
+    r"|un(verified|confirmed|checked)|(un)?processed|provisionally|progress|to|be|tbd|todo|open"
+    r"|imported|added|updated|edited|complete(d)?|ready|live|default|normal|general|none|main"
+    r"|primary|secondary|noun|verb|adjective|abbreviation|acronym|product|brand|name"
     r"|bevorzugt|erlaubt|zugelassen|zulässig|freigegeben|genehmigt|geprüft|empfohlen|entwurf|neu"
     r"|vorzugsbenennung|(préféré|privilégié|approuvé|validé|autorisé|recommandé|admis)e?"
     r"|(preferid|aprobad|aprovad|admitid|permitid|preferit|approvat)[oa]"
     r"|首选|推荐|允许|已批准|已审核|推奨|承認済み|[✓✔✅]|stem|stamm|词干"
 )
 _NEGATION = re.compile(r"\b(not|no|never|don['’]?t|nicht|nie|kein\w*|pas|não|niet|не)\b|[不勿]")
+_ADVICE = re.compile(r"\bavoid (?=(in|for|with|when|as|the|an?) )")  # `avoid in headings`
 _CLAUSE = re.compile(r"[,;.!/+&|]| [-–—] ")
 _SHORT_START = re.compile(rf"\D{{1,45}}?($|{_CLAUSE.pattern})")
 # With the names that Excel has for TRUE and FALSE.
@@ -123,10 +127,23 @@ def in_note(cell: str) -> Marks:
     )
 
 
+def in_any_clause(cell: str) -> Marks:
+    """As in `Brand name, do not translate`."""
+    return functools.reduce(Marks.plus, map(_outright, _CLAUSE.split(words(cell))))
+
+
+def in_remark(cell: str) -> Marks:
+    """A ban at the end of a short note may as well be about a word that the note names."""
+    marks = in_note(cell)
+    later = marks is UNMARKED and len(cell) < 60 and _CLAUSE.search(cell[:-1])
+    return _unknown(cell) if later and in_any_clause(cell).forbidden else marks
+
+
 def in_label(cell: str) -> Marks:
     """Of a field such as `Usage`, which may as well hold a subject or a part of speech."""
     marks, text = mentioned(cell), _LIFTED.sub("", words(cell))
-    if marks is UNMARKED and len(text.split()) < 5 and _NEGATION.search(text):
+    advice = marks.forbidden and not _BAN.search(_ADVICE.sub("", text))
+    if advice or (marks is UNMARKED and len(text.split()) < 5 and _NEGATION.search(text)):
         return _unknown(cell)
     return marks
 
@@ -135,7 +152,7 @@ def in_status(cell: str) -> Marks:
     """No list has every word for a ban. So a status counts as fine only if it is known to be."""
     marks, text = mentioned(cell), _LIFTED.sub("", words(cell))
     said = re.findall(r"[^\W\d]+|[✓✔✅✗✘]", text.partition(" by ")[0])
-    fine = all(map(_FINE.fullmatch, said)) and (said or not text.strip())
+    fine = (all(map(_FINE.fullmatch, said)) and (said or not text.strip())) or text == "n/a"
     return marks if marks.forbidden or marks.kept or fine else _unknown(cell)
 
 

@@ -1,5 +1,6 @@
 """Glossaries as tables: CSV, TSV and spreadsheets."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -13,12 +14,15 @@ from lexmap.glossary.layout import find_layout
 from lexmap.glossary.lists import is_list, list_entries
 from lexmap.glossary.marks import Field, name_of, note, status
 from lexmap.glossary.shapes import Columns, Layout
-from lexmap.glossary.statuses import FORBIDDEN, KEPT, UNMARKED, Marks
+from lexmap.glossary.statuses import FORBIDDEN, KEPT, UNMARKED, Marks, in_any_clause
 from lexmap.io.delimited import SAMPLE
 from lexmap.io.header import MAX_COLUMNS, check_width, heading_of
 from lexmap.io.lines import Row
 
-_INSTEAD_OF_A_TARGET = {"do not translate", "don't translate", "dnt", "nicht übersetzen"}
+_INSTEAD_OF_A_TARGET = {"do not translate", "don't translate", "don’t translate", "dnt"}
+_INSTEAD_OF_A_TARGET |= {"keep in english", "keep as is", "nicht übersetzen", "ne pas traduire"}
+_WITH_A_NOTE = re.compile(r"([^(\[]*)[(\[](.+)[)\]]")
+_BETWEEN_BANS = re.compile(r"[;；，、]|,(?!\d)| / ")
 
 
 def table_entries(rows: Iterator[Row], delimiter: str | None, reading: Reading) -> Iterator[Entry]:
@@ -125,15 +129,41 @@ def _terms(cells: list[str], layout: Layout) -> tuple[list[Term], list[Term]]:
     (sources, of_sources), (targets, of_targets) = under(layout.sources), under(layout.targets)
     if not sources and layout.shape.name:
         sources = [(term, of_row) for term in split(clean(cells[layout.named[layout.shape.name]]))]
-    instead = [term for term, _ in targets if term.lower() in _INSTEAD_OF_A_TARGET]
-    if instead and not any(note(source).kept for source, _ in sources):
-        targets, of_targets = [], [each.plus(KEPT) for each in of_targets]
-    if not targets and any(each.kept for each in of_targets):
+    # What the source has too is part of the term, and no mark or list.
+    if not any(note(term).kept for term, _ in sources):
+        targets = [("", each.plus(KEPT)) if _is_instead(t) else (t, each) for t, each in targets]
+    if not any(term[-1] in ")]" for term, _ in sources):
+        targets = [_without_mark(*target) for target in targets]
+    listed = not any(_BETWEEN_BANS.search(term) for term, _ in sources)
+    of_cells = [marks for term, marks in targets if not term]
+    targets = [target for target in targets if target[0]]
+    if not targets and (
+        any(each.kept for each in of_targets + of_cells) or _noted_as_kept(cells, layout)
+    ):
         sources = [(term, each.plus(KEPT)) for term, each in sources]
     for marks in of_targets or of_sources:
         ban = Marks(forbidden=True, stem=True) if marks.stem else FORBIDDEN
-        targets += [(term, ban) for cell in marks.bans for term in shapes.alternatives(cell)]
+        bans = (_BETWEEN_BANS.sub("|", cell) if listed else cell for cell in marks.bans)
+        targets += [(term, ban) for cell in bans for term in shapes.alternatives(cell)]
     return sources, targets
+
+
+def _without_mark(target: str, marks: Marks) -> Term:
+    """As in `Auto (deprecated)`."""
+    noted = _WITH_A_NOTE.fullmatch(target)
+    if noted and (note(noted[2]).forbidden or _is_instead(noted[2])) and noted[1]:
+        return noted[1].strip(), marks.plus(note(noted[2]))
+    return target, marks
+
+
+def _is_instead(target: str) -> bool:
+    return target.lower().strip("()[]<>!.*- ") in _INSTEAD_OF_A_TARGET
+
+
+def _noted_as_kept(cells: list[str], layout: Layout) -> bool:
+    fields = chain(layout.marks, *layout.sources.values(), *layout.targets.values())
+    notes = (cells[i][:200] for i, _ in fields if i < len(cells) and cells[i])
+    return any(in_any_clause(each.replace("(", ",")).kept for each in notes)
 
 
 def _entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
@@ -142,11 +172,12 @@ def _entries(rows: Rows, layout: Layout, reading: Reading) -> Iterator[Entry]:
     plain = len(layout.sources) == len(layout.targets) == 1
     started = False
     for number, cells in rows:
-        if plain and _marks(cells, fields, UNMARKED) is UNMARKED:  # Most rows, at twice the speed.
+        # Most rows, at twice the speed.
+        if plain and (not fields or _marks(cells, fields, UNMARKED) is UNMARKED):
             source, target = clean(cells[left]), clean(cells[right])
             both = source + target
-            plain_text = "|" not in both and "'" not in both
-            if source and target and plain_text and target.lower() not in _INSTEAD_OF_A_TARGET:
+            plain_text = "|" not in both and "'" not in both and target[-1:] not in ")]"
+            if source and plain_text and not _is_instead(target):
                 started = True
                 yield Entry(source, target, "required", number)
                 continue

@@ -210,7 +210,9 @@ def _candidates(headings: Sequence[Heading], sides: Sides, side: int) -> list[in
         in_language = tagged or in_language
     if given is not None:
         return [int(given) - 1] if str(given).isdecimal() else exact or in_language
-    if in_language:
+    # Beside `Source` and `Target`, these number the rows even for Indonesian and Norwegian.
+    numbers = all(h.text in ("id", "no") for h in headings if h.language)
+    if in_language and not (numbers and {0, 1} <= {h.role for h in headings}):
         preferred = [i for i in in_language if headings[i].role == side]
         return preferred or in_language
     known = is_known(sides.pair)
