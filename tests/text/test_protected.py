@@ -9,6 +9,7 @@ CASES = {
         "Choose a ‹%1$s›scanner‹%2$s› now.",
         "Set ‹${HOME}›, ‹%{name}›, ‹$USER›, ‹$(CC)› and ‹%TEMP%›.",
         "Salt ‹&amp;› pepper‹\\n›Oil‹&#160;›too",
+        "Hi ‹%who%›, ‹%count›, ‹:user›, ‹{first name}›, ‹__app__› and ‹@@x@@›: ‹%s›‹%s› ‹%lld›.",
         "已删除‹{count}›个文件",
     ],
     "tag": [
@@ -33,7 +34,7 @@ CASES = {
         "If a<b and c>d, then x < 3 and/or y > 4 at 5 km/h/s on 1/2/2020.",
         "AT&T, R&D; e.g. the U.S. at 5 p.m., 3.5 m, US$5, the end.Then more.",
         "Open F&older, _Delete backup, Re_name, Save _As",
-        "He waited--and then {as they say} left [sic] with the file(s).",
+        "He waited--and then {as they so often say} left [sic] with the file(s).",
         "It`s Bob`s.",
     ],
 }

@@ -48,7 +48,13 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("url", rf"{_FRESH}(?:[A-Za-z0-9-]++\.)+(?:{_DOMAINS}){_ENDS}(?:/{_URL_REST})?"),
     ("placeholder", r"\{\{[^{}]{1,200}+\}\}|<%.{0,200}?%>|\[\[\w++\]\]|\$\(\w++\)"),
     ("placeholder", r"[$%#]?\{(?:\s?\$?[\w.\[\]-]++\s?(?:[:!,|][^{}]{0,60}+)?)?\}"),
-    ("placeholder", r"%[A-Z_][A-Z0-9_]++%|%%"),
+    (
+        "placeholder",
+        r"(?<!\d)%(?![sd]%[sd])[A-Za-z_][A-Za-z0-9_]++%|%%|@@\w++@@|(?<!\w)__[^\W_]\w*?__(?!\w)",
+    ),
+    ("placeholder", r"\{[A-Za-z]\w*+(?: \w++){1,2}\}|(?<![^\s(\"']):[a-z][a-z_]++(?![:\w])"),
+    # Drupal's `%name`. One that starts as printf's do is taken for that, before a word.
+    ("placeholder", r"(?<![\w%])%(?![sd]|l[dux]\b|ll|hh?[dux]\b|z[du]\b)[a-z][a-z_]{2,}+(?!\w)"),
     # printf's. After a digit, as in "5%off", a percent sign is one unless its letter stands alone.
     (
         "placeholder",
