@@ -1,11 +1,11 @@
-"""What the care of whole lines costs on t5-small, beside `verbatim`, on n17-Dinu-IATE."""
+"""The time that preparing lines adds to plain sentences of n17-Dinu-IATE, on t5-small."""
 
 from benchmarks.race import Bench, ours, race, show, terms_of
 from benchmarks.t5 import MODEL, PREFIX
 from lexmap.constraints.terms import Constraints
 from lexmap.models.loading import load_model
 from lexmap.models.pretrained import Prompt
-from lexmap.records import Example
+from lexmap.records import Example, even_sample
 from lexmap.translate.alphabet import Alphabet
 from lexmap.translate.layout import Layout
 from lexmap.translate.sentence import Sentence
@@ -22,16 +22,16 @@ def run(bench: Bench) -> None:
         whole = Layout.of(text, "en", terms.phrases).sentences == [text]
         return whole and (given.source, given.constraints.phrases) == (text, terms.phrases)
 
-    plain = list(map(is_plain, examples))
+    plain = list(filter(is_plain, examples))
+    timed = even_sample(plain, 30)
     contenders = {
         "`verbatim`": ours(model, False, verbatim=True),
         "default": ours(model, False, verbatim=False),
     }
     show(
-        f"{len(examples)} lines|coverage|BLEU|seconds|seconds on the {sum(plain)} plain sentences",
+        f"{len(timed)} of {len(plain)} plain sentences|ms a sentence|seconds in all",
         (
-            [name, f"{each.coverage:.1f}", f"{each.bleu:.2f}"]
-            + [f"{own.sum() / 1000:.1f}" for own in (each.milliseconds, each.milliseconds[plain])]
-            for name, each in race(contenders, examples).items()
+            [name, each.time, f"{each.milliseconds.sum() / 1000:.1f}"]
+            for name, each in race(contenders, timed).items()
         ),
     )

@@ -33,6 +33,7 @@ pairs:
 # Beside the paper's transformer and gbs, whose terms are ordered:
 systems:
   gbs-unordered: {model: ar, search: gbs, terms: true, ordered: false}
+  gbs-lines: {model: ar, search: gbs, terms: true, ordered: false, verbatim: false}
   dba: {model: ar, search: dba, terms: true}
 
 # A model of this size is slow at wide beams on a CPU, so the sweep is a small one.
