@@ -1,5 +1,6 @@
 """Cutting a line into sentences. The rules for each language are those of sentencex."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -34,6 +35,8 @@ _SHORT = regex.compile(
     r"(?ri)(?:\b(?:approx|ca|max|min|no|nos|nr|vol|pp?|fig|art|sec|ch|ver|est|incl|excl|ref|tel|ext"
     r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|etc|resp|esp|dept|\w)|\.)\.\Z"
 )
+_ORDINAL = re.compile(r"\d{1,3}\.")
+_DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "pl", "sk", "sl", "tr"}
 
 
 def sentence_spans(
@@ -52,7 +55,7 @@ def sentence_spans(
         sentences = _sentences(seen[start:end], language)
         for (i, before), (j, after) in pairwise(sentences):
             last, first = start + i + len(before), start + j
-            if _is_boundary(before, text[last:first], after):
+            if _is_boundary(before, text[last:first], after, language):
                 closers = _CLOSERS.match(text, last, first + 1)
                 cuts.add(closers.end() if closers and closers.end() not in inside else last)
     spans = (_stripped(text, *span) for span in pairwise(sorted(cuts)))
@@ -82,13 +85,27 @@ def _stripped(text: str, start: int, end: int) -> Span:
     return end - len(part.lstrip()), start + len(part.rstrip())
 
 
-def _is_boundary(before: str, gap: str, after: str) -> bool:
-    """Not in `.NET`, `approx. 5`, `Yahoo! is` or `"Why?" he asked`."""
+def _is_boundary(before: str, gap: str, after: str, language: str) -> bool:
+    """Not in `.NET`, `Ms. Rao`, `approx. 5`, `Yahoo! is` or `"Why?" he asked`."""
     if not before[-1].isascii():
         return True
-    if not gap or after[0] in ",;:":
+    word = before.rpartition(" ")[2]
+    if not gap or after[0] in ",;:" or word in _titles(language):
+        return False
+    if language in _DOTTED_ORDINALS and " " in before and _ORDINAL.fullmatch(word):
         return False
     if after[0].islower():
-        named = before.rpartition(" ")[2][0].isupper() and " " in before
+        named = word[0].isupper() and " " in before
         return gap == " " and not named and not _SHORT.match(before)
     return not (after[0].isdigit() and _SHORT.match(before))
+
+
+@functools.cache
+def _titles(language: str) -> set[str]:
+    """Moses's abbreviations that end no sentence, as sentencex lacks some, such as `Ms.`"""
+    from sacremoses.corpus import NonbreakingPrefixes
+
+    # sentencex tells English initials from `plan B.` better than a list does.
+    words = [word for word in NonbreakingPrefixes().words(language) if word[-1].isalpha()]
+    kept = [word for word in words if len(word) > 1 or language != "en"]
+    return {f"{form}." for word in kept for form in (word, word.upper())}
