@@ -18,6 +18,14 @@ SOURCE = "The old man sees the dog in the garden, and the woman reads a book in 
 TERMS = lexmap.Constraints([first + second for first in "HKMW" for second in "aeiounrt"])
 
 
+@pytest.fixture(autouse=True)
+def hearing_ctrl_c():
+    """A shell's background job inherits a SIGINT that is ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupt_in(monkeypatch, module, name):
     """Ctrl-C comes as the kernel starts in a thread. Gives a semaphore, and what it returned."""
     kernel, results, returned = getattr(module, name), [], threading.Semaphore(0)
