@@ -36,7 +36,9 @@ def test_terms_are_read_as_fairseq_reads_them(run):
 
 def test_a_bad_line_is_reported_by_number_and_costs_no_other(run):
     good = SOURCE.encode()
-    status, lines, errors = run(b"\n".join([good, b"\tHund", b"\xff", b"", b"A dog.\t ", good]))
+    status, lines, errors = run(
+        b"\n".join([good, "\tHündin".encode(), b"\xff", b"", b"A dog.\t ", good])
+    )
     assert status == 1
     assert [bool(line) for line in lines] == [True, False, False, False, False, True]
     assert errors.splitlines() == [

@@ -42,7 +42,9 @@ def searched(folder, examples, **settings):
         for each in examples
     ]
     sources = [each.source for each in examples]
-    return lexmap.Translator.load(folder).translate(sources, terms, nbest=5, **settings)
+    return lexmap.Translator.load(folder).translate(
+        sources, terms, nbest=5, verbatim=True, **settings
+    )
 
 
 def rescored_by_hand(study, examples, exponent, weight, bonus):
@@ -69,7 +71,9 @@ def test_the_student_learns_from_the_teachers_translations_beside_the_originals(
     assert pairs[1::2] == originals and pairs[::2] != originals
 
     sources = [source for source, _ in originals[:20]]
-    found = lexmap.Translator.load(study.models / "ar").translate(sources, beam=2, search="beam")
+    found = lexmap.Translator.load(study.models / "ar").translate(
+        sources, beam=2, search="beam", verbatim=True
+    )
     assert pairs[:40:2] == [(source, h.text) for source, (h,) in zip(sources, found, strict=True)]
 
     student, ids = Model.load(study.models / "distilled"), data / "distilled/encoded"

@@ -52,12 +52,14 @@ def test_the_workflow_the_library_and_the_command_agree(finished, system, model)
 
     folder = finished.results / "models/en-de" / model
     constraints = [lexmap.Constraints(required, ordered=True) for required in terms]
-    found = lexmap.Translator.load(folder).translate(sources, constraints, beam=5, nbest=5)
+    found = lexmap.Translator.load(folder).translate(
+        sources, constraints, beam=5, nbest=5, verbatim=True
+    )
     assert [[h.tokens for h in hypotheses] for hypotheses in found] == expected
 
     options = ["--model", folder, "--ordered", "--nbest", "5", "--output-format", "jsonl"]
     lines = "".join("\t".join([s, *t]) + "\n" for s, t in zip(sources, terms, strict=True))
-    command = [BIN / "lexmap", "translate", *options]
+    command = [BIN / "lexmap", "translate", "--verbatim", *options]
     printed = subprocess.run(command, input=lines.encode(), capture_output=True, check=True).stdout
     rows = map(json.loads, printed.splitlines())
     assert [[h["tokens"] for h in row["hypotheses"]] for row in rows] == expected
