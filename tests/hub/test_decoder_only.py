@@ -192,9 +192,9 @@ def test_the_prompt_is_read_once(decoders, name):
     assert (3, 1) in shapes
 
 
-def test_a_module_in_half_precision_gives_near_scores(decoders, opened):
+def test_a_module_in_half_precision_gives_near_scores(decoders, opened, device):
     with gpu_routes():
-        model = load_model(decoders["qwen3"][0], "cpu", Prompt(prompt=ASK), "bf16")
+        model = load_model(decoders["qwen3"][0], device, Prompt(prompt=ASK), "bf16")
     given = model.target.vocabulary, model.source.encode("Dogs"), [model.target.encode("Hund.")]
     exact = opened("qwen3").model.network.logprobs_of(*given)
     assert exact != model.network.logprobs_of(*given) == pytest.approx(exact, rel=0.05)

@@ -79,11 +79,11 @@ def test_int8_is_refused_where_there_is_no_plan(saved, name):
 
 @pytest.mark.parametrize("name", ["t5", "marian"])
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
-def test_half_precision_on_a_gpus_route(saved, name, precision):
-    given = saved[name][0], "cpu", Prompt(**FAMILIES[name].prompt)
+def test_half_precision_on_a_gpus_route(saved, name, precision, device):
+    folder, prompt = saved[name][0], Prompt(**FAMILIES[name].prompt)
     with gpu_routes():
-        found = distributions(sped_up(load_model(*given, precision), precision))
-    assert 0 < abs(divergence(distributions(load_model(*given)), found)) < 0.02
+        found = distributions(sped_up(load_model(folder, device, prompt, precision), precision))
+    assert 0 < abs(divergence(distributions(load_model(folder, "cpu", prompt)), found)) < 0.02
 
 
 def test_a_layer_with_an_adapter_is_not_passed_over(saved):

@@ -171,12 +171,13 @@ def test_the_command_runs_in_int8_and_leaves_no_trace_for_telemetry(trained, own
 
 @pytest.mark.parametrize("kind", ["ar", "dat"])
 @pytest.mark.parametrize("precision", ["int8", "bf16", "fp16"])
-def test_a_trained_model_gives_nearly_the_scores_of_fp32(trained, kind, precision):
+def test_a_trained_model_gives_nearly_the_scores_of_fp32(trained, kind, precision, device):
+    device = "cpu" if precision == "int8" else device
     sources = ["The dog sleeps.", "A man sees the cat.", *(p[0] for p in synthetic_pairs()[:38])]
     terms = [lexmap.Constraints(["Hund"])] * len(sources)
     exact = lexmap.Translator.load(trained[kind], "cpu").translate(sources, terms)
     with gpu_routes(precision != "int8"):
-        translator = lexmap.Translator.load(trained[kind], "cpu", precision=precision)
+        translator = lexmap.Translator.load(trained[kind], device, precision=precision)
         found = translator.translate(sources, terms)
     # Each kind of processor trains other weights, so one sentence's gap is a matter of luck.
     gaps = [abs(ours.score - theirs.score) for (ours,), (theirs,) in zip(found, exact, strict=True)]

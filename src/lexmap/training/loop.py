@@ -73,8 +73,9 @@ class Trainer:
         self.model = Model.new(family, architecture, *segmenters, job.recipe.pair)
         make_objective = FAMILIES[family].objective
         assert make_objective is not None
-        objective = make_objective(self.model.network.to(world.device), self.recipe)
-        objective.initialize()
+        objective = make_objective(self.model.network, self.recipe)
+        objective.initialize()  # On the CPU, so that a seed gives the same weights on any device.
+        self.model.network.to(world.device)
         self.learner = Learner(objective, job.recipe.seed, world, job.compute.batch_tokens)
 
         self.corpus = EncodedCorpus.open(job.corpus)

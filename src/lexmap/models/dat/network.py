@@ -59,6 +59,8 @@ class DAT(EncoderDecoder, LatticeNetwork):
         def maker(b: int, size: int) -> Callable[[], Lattice]:
             def words() -> Tensor:
                 """A search may ask from another thread, which autocast does not reach."""
+                if states.is_cuda:  # cuBLAS warns if it is a thread's first call to CUDA.
+                    torch.cuda.current_stream(states.device).query()
                 with torch.inference_mode(), torch.autocast(kind, *precision):
                     return self.word_logprobs(states[b, :size])
 
