@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lexmap.constraints.terms import Constraints, Stem
+    from lexmap.constraints.terms import Constraints, Natural, Stem
     from lexmap.errors import Infeasible, LexmapError
     from lexmap.glossary.glossary import Glossary
     from lexmap.glossary.summary import GlossarySummary, describe_glossary
@@ -25,6 +25,7 @@ __all__ = [
     "Infeasible",
     "Lattice",
     "LexmapError",
+    "Natural",
     "Stem",
     "TermSpan",
     "Translator",
@@ -43,6 +44,7 @@ _MODULES = {
     "Infeasible": "errors",
     "Lattice": "lattice.graph",
     "LexmapError": "errors",
+    "Natural": "constraints.terms",
     "Stem": "constraints.terms",
     "TermSpan": "records",
     "Translator": "translator",

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
-from lexmap.constraints.terms import Stem
+from lexmap.constraints.terms import Natural, Stem
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_jsonl, write_jsonl
 
 NBEST_VERSION = 1
+# In JSON, a term that is not plain text is an object with one of these keys.
+KINDS: dict[str, type[str]] = {"stem": Stem, "natural": Natural}
 
 
 class TermSpan(NamedTuple):
@@ -19,12 +21,21 @@ class TermSpan(NamedTuple):
         form: The term as it is written, which is `text[start:end]`. A stem's has its ending.
         start: Its first character's index.
         end: The index after its last character.
+        source: The words of the source that it translates, where those are known.
+        apart: The start and end of the rest of a term that is split, as in `lädt … hoch`.
+        cost: For a natural term: how many nats less likely its sentence is than the model's own
+            translation, or 0 if that has the term.
+        costly: Whether that is so much that the sentence is worth reading.
     """
 
     term: str
     form: str
     start: int
     end: int
+    source: str | None = None
+    apart: tuple[int, int] | None = None
+    cost: float | None = None
+    costly: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ class Term:
 
     Attributes:
         source: None where it was matched on the reference alone.
-        target: Its translation, which may be a `Stem`.
+        target: Its translation, which may be a `Stem` or `Natural`.
         alternatives: Other translations, any of which will do as well.
     """
 
@@ -72,9 +83,9 @@ class Term:
 
     def stored(self) -> dict[str, Any]:
         others = (
-            {"alternatives": list(map(_stored, self.alternatives))} if self.alternatives else {}
+            {"alternatives": list(map(stored_term, self.alternatives))} if self.alternatives else {}
         )
-        return {"source": self.source, "target": _stored(self.target), **others}
+        return {"source": self.source, "target": stored_term(self.target), **others}
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Term":
@@ -82,13 +93,13 @@ class Term:
         return cls(source, target, tuple(map(_loaded, row.get("alternatives", ()))))
 
 
-def _stored(term: str) -> str | dict[str, str]:
+def stored_term(term: str) -> str | dict[str, str]:
     """As in the input of `lexmap translate`."""
-    return {"stem": str(term)} if isinstance(term, Stem) else term
+    return next(({key: str(term)} for key, kind in KINDS.items() if type(term) is kind), term)
 
 
 def _loaded(term: str | dict[str, str]) -> str:
-    return Stem(term["stem"]) if isinstance(term, dict) else term
+    return term if isinstance(term, str) else next(KINDS[key](term[key]) for key in term)
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ class Example:
     Attributes:
         line: Its line in the corpus it came from, from 1.
         other_references: Further translations, where the set has several.
-        banned: Target terms that an output must not hold. Any may be a `Stem`.
+        banned: Target terms that an output must not hold. Any may be of those kinds.
     """
 
     line: int
@@ -109,7 +120,7 @@ class Example:
     banned: list[str] = field(default_factory=list)
 
     def stored(self) -> dict[str, Any]:
-        terms, banned = [term.stored() for term in self.terms], list(map(_stored, self.banned))
+        terms, banned = [term.stored() for term in self.terms], list(map(stored_term, self.banned))
         return vars(self) | {"terms": terms, "banned": banned}
 
     @classmethod

@@ -96,6 +96,8 @@ METRICS: Registry["Metric"] = Registry(
         "forbidden": "lexmap.metrics.built_in:FORBIDDEN",
         "bleu": "lexmap.metrics.built_in:BLEU",
         "chrf": "lexmap.metrics.built_in:CHRF",
+        "chrf_plus": "lexmap.metrics.built_in:CHRF_PLUS",
+        "term_rate": "lexmap.metrics.built_in:TERM_RATE",
         "comet": "lexmap.metrics.built_in:COMET",
         "comet_qe": "lexmap.metrics.built_in:COMET_QE",
         "metricx": "lexmap.metrics.built_in:METRICX",

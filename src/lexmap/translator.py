@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, overload
 
-from lexmap.constraints.terms import Constraints
+from lexmap.constraints.terms import Constraints, TermFit, check_fit
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath
 from lexmap.lattice.graph import Lattice
@@ -14,14 +14,15 @@ from lexmap.models.pretrained import Prompt
 from lexmap.records import Hypothesis
 from lexmap.registry import FAMILIES
 from lexmap.rerank.ranking import reranked
-from lexmap.rerank.rescore import model_scores
+from lexmap.rerank.rescore import for_source, model_scores
 from lexmap.rerank.settings import Rescoring
 from lexmap.search.base import DEFAULT_BEAM, MAX_BEAM, Search, find_search
 from lexmap.stopping import interruptible
 from lexmap.translate.alphabet import can_write
 from lexmap.translate.decoders import Outcome, decoder_for, lattices
 from lexmap.translate.engine import request_for, translate_each
-from lexmap.translate.lines import LineTranslator
+from lexmap.translate.languages import languages_of_model
+from lexmap.translate.lines import LineTranslator, verbatim_outcomes
 from lexmap.translate.searcher import Searcher
 
 _Terms = Sequence[Constraints | None] | None
@@ -96,6 +97,7 @@ class Translator:
         rescore_weight: float = 0.5,
         batch_size: int = 32,
         verbatim: bool = False,
+        term_fit: TermFit | None = None,
         **options: Any,
     ) -> list[Any]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
@@ -115,6 +117,8 @@ class Translator:
             verbatim: Give each line to the model as it is, as one segment, and return the
                 search's own list. Nothing is split, carried over or recased, stutter is not
                 barred, and an output has at most twice the source's pieces, plus 10 and the terms.
+            term_fit: With `natural`, every term takes the form that its sentence needs, and with
+                `exact` none does. By default only a glossary's entries and `Natural` terms do.
             **options: The search's own, such as `length_exponent`, `no_stutter`, `top_words`,
                 `prune`, `rough`, `top_k`, `top_p` and `sample_seed`. `lexmap translate --help`
                 describes them all. One that would have no effect on the search is refused.
@@ -131,29 +135,40 @@ class Translator:
             raise LexmapError(f"batch_size must be at least 1, not {batch_size!r}")
         if errors not in ("raise", "return"):
             raise LexmapError(f'errors must be "raise" or "return", not {errors!r}')
+        if term_fit is not None:
+            check_fit(term_fit)
+            constraints = [
+                each.fitted(term_fit) if isinstance(each, Constraints) else each
+                for each in constraints
+            ]
         chosen = find_search(self.family, search)
         if chosen.for_lists and (nbest != 1 or rescore_with):
             chosen = find_search(self.family, chosen.for_lists)
         parsed = search_options(chosen, beam, nbest, options)
         rescoring = self._rescoring(chosen, parsed, rescore_with, rescore_weight)
 
-        def run(
-            texts: Sequence[str], terms: Sequence[Constraints | None], own: Any
-        ) -> list[Outcome]:
-            decoder = decoder_for(self.model, chosen, own, stretches=not verbatim)
-            outcomes = translate_each(decoder, texts, terms, batch_size)
+        def ranked(texts: Sequence[str], outcomes: list[Outcome]) -> list[Outcome]:
             if rescore_with and rescoring:
                 lists = [found if isinstance(found, list) else [] for found in outcomes]
                 for i, scores in enumerate(model_scores(rescore_with.model, texts, lists)):
                     outcomes[i] = reranked(lists[i], scores, rescoring) or outcomes[i]
             return outcomes
 
+        def run(
+            texts: Sequence[str], terms: Sequence[Constraints | None], own: Any
+        ) -> list[Outcome]:
+            decoder = decoder_for(self.model, chosen, own, stretches=not verbatim)
+            return ranked(texts, translate_each(decoder, texts, terms, batch_size))
+
+        def scored(text: str, found: list[Hypothesis]) -> Any:
+            exponent = getattr(parsed, "length_exponent", 1.0)
+            return ranked([text], [for_source(self.model, text, found, exponent)])[0]
+
+        searcher = Searcher(run, chosen, parsed, nbest, scored)
         if verbatim:
-            outcomes = run(sources, constraints, parsed)
+            outcomes = verbatim_outcomes(self.model, sources, constraints, searcher)
         else:
-            outcomes = self._lines.translate(
-                sources, constraints, Searcher(run, chosen, parsed, nbest)
-            )
+            outcomes = self._lines.translate(sources, constraints, searcher)
         for i, outcome in enumerate(outcomes):
             if errors == "raise" and isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{i}]: {outcome}")
@@ -175,6 +190,12 @@ class Translator:
             raise LexmapError("a model for {} cannot rescore one for {}".format(*pairs))
         given = {"weight": weight, "length_exponent": getattr(options, "length_exponent", 1.0)}
         return Rescoring.parse(given, "rescoring")
+
+    @property
+    def pair(self) -> str | None:
+        """Its languages, as in `en-de`, if the model or its prompt names both."""
+        languages = languages_of_model(self.model)
+        return self.model.pair or ("-".join(languages) if all(languages) else None)
 
     def can_write(self, term: str) -> bool:
         """Whether the model's vocabulary can spell `term`."""

@@ -10,7 +10,7 @@ from lexmap import Constraints, Infeasible, Stem, Translator, decode
 from lexmap.constraints.automaton import NEEDED, START, advance, build, state_info
 from lexmap.constraints.spans import term_spans, with_terms
 from lexmap.metrics.coverage import appears
-from lexmap.metrics.forms import bans_of, forms_of
+from lexmap.metrics.forms import bans_of, required_of
 from lexmap.models.folder import Model
 from lexmap.models.settings import Architecture
 from lexmap.records import Hypothesis
@@ -200,7 +200,7 @@ def test_a_ban_holds_with_the_capital_that_opens_a_sentence(ban, output, require
     ],
 )
 def test_protected_spans_hide_a_term_and_part_it_from_others(term, text, expected):
-    assert appears(forms_of([term])[0], text) is expected
+    assert appears(required_of(Constraints([term]))[0], text) is expected
     assert (term_spans(text, Constraints([term])) is not None) is expected
     kept = with_terms([Hypothesis(text, [], 0, 0)], Constraints(forbid=[term]), checked=True)
     assert bool(kept) is not expected

@@ -3,7 +3,7 @@
 import pytest
 from data.samples import write
 
-from lexmap import Constraints, Glossary, Stem
+from lexmap import Constraints, Glossary, Natural, Stem
 from lexmap.data.filters import filter_corpus
 from lexmap.data.settings import Corpus, EvaluationSet, Filters
 from lexmap.errors import LexmapError
@@ -90,7 +90,7 @@ def from_source(folder, references, glossary=GLOSSARY, **terms):
 
 
 def test_the_source_alone_chooses_terms_and_bans(tmp_path):
-    examples, about = from_source(tmp_path, ["Ein Köter."] * 4, skip_frequent=2)
+    examples, about = from_source(tmp_path, ["Ein Köter."] * 4, skip_frequent=2, term_fit="exact")
     assert [(each.line, each.terms, each.banned) for each in examples] == [
         (1, [Term("red", Stem("rot")), Term("dog", "Hund", ("Welpe",))], ["Köter"]),
         (3, [], [Stem("billig"), Stem("Billig")]),
@@ -102,14 +102,22 @@ def test_the_source_alone_chooses_terms_and_bans(tmp_path):
     assert read_run(tmp_path / "lists") == stored
 
 
-@pytest.mark.parametrize("ignore_case", [False, True])
-def test_they_are_what_translating_with_the_glossary_asks(tmp_path, ignore_case):
+@pytest.mark.parametrize(
+    ("options", "any_case"),
+    [
+        ({}, True),
+        ({"term_fit": "exact"}, False),
+        ({"term_fit": "exact", "ignore_case": True}, True),
+    ],
+)
+def test_they_are_what_translating_with_the_glossary_asks(tmp_path, options, any_case):
     text = GLOSSARY + ",Zeug,forbidden\n"
-    examples, _ = from_source(tmp_path, "abcd", text, skip_frequent=0, ignore_case=ignore_case)
-    glossary = Glossary.load(tmp_path / "terms", pair="en-de", ignore_case=ignore_case)
+    examples, _ = from_source(tmp_path, "abcd", text, skip_frequent=0, **options)
+    glossary = Glossary.load(tmp_path / "terms", pair="en-de", **options)
+    assert isinstance(examples[0].terms[-1].target, Natural) == (not options)
     found = [Constraints([t.required for t in each.terms], each.banned) for each in examples]
     assert found == list(map(glossary.constraints, SOURCES))
-    assert [term.source for term in examples[3].terms] == ["the", "DOG"][: 1 + ignore_case]
+    assert [term.source for term in examples[3].terms] == ["the", "DOG"][: 1 + any_case]
 
 
 def test_a_glossary_that_contradicts_itself_stops_the_job(tmp_path):

@@ -244,7 +244,7 @@ def test_the_languages_in_a_row_go_with_the_options(load, shape, options, senten
 
 
 def test_a_status_is_of_its_own_language_in_either_direction(load):
-    found = load(as_workbook(PHRASE), pair="de-en").constraints("ein Köter")
+    found = load(as_workbook(PHRASE), pair="de-en", term_fit="exact").constraints("ein Köter")
     assert found == Constraints(["dog"], ["hound", "Hound"])
     found = load(EXPORTS["Crowdin, a region"][0], source="en", target="de-AT").constraints("dog")
     assert found == Constraints([], ["Hunderl"])

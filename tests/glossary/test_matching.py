@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -37,7 +39,7 @@ slow,lahm,forbidden
 
 @pytest.fixture(scope="module")
 def glossary(load):
-    return load(TERMS)
+    return load(TERMS, term_fit="exact")
 
 
 @pytest.mark.parametrize(
@@ -102,13 +104,13 @@ CAT = ("Katze", "Kater")
     ],
 )
 def test_given_terms_win_and_are_not_doubled(glossary, given, sources, require, forbid):
-    found = glossary.constraints("A dog, a big cat, China.", given, sources=sources)
+    found = glossary.constraints("A dog, a big cat, China.", replace(given, sources=sources))
     assert found == Constraints(require, forbid)
 
 
 def test_a_given_source_replaces_the_entry_for_those_very_words(glossary):
     given = Constraints(["Welpe"], ordered=True)
-    found = glossary.constraints("a hot dog for a dog", given, sources=["dog"])
+    found = glossary.constraints("a hot dog for a dog", replace(given, sources=["dog"]))
     assert found == Constraints(["Hotdog", "Welpe"], ordered=True)
 
 
@@ -154,15 +156,17 @@ def test_a_forbidden_stem_contradicts_its_plain_word(tmp_path):
 
 
 def test_a_kept_term_is_required_as_the_sentence_has_it():
-    glossary = Glossary.of([Entry("night shift", "night shift", "kept", 1)], "list", True)
+    glossary = Glossary.of(
+        [Entry("night shift", "night shift", "kept", 1)], "list", ignore_case=True
+    )
     found = glossary.constraints("Turn on Night Shift, not night mode.")
     assert found == Constraints(["Night Shift"])
 
 
-def of(*sources, ignore_case=False):
+def of(*sources, ignore_case=False, fit="exact"):
     """Each source's target is its number."""
     entries = [Entry(source, str(i), "required", i) for i, source in enumerate(sources)]
-    return Glossary.of(entries, "list", ignore_case)
+    return Glossary.of(entries, "list", ignore_case=ignore_case, term_fit=fit)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +208,9 @@ def of(*sources, ignore_case=False):
     ],
 )
 def test_what_is_found_in_a_source(sources, sentence, found):
-    assert "|".join(of(*sources.split("|")).source_terms(sentence)) == found
+    assert "|".join(of(*sources.split("|")).constraints(sentence).sources) == found
+    natural = of(*sources.split("|"), fit="natural").constraints(sentence).sources
+    assert set(natural) == set(filter(None, found.split("|")))
 
 
 @pytest.mark.parametrize(
@@ -220,11 +226,11 @@ def test_ignoring_case_keeps_the_turkish_letters_apart(sentence, require):
     ("pair", "forms"), [("en-tr", ("ilaç", "İlaç")), ("en-fr", ("ilaç", "Ilaç"))]
 )
 def test_a_target_gets_the_capital_of_its_language(load, pair, forms):
-    assert load("drug,ilaç\n", pair=pair).constraints("Drug").require == (forms,)
+    assert load("drug,ilaç\n", pair=pair, term_fit="exact").constraints("Drug").require == (forms,)
 
 
 def test_a_capital_in_the_source_may_go_over_to_the_target(load):
-    glossary = load("cancel,abbrechen\nHund,dog\n", ignore_case=True)
+    glossary = load("cancel,abbrechen\nHund,dog\n", ignore_case=True, term_fit="exact")
     found = glossary.constraints("Press Cancel to cancel the Hund.")
     assert found.require == (("abbrechen", "Abbrechen"), "abbrechen", "dog")
     assert glossary.constraints("DO NOT CANCEL").require == ("abbrechen",)

@@ -20,7 +20,7 @@ from lexmap.data.synthetic.grammar import sentence_pairs
 from lexmap.errors import LexmapError
 from lexmap.metrics import comparison
 from lexmap.metrics.base import Segments
-from lexmap.metrics.forms import forms_of
+from lexmap.metrics.forms import required_of
 from lexmap.study.config.study import Study
 
 REFERENCES = [target for _, target in sentence_pairs(120, seed=3)]
@@ -160,7 +160,7 @@ TERMS = st.sampled_from(["a", "ab", "b a", "北", "a北", "a-"]).flatmap(
 
 @given(st.text("ab北 -", max_size=8), st.lists(TERMS, min_size=1, max_size=3), TERMS)
 def test_faults_are_those_that_the_oracle_finds(text, alternatives, banned):
-    required, forbidden = forms_of([alternatives]), forms_of([banned])
+    required, forbidden = (required_of(lexmap.Constraints([t])) for t in (alternatives, banned))
     found = comparison.faults([text], Segments("", [], [], [required], [forbidden]))
     kinds = [fault.forbidden for fault in found]
     assert (False not in kinds) == oracle.satisfies(text, [alternatives])

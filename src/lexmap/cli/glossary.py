@@ -66,6 +66,15 @@ def add_glossary_options(parser: argparse.ArgumentParser) -> None:
     add("--glossary-ignore-case", action="store_true", help=_ANY_CASE)
 
 
+def add_term_fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--term-fit",
+        choices=["exact", "natural"],
+        help="natural: a term may be inflected, capitalised, in a compound or split "
+        "(default: natural for a glossary's entries, and exact for a line's own terms)",
+    )
+
+
 def _flag(name: str) -> str:
     return "--glossary-source and --glossary-target" if name == "columns" else f"--glossary-{name}"
 
@@ -90,7 +99,7 @@ def load_glossary(options: argparse.Namespace, pair: str | None = None) -> "Glos
     from lexmap.glossary.glossary import Glossary
 
     sides, dialect = _settings(options, pair)
-    glossary = Glossary(options.glossary_ignore_case)
+    glossary = Glossary(options.glossary_ignore_case, options.term_fit or "natural")
     for path in options.glossary:
         glossary._read(path, sides, dialect)
     for message in glossary.skipped[:_SHOWN]:

@@ -13,16 +13,16 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from lexmap.constraints.terms import Constraints, Stem
 from lexmap.errors import LexmapError
-from lexmap.glossary.index import Index
 from lexmap.io.delimited import unquoted
 from lexmap.io.dialect import Dialect
 from lexmap.io.lines import GZIP, OLD_EXCEL, Line, LineDecoder, is_archive
+from lexmap.records import KINDS, stored_term
 
 if TYPE_CHECKING:
     from lexmap.glossary.glossary import Glossary
 
 MAX_LINE = 1_000_000
-_KEYS = ("source", "require", "forbid", "ordered")
+_KEYS = ("source", "require", "forbid", "ordered", "sources")
 
 
 class Asked(NamedTuple):
@@ -37,6 +37,7 @@ class InputFormat(NamedTuple):
     ordered: bool = False
     encoding: str | None = None
     stem_mark: str | None = None
+    term_fit: str | None = None
 
     @classmethod
     def of(cls, options: argparse.Namespace) -> "InputFormat":
@@ -111,16 +112,13 @@ def parse_line(line: Line, form: InputFormat, glossary: "Glossary | None") -> As
     try:
         if "\0" in line:
             raise LexmapError("this is UTF-16 or binary data; save it as UTF-8")
-        sources: list[str | None] = []
         if form.name == "jsonl":
             source, terms = parse_jsonl(line, form.ordered)
         else:
             source, terms = parse_tsv(line, form.ordered, form.stem_mark)
-            sources = [source for source, _ in _cells(line)[1]]
+        terms = terms.fitted(form.term_fit)
         if glossary is not None:
-            terms = glossary.constraints(source, terms, sources=sources)
-        elif any(sources):
-            terms = Index().constraints(source, terms, sources)
+            terms = glossary.constraints(source, terms)
     except LexmapError as error:
         return error.with_traceback(None)
     return Asked(source, terms)
@@ -135,7 +133,7 @@ def parse_tsv(line: str, ordered: bool, stem_mark: str | None = None) -> Asked:
         else term
         for _, term in cells
     ]
-    return Asked(source, Constraints(terms, ordered=ordered))
+    return Asked(source, Constraints(terms, ordered=ordered, sources=[each for each, _ in cells]))
 
 
 def _cells(line: str) -> tuple[str, list[tuple[str | None, str]]]:
@@ -148,7 +146,7 @@ def _cells(line: str) -> tuple[str, list[tuple[str | None, str]]]:
 
 
 def parse_jsonl(line: str, ordered: bool) -> Asked:
-    """A term is its text, or `{"stem": text}`."""
+    """A term is its text, `{"stem": text}` or `{"natural": text}`."""
     if not line.strip():
         return Asked("", Constraints())
     try:
@@ -172,16 +170,17 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
     found = dict(pairs)
     if len(found) < len(pairs):  # Its first value would be dropped without a word.
         raise LexmapError("a key comes twice in this line")
-    is_stem = list(found) == ["stem"] and isinstance(found["stem"], str)
-    return Stem(found["stem"]) if is_stem else found
+    match pairs:
+        case [(key, str(text))] if key in KINDS:
+            return KINDS[key](text)
+    return found
 
 
 def as_json(constraints: Constraints) -> dict[str, Any]:
-    """As a line of JSON input would ask for them."""
+    """As a line of JSON input would ask for them, given the same `--term-fit`."""
 
     def plain(item: Any) -> Any:
-        if isinstance(item, str):
-            return {"stem": str(item)} if isinstance(item, Stem) else item
-        return [plain(each) for each in item]
+        return stored_term(item) if isinstance(item, str) else [plain(each) for each in item]
 
+    constraints = constraints.fitted("exact")
     return {"require": plain(constraints.require), "forbid": plain(constraints.forbid)}

@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from lexmap.cache import cache_folder
-from lexmap.cli.glossary import add_glossary_options
+from lexmap.cli.glossary import add_glossary_options, add_term_fit
 from lexmap.errors import LexmapError
 from lexmap.io.files import json_line
 
@@ -45,8 +46,19 @@ def register(commands: Any) -> None:
     add("--input", metavar="FILE", help="sources and terms, as for translate, or a study's set")
     add("--input-format", choices=["tsv", "jsonl"], default="tsv", help="of --input (default: tsv)")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
+    add_term_fit(parser)
+    add(
+        "--fail-under",
+        type=_percentage,
+        metavar="PERCENT",
+        help="exit with status 1 if an output has less coverage, or has a forbidden term",
+    )
     add("--encoding", metavar="NAME", help="of these files, unless UTF-8, UTF-16 or Windows-1252")
-    add("--pair", metavar="SRC-TGT", help="the languages; the target's chooses BLEU's tokeniser")
+    add(
+        "--pair",
+        metavar="SRC-TGT",
+        help="the languages; they choose BLEU's tokeniser and word forms",
+    )
     add("--config", metavar="FILE", help="also run the neural metrics under its key `metrics`")
     add("--device", help="for those: cpu, cuda, cuda:N or auto (default: the config's)")
     add("--resamples", type=int, metavar="N", help="of the paired bootstrap (default: 1000)")
@@ -74,11 +86,18 @@ def _count_or_all(text: str) -> int | None:
     return None if text == "all" else int(text)
 
 
+def _percentage(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) <= 100:
+            return value
+    raise argparse.ArgumentTypeError(f"expected a number from 0 to 100, not {text!r}")
+
+
 def run(options: argparse.Namespace) -> int:
     # Imported here so that --help and mistakes in the options are answered at once.
     from lexmap.cli.score_files import read_files
     from lexmap.cli.score_inputs import read_scoring, read_sections, read_texts
-    from lexmap.cli.score_report import as_text, build_report
+    from lexmap.cli.score_report import as_text, build_report, failures
     from lexmap.metrics.comparison import count_all, faults
 
     config, files = read_sections(options.config), read_files(options)
@@ -95,17 +114,23 @@ def run(options: argparse.Namespace) -> int:
     if options.glossary and not any([*segments.required, *segments.forbidden]):
         print("lexmap: no term of the glossary is in the input", file=sys.stderr)
 
+    if options.fail_under is not None and not any([*segments.required, *segments.forbidden]):
+        raise LexmapError("--fail-under has no terms to check; give them by --input or --glossary")
+
     neural = _neural_counts(scoring, texts) if scoring.metrics.neural else {}
     counts = count_all(scoring.metrics, segments, texts.outputs, neural, scoring.lacking)
     found = [list(faults(output, segments)) for output in texts.outputs]
-    report = build_report(texts.names, texts.outputs, counts, found, scoring.bootstrap)
+    report = build_report(texts.names, texts.outputs, segments, counts, found, scoring.bootstrap)
     if not report["signatures"]:
         raise LexmapError("nothing to score: give --reference, or terms by --input or --glossary")
     as_json = options.output_format == "json"
     shown = [json_line(report)] if as_json else as_text(report, options.missed)
     sys.stdout.buffer.write("".join(f"{line}\n" for line in shown).encode(errors="replace"))
     sys.stdout.buffer.flush()
-    return 1 if texts.problems else 0
+    failed = [] if options.fail_under is None else list(failures(report, options.fail_under))
+    for message in failed:
+        print(f"lexmap: {message}", file=sys.stderr)
+    return 1 if texts.problems or failed else 0
 
 
 def _neural_counts(scoring: "Scoring", texts: "Texts") -> dict[str, "Counts"]:

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -21,7 +21,7 @@ from lexmap.io.files import json_line
 from lexmap.io.languages import languages_of
 from lexmap.io.lines import Line
 from lexmap.metrics.base import Segments
-from lexmap.metrics.forms import bans_of, forms_of
+from lexmap.metrics.forms import bans_of, required_of
 from lexmap.metrics.outputs import check_plain, is_json_lines, translations
 from lexmap.metrics.settings import Metrics
 from lexmap.metrics.tokenizers import bleu_tokenizer, is_unsplit, unsplit_warning
@@ -93,6 +93,9 @@ def read_scoring(options: argparse.Namespace, config: Study | _Sections, files: 
         reads = METRICS[name].reads(recipes.get(name, getattr(metrics, name)))
         for part in filter(reads.__contains__, lacking):
             raise LexmapError(f"metrics.{name} reads the {part}; give --{lacking[part]}")
+    if options.term_fit == "natural":  # It brings the measures of WMT25's terminology task.
+        names = ["term_rate", *(["chrf_plus"] if files.references else [])]
+        metrics = metrics.model_copy(update=dict.fromkeys(names, Settings()))
     if files.references:
         bleu_tokenizer(language)  # A missing one is found now, and not after the neural metrics.
     if options.device and not recipes:
@@ -111,8 +114,8 @@ def read_texts(options: argparse.Namespace, scoring: Scoring, files: Files) -> T
     if options.glossary and not files.input:
         raise LexmapError("--glossary needs --input, the sources in which to find its terms")
     _refuse_idle_options(options, files)
-    names = [file.name for file in files.outputs]
-    outputs = [translations(file.texts, file.name) for file in files.outputs]
+    names, language = [file.name for file in files.outputs], scoring.language
+    outputs = [translations(file.texts, file.name, language) for file in files.outputs]
     translated = {file.name: _references(file, scoring.language) for file in files.references}
     firsts = {name: [each[0] for each in lines] for name, lines in translated.items()}
     columns = [*zip(names, outputs, strict=True), *firsts.items()]
@@ -131,22 +134,29 @@ def read_texts(options: argparse.Namespace, scoring: Scoring, files: Files) -> T
     references = [
         [t for lines in translated.values() for t in lines[i]] or [""] for i in range(count)
     ]
+    # The glossary may name languages that nothing else does. BLEU goes only by the pair.
+    source, target = languages_of(scoring.pair or getattr(glossary, "pair", None)) or ("", "")
+    terms = [replace(each.constraints, language=target) for each in asked]
     segments = Segments(
-        scoring.language,
+        language,
         [normalize(each.source) for each in asked],
         [each[0] for each in references],
-        [forms_of(each.constraints.require) for each in asked],
-        [bans_of(each.constraints) for each in asked],
+        list(map(required_of, terms)),
+        list(map(bans_of, terms)),
         [each[1:] for each in references],
+        source,
     )
     firsts = {name: lines[:count] for name, lines in firsts.items()}
-    return Texts(names, outputs, segments, problems, [*_warnings(firsts, scoring.language)])
+    warnings = list(_warnings(firsts, language))
+    if not target and any(each.is_natural for each in terms):
+        warnings.append("without --pair, such as en-de, natural terms take no endings")
+    return Texts(names, outputs, segments, problems, warnings)
 
 
 def _input_lines(file: File, form: InputFormat) -> tuple[list[Line], InputFormat]:
     """As `lexmap translate` would take them."""
     if file.examples:
-        return list(map(_as_input, file.examples)), InputFormat("jsonl")
+        return list(map(_as_input, file.examples)), InputFormat("jsonl", term_fit=form.term_fit)
     texts = [line for line in file.lines if isinstance(line, str)]
     if not is_json_lines(texts):
         check_plain(texts, file.name)
@@ -158,7 +168,8 @@ def _input_lines(file: File, form: InputFormat) -> tuple[list[Line], InputFormat
 def _as_input(example: Example) -> str:
     stored = example.stored()
     require = [[term["target"], *term.get("alternatives", [])] for term in stored["terms"]]
-    return json_line({"source": example.source, "require": require, "forbid": stored["banned"]})
+    terms = {"require": require, "sources": [term.source for term in example.terms]}
+    return json_line({"source": example.source, "forbid": stored["banned"], **terms})
 
 
 def _warnings(references: dict[str, list[str]], language: str) -> Iterator[str]:
@@ -175,11 +186,12 @@ def _warnings(references: dict[str, list[str]], language: str) -> Iterator[str]:
 
 def _refuse_idle_options(options: argparse.Namespace, files: Files) -> None:
     listing = {"--missed": options.missed != MISSED}
+    fitting = {"--term-fit": options.term_fit}
     reading = {"--stem-mark": options.stem_mark, "--input-format": options.input_format != "tsv"}
     testing = {"--resamples": options.resamples, "--seed": options.seed is not None}
     for idle, flags, when in [
         (not options.input, reading, "without --input"),
-        (not files.input, listing, "without --input"),
+        (not files.input, listing | fitting, "without --input"),
         (files.input and files.input.examples, {"--stem-mark": options.stem_mark}, "on a set"),
         (options.output_format == "json", listing, "on json, which has every missed term"),
         (len(options.outputs) < 2, testing, "without a second output to compare"),
@@ -199,7 +211,7 @@ def _references(file: File, language: str) -> list[list[str]]:
     if file.examples:
         found = [[*map(normalize, [e.reference, *e.other_references])] for e in file.examples]
     else:
-        found = [[text] for text in translations(file.texts, file.name)]
+        found = [[text] for text in translations(file.texts, file.name, language)]
     sample = list(islice(filter(None, (each[0] for each in found)), 100))
     if not sample:
         raise LexmapError(f"{file.name}: there is no reference in it")

@@ -5,9 +5,9 @@ from typing import Any
 
 from lexmap.analysis.rounding import bound_digits, p_value_digits
 from lexmap.analysis.settings import FEWEST_FOR_A_TEST, Bootstrap, significant
-from lexmap.metrics.base import Counts, Outputs
+from lexmap.metrics.base import Counts, Outputs, Segments
 from lexmap.metrics.comparison import Fault, estimates
-from lexmap.metrics.coverage import Form, written
+from lexmap.metrics.coverage import Form, forms_in, has_natural, places, written
 from lexmap.registry import METRICS
 
 Report = dict[str, Any]
@@ -16,6 +16,7 @@ Report = dict[str, Any]
 def build_report(
     names: Sequence[str],
     outputs: Outputs,
+    segments: Segments,
     counts: Mapping[str, Counts],
     faults: Sequence[Sequence[Fault]],
     bootstrap: Bootstrap,
@@ -32,8 +33,8 @@ def build_report(
             "scores": {metric: counts[metric].values()[number] for metric in signatures},
             "empty": outputs[number].count(""),
             "truncated": {m: n for m in signatures if (n := counts[m].truncated_of(number))},
-            "missed": [_term(fault) for fault in found if not fault.forbidden],
-            "forbidden": [_term(fault) for fault in found if fault.forbidden],
+            "missed": [_term(f, segments, outputs[number]) for f in found if not f.forbidden],
+            "forbidden": [_term(f, segments, outputs[number]) for f in found if f.forbidden],
         }
         for number, (name, found) in enumerate(zip(names, faults, strict=True))
     ]
@@ -53,8 +54,23 @@ def build_report(
     return report | {"bootstrap": bootstrap.plain()}
 
 
-def _term(fault: Fault) -> dict[str, Any]:
-    return {"line": fault.line, "forms": [vars(form) for form in fault.term]}
+def _term(fault: Fault, segments: Segments, texts: Sequence[str]) -> dict[str, Any]:
+    """It takes a reader to judge a finding about a natural term, so that has both sentences."""
+    forms, text = forms_in(fault.term), texts[fault.line - 1]
+    found = {"line": fault.line, "forms": [form.stored() for form in forms]}
+    if not has_natural([forms]):
+        return found
+    words = next((text[start:end] for start, end in places(forms, text)), forms[0].source)
+    return found | {"words": words, "source": segments.sources[fault.line - 1], "output": text}
+
+
+def failures(report: Report, least: float) -> Iterator[str]:
+    """Why `--fail-under` fails."""
+    for system in report["systems"]:
+        if (coverage := system["scores"].get("coverage", 100)) < least:
+            yield f"{system['name']} has {coverage:.2f}% of the terms, which is under {least:g}%"
+        if count := len(system["forbidden"]):
+            yield f"{system['name']} has forbidden terms: {count:,}"
 
 
 def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
@@ -76,10 +92,16 @@ def as_text(report: Report, most_terms: int | None) -> Iterator[str]:
             if terms := system[key]:
                 yield f"\n{title} in {system['name']}: {len(terms)}"
                 for term in terms[:most_terms]:
-                    forms = [Form(**form) for form in term["forms"]]
-                    yield f"  line {term['line']}: {written(forms)}"
+                    yield from _finding(term, "for" if key == "missed" else "as")
                 if most_terms and len(terms) > most_terms:
                     yield "  ...; `--missed all` lists the rest"
+
+
+def _finding(term: Report, relation: str) -> Iterator[str]:
+    name = written([Form(**form) for form in term["forms"]])
+    words = f", {relation} {term['words']}" if term.get("words") not in (None, name) else ""
+    yield f"  line {term['line']}: {name}{words}"
+    yield from (f"    {key}: {term[key]}" for key in ("source", "output") if key in term)
 
 
 def _tests(systems: Sequence[Report], bootstrap: Report) -> Iterator[str]:

@@ -3,11 +3,12 @@
 import argparse
 import contextlib
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lexmap.cli.glossary import add_glossary_options, load_glossary
+from lexmap.cli.glossary import add_glossary_options, add_term_fit, load_glossary
 from lexmap.errors import LexmapError
 from lexmap.io.files import json_line
 from lexmap.registry import FAMILIES
@@ -51,7 +52,7 @@ def register(commands: Any) -> None:
         choices=["tsv", "jsonl"],
         default="tsv",
         help="tsv (default): source<TAB>term<TAB>term; "
-        'jsonl: {"source", "require", "forbid", "ordered"}',
+        'jsonl: {"source", "require", "forbid", "ordered", "sources"}',
     )
     add(
         "--output-format",
@@ -62,6 +63,8 @@ def register(commands: Any) -> None:
     add("--encoding", metavar="NAME", help="of the input, unless UTF-8, UTF-16 or Windows-1252")
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--ordered", action="store_true", help="terms must come in the order listed")
+    add_term_fit(parser)
+    add("--pair", metavar="SRC-TGT", help="the languages, for a model that does not name them")
     add(
         "--verbatim",
         action="store_true",
@@ -175,13 +178,15 @@ def run(options: argparse.Namespace) -> int:
         **given,
     )
     translate([])  # Whatever is wrong with the options shows before any input is read.
-    glossary = load_glossary(options, translator.model.pair or _pair(options))
+    glossary = load_glossary(options, pair := _pair(options, translator))
+    language = pair.partition("-")[2] if pair and options.pair else ""
     name, status = "" if options.input is None else f"{options.input}, ", 0
     most = _BATCHES_AT_ONCE * options.batch_size
     progress, characters = Progress(options.input, options.encoding), 0
     for group in read_input(options.input, InputFormat.of(options), glossary, most):
         good = [line for line in group.values() if isinstance(line, Asked)]
-        work = partial(translate, [g.source for g in good], [g.constraints for g in good])
+        terms = [replace(g.constraints, language=language or g.constraints.language) for g in good]
+        work = partial(translate, [g.source for g in good], terms)
         characters += (size := sum(len(line.source) for line in good))
         is_long = max(group) > _SHORT_LINES or characters > _SHORT_CHARACTERS
         if not is_long and search.needs == "step" and not is_compiled():
@@ -238,12 +243,15 @@ def _check(options: argparse.Namespace) -> None:
             raise LexmapError(f"{path}: {error.strerror}") from None
 
 
-def _pair(options: argparse.Namespace) -> str | None:
-    """A Hugging Face model has no pair of its own."""
-    from lexmap.io.languages import language
+def _pair(options: argparse.Namespace, translator: "Translator") -> str | None:
+    from lexmap.io.languages import is_known, languages_of
 
-    codes = options.source_language, options.target_language
-    return "-".join(map(language, codes)) if all(codes) else None
+    given, own = languages_of(options.pair), languages_of(translator.pair)
+    if options.pair and not given:
+        raise LexmapError(f"--pair must be two languages, such as en-de, not {options.pair!r}")
+    if given and is_known(own) and given != own:
+        raise LexmapError(f"--pair is {options.pair}, but the model is for {translator.pair}")
+    return "-".join(given) if given else translator.pair
 
 
 def _answer(outcome: "Outcome") -> dict[str, Any]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lexmap.constraints import ways
 from lexmap.constraints.letters import Letters
+from lexmap.constraints.natural import spelt_out
 from lexmap.constraints.phrases import Ints, Phrases, lay_out
 from lexmap.constraints.spelling import NEVER, speller_of
 from lexmap.constraints.terms import Constraints
@@ -47,7 +48,7 @@ class Automaton(NamedTuple):
 
 def build(constraints: Constraints, vocabulary: Vocabulary) -> Automaton:
     speller = speller_of(vocabulary)
-    return _start(lay_out(constraints, speller), speller.letters)
+    return _start(lay_out(spelt_out(constraints), speller), speller.letters)
 
 
 def reordered(automaton: Automaton, waits_for: Ints) -> Automaton:

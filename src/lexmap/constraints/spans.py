@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
+from lexmap.constraints.natural import broken_bans, occurrences
 from lexmap.constraints.terms import Constraints, Stem, alternatives
 from lexmap.constraints.words import Cautious, cautious, opening_forms
 from lexmap.records import Hypothesis, TermSpan
@@ -39,8 +40,12 @@ def with_terms(
         text = Text(each.text)
         if any(text.find(ban, isinstance(ban, Stem), opening) for ban, opening in bans):
             continue
+        if any(broken_bans(text, constraints)):
+            continue
         if (spans := _term_spans(text, constraints)) is not None:
             written, spans = _as_asked(each.text, spans)
+            if written != each.text and any(span.apart for span in spans):
+                spans = _term_spans(Text(written), constraints) or spans
             kept.append(Hypothesis(written, each.tokens, each.logprob, each.score, spans))
         elif not checked and _may_hold(each.text, constraints):
             kept.append(each)
@@ -64,7 +69,7 @@ def filled_up(kept: list[Hypothesis], more: list[Hypothesis], size: int) -> list
 def _may_hold(text: str, constraints: Constraints) -> bool:
     """Whether every term is there, if only in a protected span or too entangled to be placed."""
     bare = Text(text, protect=False)
-    options = [_options(bare, term) for term in constraints.require]
+    options = [_options(bare, term, constraints.language) for term in constraints.require]
     return all(options) and (
         math.prod(map(len, options)) > _MOST_STEPS // 100 or bool(_term_spans(bare, constraints))
     )
@@ -75,7 +80,7 @@ def _as_asked(text: str, spans: tuple[TermSpan, ...]) -> tuple[str, tuple[TermSp
     if all(span.form.startswith(span.term) for span in spans):
         return text, spans
     written, done, moved = "", 0, list(spans)
-    for i, (term, form, start, end) in sorted(enumerate(spans), key=lambda each: each[1].start):
+    for i, (term, form, start, end, *_) in sorted(enumerate(spans), key=lambda each: each[1].start):
         key = folded(term)
         same = [n for n in range(len(form) + 1) if folded(form[:n]) == key]
         if same and not text.startswith(term, start):
@@ -83,7 +88,7 @@ def _as_asked(text: str, spans: tuple[TermSpan, ...]) -> tuple[str, tuple[TermSp
         elif same and len(term) > len(form):  # It ends in what is invisible.
             form, end = str(term), start + len(term)
         written += text[done:start]
-        moved[i] = TermSpan(term, form, len(written), len(written) + len(form))
+        moved[i] = spans[i]._replace(form=form, start=len(written), end=len(written) + len(form))
         written, done = written + form, end
     return written + text[done:], tuple(moved)
 
@@ -99,7 +104,8 @@ def term_spans(text: str, constraints: Constraints) -> tuple[TermSpan, ...] | No
 
 
 def _term_spans(text: Text, constraints: Constraints) -> tuple[TermSpan, ...] | None:
-    options = [_options(text, term) for term in constraints.require]
+    terms = zip(constraints.require, constraints.sources, strict=True)
+    options = [_options(text, term, constraints.language, source) for term, source in terms]
     if len(options) == 1 and options[0] and type(options[0][0].term) is not Stem:
         return (options[0][0],)
     order = list(range(len(options)))
@@ -111,11 +117,13 @@ def _term_spans(text: Text, constraints: Constraints) -> tuple[TermSpan, ...] | 
     return None
 
 
-def _options(text: Text, term: str | Sequence[str]) -> list[TermSpan]:
+def _options(
+    text: Text, term: str | Sequence[str], language: str, source: str | None = None
+) -> list[TermSpan]:
     return [
-        TermSpan(phrase, text.text[start:end], start, end)
+        TermSpan(phrase, text.text[start:end], start, end, source, apart)
         for phrase in alternatives(term)
-        for start, end in text.find(phrase, isinstance(phrase, Stem))
+        for start, end, apart in occurrences(text, phrase, language)
     ]
 
 

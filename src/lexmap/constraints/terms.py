@@ -1,7 +1,8 @@
 """What the user asks for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from lexmap.errors import LexmapError
 from lexmap.text.normalize import normalize
@@ -9,6 +10,8 @@ from lexmap.text.words import folded
 
 MAX_TERMS = 63  # The automaton keeps one bit for each required term.
 MAX_TERM_LENGTH = 250
+
+TermFit = Literal["exact", "natural"]
 
 
 class Stem(str):
@@ -29,9 +32,30 @@ class Stem(str):
         return f"Stem({str.__repr__(self)})"
 
 
+class Natural(str):
+    """A dictionary form: `Natural("Datei")` is met by `Dateien` and by `Dateiname` too."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"Natural({str.__repr__(self)})"
+
+
 def respelt(term: str, text: str) -> str:
-    """`text` in place of `term`, and a stem if that was."""
-    return Stem(text) if isinstance(term, Stem) else text
+    """`text` in place of `term`, and of the same kind."""
+    return type(term)(text) if isinstance(term, Stem | Natural) else text
+
+
+def fitted(term: str, fit: str | None) -> str:
+    """As a `TermFit` takes it. None changes nothing, and a stem stays one."""
+    if fit is None or isinstance(term, Stem):
+        return term
+    return Natural(term) if fit == "natural" else str(term)
+
+
+def check_fit(fit: object) -> None:
+    if fit not in get_args(TermFit):
+        raise LexmapError(f'term_fit must be "exact" or "natural", not {fit!r}')
 
 
 def alternatives(term: str | Sequence[str]) -> Sequence[str]:
@@ -45,16 +69,20 @@ class Constraints:
 
     Args:
         require: Each item takes a span of its own. A nested list offers alternatives.
-        forbid: None of these appears. Here as in `require`, any term may be a `Stem`.
+        forbid: None of these appears. Here as in `require`, any term may be a `Stem` or `Natural`.
         ordered: The required terms come as listed.
         places: For each item of `require`, the index in the normalised source of the words that it
             translates, or None. A glossary gives these, so that each term goes to its sentence.
+        sources: For each item of `require`, the words that it translates, or None.
+        language: The target's, for natural terms. By default it is the model's.
     """
 
     require: Sequence[str | Sequence[str]] = ()
     forbid: Sequence[str] = ()
     ordered: bool = False
     places: Sequence[int | None] = field(default=(), compare=False, repr=False, kw_only=True)
+    sources: Sequence[str | None] = field(default=(), compare=False, repr=False, kw_only=True)
+    language: str = field(default="", compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         require = tuple(
@@ -66,10 +94,11 @@ class Constraints:
         if not isinstance(self.ordered, bool):
             raise LexmapError(f"ordered must be true or false, not {self.ordered!r}")
         forbid = tuple(_term(item, "forbid") for item in _items(self.forbid, "forbid"))
-        places = tuple(self.places) or (None,) * len(require)
-        if len(places) != len(require) or not all(isinstance(p, int | None) for p in places):
-            raise LexmapError("places must have an index or None for each item of require")
-        object.__setattr__(self, "places", places)
+        for key, kind, name in (("places", int, "an index"), ("sources", str, "a text")):
+            each = tuple(_items(getattr(self, key), key)) or (None,) * len(require)
+            if len(each) != len(require) or not all(p is None or isinstance(p, kind) for p in each):
+                raise LexmapError(f"{key} must have {name} or None for each item of require")
+            object.__setattr__(self, key, each)
         object.__setattr__(self, "require", require)
         object.__setattr__(self, "forbid", forbid)
 
@@ -77,6 +106,27 @@ class Constraints:
     def phrases(self) -> list[str]:
         """Every alternative of every required term."""
         return [phrase for term in self.require for phrase in alternatives(term)]
+
+    @property
+    def is_natural(self) -> bool:
+        return any(isinstance(term, Natural) for term in [*self.phrases, *self.forbid])
+
+    def fitted(self, fit: str | None) -> "Constraints":
+        """With each term as a `TermFit` takes it, but for what a glossary says to keep."""
+
+        def item(term: str | Sequence[str], source: str | None, place: int | None) -> Any:
+            if fit == "natural" and place is not None and source in alternatives(term):
+                return term
+            return fitted(term, fit) if isinstance(term, str) else [fitted(t, fit) for t in term]
+
+        require = list(map(item, self.require, self.sources, self.places))
+        return replace(self, require=require, forbid=[fitted(ban, fit) for ban in self.forbid])
+
+    def only(self, items: Sequence[int], start: int = 0) -> "Constraints":
+        """With these items of `require`, for the part of the source that begins at `start`."""
+        places = [None if (place := self.places[i]) is None else place - start for i in items]
+        require, sources = [self.require[i] for i in items], [self.sources[i] for i in items]
+        return replace(self, require=require, places=places, sources=sources)
 
     def __bool__(self) -> bool:
         return bool(self.require or self.forbid)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
+from lexmap.data.jsonl import read_jsonl
 from lexmap.data.segmented import as_declared, joined
 from lexmap.data.settings import Corpus
 from lexmap.data.sides import read_sides
@@ -13,6 +14,7 @@ from lexmap.data.tsv import read_table
 from lexmap.data.wmt import read_wmt
 from lexmap.io.files import StrPath, read_lines, write_lines
 from lexmap.io.languages import languages_of
+from lexmap.text.moses import detokenized
 from lexmap.text.normalize import normalize
 
 
@@ -55,14 +57,23 @@ def _read(corpus: Corpus, pair: str | None) -> Iterator[Translations]:
     rows = as_declared(rows, corpus)
     if corpus.segmented is True:
         rows = (_numbered(line, list(map(joined, texts))) for line, *texts in rows)
+    if corpus.tokenized:
+        source, target = languages_of(pair) or ("en", "en")
+        rows = (
+            _numbered(line, [detokenized(first, source), *(detokenized(t, target) for t in rest)])
+            for line, first, *rest in rows
+        )
     return rows if corpus.share == (0, 1) else _take_share(list(rows), *corpus.share)
 
 
 def _texts(corpus: Corpus, languages: tuple[str, str] | None) -> Iterator[Sequence[str]]:
     if corpus.xml is not None:
         return read_wmt(corpus.xml, corpus.translators, languages)
+    columns = list(map(str, corpus.columns or languages or ()))
     if corpus.tmx is not None:
-        return read_tmx(corpus.tmx, list(map(str, corpus.columns or languages or ())))
+        return read_tmx(corpus.tmx, columns)
+    if corpus.jsonl is not None:
+        return read_jsonl(corpus.jsonl, columns)
     return read_sides(corpus)
 
 

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from lexmap.constraints.terms import alternatives, fitted
+from lexmap.data.jsonl import json_rows
 from lexmap.data.settings import ListedTerms
-from lexmap.data.sgml import unescape
+from lexmap.data.sgml import read_segments, tagged_terms, unescape, without_terms
+from lexmap.data.texts import open_texts
 from lexmap.data.tsv import numbered_rows
 from lexmap.errors import LexmapError
 from lexmap.io.dialect import config_key
@@ -16,20 +19,31 @@ from lexmap.text.normalize import normalize
 Row = tuple[str, int, list[Term]]
 
 _JOINS = re.compile(r"@@ | ?@(-)@ ?")
+_ELIDED = re.compile(r" ?' ")  # As in `l' hôpital`, which was tokenised.
 _SAME_SENTENCE = 0.9  # Of the letters; a tokeniser may have rewritten a few.
 
 
 def read_listed_terms(settings: ListedTerms, examples: Sequence[Example]) -> dict[int, list[Term]]:
     """The terms of each line that has some. `examples` are the whole corpus."""
-    read = _dinu_rows if settings.format == "dinu" else _fairseq_rows
+    read = {
+        "dinu": _dinu_rows,
+        "fairseq": _fairseq_rows,
+        "wmt21": _wmt21_rows,
+        "wmt25": _wmt25_rows,
+    }
     sources = {example.line: example.source for example in examples}
     terms: dict[int, list[Term]] = {}
-    for where, line, listed in read(settings, sources):
+    for where, line, listed in read[settings.format](settings, sources):
         if line in terms:
             raise LexmapError(f"{where}: line {line} of the corpus already has its terms")
         if listed:
-            terms[line] = listed
+            terms[line] = [_fitted(term, settings) for term in listed]
     return terms
+
+
+def _fitted(term: Term, settings: ListedTerms) -> Term:
+    first, *others = (fitted(each, settings.term_fit) for each in alternatives(term.required))
+    return Term(term.source, first, tuple(others) if settings.alternatives else ())
 
 
 def _dinu_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
@@ -83,6 +97,45 @@ def _fairseq_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Ro
         if line not in sources:
             raise LexmapError(f"{where}: this sentence is not in the set's corpus")
         yield where, line, terms
+
+
+def _wmt21_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
+    """The source's SGML, in which a term is `<term tgt="first|second"> words </term>`."""
+    with open_texts(settings.file) as texts:
+        segments = [
+            (name, *each) for name, lines in texts for each in read_segments(name, lines).items()
+        ]
+    for line, (name, place, versions) in enumerate(segments, 1):
+        where, text, terms = f"{name}, {place}", next(iter(versions.values())), []
+        for source, listed in tagged_terms(text):
+            targets = [_ELIDED.sub("'", normalize(each)) for each in listed]
+            if not all([normalize(source), *targets]):
+                raise LexmapError(f"{where}: a term lacks its words or its `tgt`")
+            first, *others = dict.fromkeys(targets)
+            terms.append(Term(normalize(source), first, tuple(others)))
+        _check_same(where, without_terms(text), sources.get(line, ""))
+        yield where, line, terms
+
+
+def _wmt25_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]:
+    """JSON lines, with an object from sources to targets under `proper` or `terms`."""
+    for line, (where, row) in enumerate(json_rows(settings.file), 1):
+        listed = row.get("proper", row.get("terms"))
+        if not isinstance(listed, dict) or not all(
+            isinstance(each, str) and normalize(each) for pair in listed.items() for each in pair
+        ):
+            raise LexmapError(f'{where}: expected {{"source": "target"}} under "proper" or "terms"')
+        own = sources.get(line, "")
+        texts = [each for each in row.values() if isinstance(each, str)]
+        if texts and not any(_letters(normalize(each)) == _letters(own) for each in texts):
+            _check_same(where, texts[0], own)
+        yield where, line, [Term(normalize(s), normalize(t)) for s, t in listed.items()]
+
+
+def _check_same(where: str, sentence: str, source: str) -> None:
+    ours, theirs = _letters(normalize(sentence)), _letters(source)
+    if ours != theirs and SequenceMatcher(None, ours, theirs, False).ratio() < _SAME_SENTENCE:
+        raise LexmapError(f"{where}: the set's corpus has another sentence in this place")
 
 
 def _fairseq_term(cell: str, where: str) -> Term:

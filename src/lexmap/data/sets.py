@@ -69,7 +69,13 @@ def _from_source(
     kept = (
         e for e in entries if e.kind == "forbidden" or not frequent or is_rare(e.source, frequent)
     )
-    glossary = Glossary.of(kept, str(terms.dictionary), terms.ignore_case)
+    glossary = Glossary.of(
+        kept,
+        str(terms.dictionary),
+        pair,
+        ignore_case=terms.ignore_case,
+        term_fit=terms.term_fit or "natural",
+    )
     for example in examples:
         try:
             yield with_glossary(example, glossary)

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from lexmap.constraints.terms import TermFit
 from lexmap.io.dialect import Dialect
 from lexmap.settings import Count, Positive, Settings, Share
 
@@ -75,13 +76,15 @@ def _path_or_download(value: Any) -> str:
     return "[download]" if isinstance(value, Download | Mapping) else "[path]"
 
 
+PathOrDownload = Annotated[
+    _Path | Annotated[Download, Tag("[download]")], Discriminator(_path_or_download)
+]
+
+
 class Member(Settings):
     """Files inside a tar or zip archive. `member` may hold a shell's wildcards."""
 
-    archive: Annotated[
-        _Path | Annotated[Download, Tag("[download]")],
-        Discriminator(_path_or_download),
-    ]
+    archive: PathOrDownload
     member: Annotated[str, Field(min_length=1)]
 
     def __str__(self) -> str:
@@ -168,12 +171,12 @@ def _is_segmented(value: Any) -> Any:
 
 
 class Corpus(Settings):
-    """Parallel text: files of lines or of SGML segments, a table, WMT's XML, or TMX.
+    """Parallel text: files of lines or of SGML segments, a table, JSON lines, WMT's XML, or TMX.
 
     `target` may list several references. `translators` picks among those of XML or SGML.
     `share` takes a part of it, such as (0, 0.9). Parts that do not overlap share no sentence.
     `segmented` says that its Chinese has spaces between words, which are taken out unless it is
-    `keep`. Reading a corpus checks that.
+    `keep`. Reading a corpus checks that. `tokenized` text is put together by Moses's rules.
     """
 
     source: File | None = None
@@ -181,23 +184,25 @@ class Corpus(Settings):
     tsv: File | None = None
     xml: File | None = None
     tmx: File | None = None
+    jsonl: File | None = None
     translators: Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns | None = None
     header: bool = False
     share: tuple[Share, Share] = (0.0, 1.0)
     segmented: Annotated[bool | Literal["keep"], BeforeValidator(_is_segmented)] = False
+    tokenized: bool = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        keys = ("source", "target", "tsv", "xml", "tmx")
+        keys = ("source", "target", "tsv", "xml", "tmx", "jsonl")
         given = [key for key in keys if getattr(self, key) is not None]
-        if given not in (["source", "target"], ["tsv"], ["xml"], ["tmx"]):
-            raise ValueError("give either source and target, or tsv, or xml, or tmx")
-        if self.tsv is None and (self.header or (self.columns and self.tmx is None)):
-            raise ValueError("columns and header go with tsv; tmx takes columns too")
+        if given not in (["source", "target"], ["tsv"], ["xml"], ["tmx"], ["jsonl"]):
+            raise ValueError("give either source and target, or tsv, or xml, or tmx, or jsonl")
+        if self.tsv is None and (self.header or (self.columns and not (self.tmx or self.jsonl))):
+            raise ValueError("columns and header go with tsv; tmx and jsonl take columns too")
         if self.tmx is not None and any(str(each).isdecimal() for each in self.columns or ()):
             raise ValueError("the columns of tmx are languages, such as [en, pt-BR]")
-        if self.translators and (self.tsv or self.tmx):
+        if self.translators and (self.tsv or self.tmx or self.jsonl):
             raise ValueError("translators goes with xml, or with a target in SGML")
         for key, values in (("target", self.targets), ("translators", self.translators or [])):
             if len(set(values)) < len(values):
@@ -215,7 +220,7 @@ class Corpus(Settings):
     @property
     def files(self) -> list[File]:
         """Every file that it reads."""
-        files = (self.source, *self.targets, self.tsv, self.xml, self.tmx)
+        files = (self.source, *self.targets, self.tsv, self.xml, self.tmx, self.jsonl)
         return [file for file in files if file is not None]
 
 
@@ -242,11 +247,13 @@ class Terms(Settings):
     reverse: bool = False
     skip_frequent: Count = 200
     ignore_case: bool = False
+    term_fit: TermFit | None = None
 
     @model_validator(mode="after")
     def _case_is_the_glossarys(self) -> Self:
-        if self.ignore_case and self.match != "source":
-            raise ValueError("ignore_case goes with match: source")
+        for key in ("ignore_case", "term_fit"):
+            if getattr(self, key) and self.match != "source":
+                raise ValueError(f"{key} goes with match: source")
         return self
 
     @property
@@ -255,10 +262,18 @@ class Terms(Settings):
 
 
 class ListedTerms(Settings):
-    """A test set's own terms, from a file in the layout of Dinu et al. or of fairseq."""
+    """A test set's own terms. Without `alternatives`, each has only its first listed form."""
 
     file: File
-    format: Literal["dinu", "fairseq"]
+    format: Literal["dinu", "fairseq", "wmt21", "wmt25"]
+    term_fit: TermFit = "exact"
+    alternatives: bool = True
+
+    @model_validator(mode="after")
+    def _has_alternatives(self) -> Self:
+        if not self.alternatives and self.format != "wmt21":
+            raise ValueError(f"alternatives has no effect, as the format {self.format} lists none")
+        return self
 
 
 def _kind_of_terms(value: Any) -> str:

@@ -20,6 +20,9 @@ _VALUE = r"""\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
 _ID = re.compile(rf"\b(?:doc)?id{_VALUE}", re.IGNORECASE)
 _TRANSLATOR = re.compile(rf"\b(?:sys|ref)id{_VALUE}", re.IGNORECASE)
 _ENTITY = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
+# WMT21's terminology task marks terms so.
+_TERM = re.compile(r"<term(\s[^<>]*)>([^<>]*)</term>")
+_TARGETS = re.compile(rf"\btgt{_VALUE}")
 
 
 class Place(NamedTuple):
@@ -40,6 +43,16 @@ def is_sgml(first_line: str) -> bool:
 def unescape(text: str) -> str:
     """Undo XML's five entities and numeric references, once. Any other `&` stays."""
     return _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
+
+
+def without_terms(segment: str) -> str:
+    """Without the tags round its terms."""
+    return _TERM.sub(r"\2", segment)
+
+
+def tagged_terms(segment: str) -> Iterator[tuple[str, list[str]]]:
+    """The words of each term, and its translations."""
+    return ((tag[2], _value(_TARGETS, tag, 1).split("|")) for tag in _TERM.finditer(segment))
 
 
 def read_segments(name: str, lines: Iterable[str]) -> dict[Place, dict[str, str]]:
@@ -90,6 +103,6 @@ def _limited(name: str, lines: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-def _value(attribute: re.Pattern[str], tag: re.Match[str]) -> str:
-    found = attribute.search(tag[2] or "")
+def _value(attribute: re.Pattern[str], tag: re.Match[str], group: int = 2) -> str:
+    found = attribute.search(tag[group] or "")
     return "".join(found.groups("")) if found else ""

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import chain, islice, pairwise, zip_longest
 
 from lexmap.data.settings import Corpus
-from lexmap.data.sgml import Place, is_sgml, read_segments
+from lexmap.data.sgml import Place, is_sgml, read_segments, without_terms
 from lexmap.data.texts import Text, open_texts
 from lexmap.data.translators import Translators
 from lexmap.errors import LexmapError
@@ -43,7 +43,7 @@ def _sentences(sides: Sequence[Text], translators: Translators) -> list[Text]:
         )
         if not texts and len(columns) > 1:
             raise LexmapError(f"{name} has several texts for a segment, so it cannot be the source")
-        texts += [Text(name, iter(column)) for column in columns or [()]]
+        texts += [Text(name, map(without_terms, column)) for column in columns or [()]]
     for first, second in pairwise(places):
         for ours, theirs in zip_longest(places[first], places[second], fillvalue="nothing"):
             if ours != theirs:

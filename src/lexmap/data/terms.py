@@ -90,7 +90,7 @@ def is_rare(term: str, frequent: set[str]) -> bool:
 def with_glossary(example: Example, glossary: Glossary) -> Example:
     """With what `lexmap translate` would require and forbid, which never sees a reference."""
     asked = glossary.constraints(example.source)
-    required = zip(glossary.source_terms(example.source), asked.require, strict=True)
-    targets = ((source, *alternatives(item)) for source, item in required)
-    terms = [Term(source, first, tuple(others)) for source, first, *others in targets]
+    required = zip(asked.sources, asked.require, strict=True)
+    targets = ((source, alternatives(item)) for source, item in required)
+    terms = [Term(source, first, tuple(others)) for source, (first, *others) in targets]
     return replace(example, terms=terms, banned=list(asked.forbid))

@@ -21,7 +21,7 @@ from lexmap.io.workbook import is_workbook, read_sheet, read_whole
 
 _SHOWN_NAMES = 8
 _STRUCTURES = {
-    "json": "this is JSON, which is not read; write the sentences as lines or as a table",
+    "json": "this is JSON; if it has an object on each line, name it as a corpus's `jsonl`",
     "tmx": "this is TMX; name it as a corpus's `tmx`",
     "wmt": "this is WMT's XML; name it as a corpus's `xml`",
     "sgml": "this is WMT's SGML; name it as a corpus's `source` or `target`",
@@ -59,16 +59,17 @@ def open_parts(file: File) -> Iterator[list[Part]]:
 
 
 @contextmanager
-def open_texts(file: File) -> Iterator[list[Text]]:
+def open_texts(file: File, *structures: str) -> Iterator[list[Text]]:
+    """Lines with a structure are refused, but for markup and these `structures`."""
     with open_parts(file) as parts:
-        yield [Text(part.name, _lines(part)) for part in parts]
+        yield [Text(part.name, _lines(part, *structures)) for part in parts]
 
 
-def _lines(part: Part) -> Iterator[str]:
+def _lines(part: Part, *structures: str) -> Iterator[str]:
     with text.opened(part.name, part.opener) as file:
         if _workbook(file, part.name):
             raise LexmapError(f"{part.name}: {_SPREADSHEET}")
-        yield from text.only_text(_unstructured(file, part, "sgml", "xml"), part.name)
+        yield from text.only_text(_unstructured(file, part, "sgml", "xml", *structures), part.name)
 
 
 def _unstructured(file: IO[bytes], part: Part, *allowed: str) -> Iterator[Line]:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from lexmap.constraints.natural import forms_of
 from lexmap.constraints.terms import Constraints, Stem, respelt
 from lexmap.constraints.words import holds
-from lexmap.text.occurrences import Text
+from lexmap.text.occurrences import Span, Text
 from lexmap.text.words import capitals, folded
 
 
@@ -20,20 +22,24 @@ class Found(NamedTuple):
 
 
 def combine(
-    found: Sequence[Found], bans: Sequence[str], given: Constraints, places: Mapping[int, int]
+    text: str,
+    found: Sequence[Found],
+    bans: Sequence[str],
+    given: Constraints,
+    taken: Mapping[int, Span],
 ) -> Constraints:
-    """What was `given` wins. `places` has the start in the source of some of its required terms."""
+    """What was `given` wins. `taken` has the spans in the source of some of its required terms."""
     own = [[item] if isinstance(item, str) else list(item) for item in given.require]
     # A given term that writes a glossary's target stands in for it, and so gets its place.
-    places, left = dict(places), list(found)
+    places, left = dict(taken), list(found)
     for i, phrases in enumerate(own):
         plain = list(map(str, phrases))
-        met = next((term for term in left if _meets(plain, term.targets)), None)
+        met = next((t for t in left if _meets(plain, forms_of(t.targets, given.language))), None)
         if met and i not in places:
-            places[i] = met.start
+            places[i] = met[:2]
             left.remove(met)
 
-    added = [(term.start, targets) for term in left if (targets := _allowed(term, given.forbid))]
+    added = [(term[:2], targets) for term in left if (targets := _allowed(term, given.forbid))]
     # A ban gives way where the sentence needs what it forbids, as for another of its terms. Where
     # the glossary contradicts itself it does not, and the search says so.
     clashing: set[str] = set()
@@ -47,19 +53,19 @@ def combine(
             forbid = [ban for ban in forbid if ban in kept or not _meets(phrases[:1], [ban])]
 
     # The given terms keep their order, and the glossary's come in that of the source.
-    require: list[str | Sequence[str]] = []
-    starts: list[int | None] = []
+    items: list[tuple[str | Sequence[str], int | None, str | None]] = []
     for i, item in enumerate([*given.require, None]):
-        limit = math.inf if item is None else places.get(i, -1)
-        while added and added[0][0] < limit:
-            start, targets = added.pop(0)
-            require.append(targets[0] if len(targets) == 1 else targets)
-            starts.append(start)
-        if item is not None:
-            require.append(item)
-            starts.append(places.get(i, given.places[i]))
+        limit = math.inf if item is None else places.get(i, [-1])[0]
+        while added and added[0][0][0] < limit:
+            (start, end), targets = added.pop(0)
+            items.append((targets[0] if len(targets) == 1 else targets, start, text[start:end]))
+        if item is not None and i in places:
+            items.append((item, places[i][0], text[slice(*places[i])]))
+        elif item is not None:
+            items.append((item, given.places[i], given.sources[i]))
+    require, starts, sources = zip(*items, strict=True) if items else ((), (), ())
     forbid = list(dict.fromkeys([*given.forbid, *forbid]))
-    return Constraints(require, forbid, given.ordered, places=starts)
+    return replace(given, require=require, forbid=forbid, places=starts, sources=sources)
 
 
 def contradicts(ban: str, targets: Container[str]) -> bool:

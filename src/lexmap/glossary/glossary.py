@@ -2,9 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from lexmap.constraints.terms import Constraints
+from lexmap.constraints.terms import Constraints, TermFit, check_fit
 from lexmap.errors import LexmapError
 from lexmap.glossary.entries import Entry, Incomplete, Reading, located
 from lexmap.glossary.formats import read_entries
@@ -12,7 +13,7 @@ from lexmap.glossary.index import Index
 from lexmap.io.dialect import Dialect
 from lexmap.io.files import StrPath
 from lexmap.io.header import MAX_COLUMNS, Column, Sides
-from lexmap.io.languages import languages_of
+from lexmap.io.languages import first_languages, languages_of
 from lexmap.io.lines import opener_of
 
 
@@ -26,9 +27,10 @@ class Glossary:
     `skipped` has a message, with the file and the line, for each row that was left out.
     """
 
-    def __init__(self, ignore_case: bool = False) -> None:
+    def __init__(self, ignore_case: bool = False, term_fit: TermFit = "natural") -> None:
+        check_fit(term_fit)
         self.skipped: list[str] = []
-        self._index = Index(ignore_case)
+        self._index = Index(ignore_case, term_fit)
 
     @classmethod
     def load(
@@ -42,14 +44,16 @@ class Glossary:
         delimiter: str | None = None,
         sheet: str | int | None = None,
         ignore_case: bool = False,
+        term_fit: TermFit = "natural",
     ) -> "Glossary":
         """Read a table, a list of terms to keep, TBX, TMX, or a dictionary from Wiktionary.
 
         `source` and `target` are each a language, a column's heading or its number from 1. A
         `pair` such as `en-de` stands in for them where the file names its languages. The next
         three are for a file that leaves them open. If rows are left out, there is one warning.
+        With the `term_fit` `exact`, entries are found and written only as they are spelt.
         """
-        glossary = cls(ignore_case)
+        glossary = cls(ignore_case, term_fit)
         sides = Sides(source, target, languages_of(pair))
         glossary._read(path, sides, Dialect(encoding, delimiter, sheet, argument_for))
         if skipped := glossary.skipped:
@@ -58,9 +62,12 @@ class Glossary:
         return glossary
 
     @classmethod
-    def of(cls, entries: Iterable[Entry], name: str, ignore_case: bool = False) -> "Glossary":
+    def of(
+        cls, entries: Iterable[Entry], name: str, pair: str | None = None, **options: Any
+    ) -> "Glossary":
         """From entries of the file `name` that are read already. An unusable one is an error."""
-        glossary = cls(ignore_case)
+        glossary = cls(**options)
+        glossary._index.languages = languages_of(pair) or (None, None)
         for entry in entries:
             if fault := glossary._index.add(entry):
                 raise LexmapError(f"{located(name, entry.place)}: {fault}")
@@ -81,7 +88,6 @@ class Glossary:
         if any(side.isdecimal() and int(side) > MAX_COLUMNS for side in given):
             raise LexmapError(f"{dialect.option('columns')} go up to column {MAX_COLUMNS:,}")
 
-        self._index.languages = sides.language(0), sides.language(1)
         mistakes = []
 
         def report(error: LexmapError) -> None:
@@ -95,6 +101,8 @@ class Glossary:
                 self.skipped.append(f"{located(name, entry.place)}: {fault}")
             else:
                 kept += 1
+        said = sides[:2], sides.pair or ("", ""), reading.languages, self._index.languages
+        self._index.languages = first_languages(said)
         if len(mistakes) > max(kept, 1):  # The rest is then likely to be misread, too.
             raise LexmapError(f"{mistakes[0]}; most rows are unusable")
         if not kept:
@@ -107,20 +115,16 @@ class Glossary:
         """The number of source terms."""
         return len(self._index)
 
-    def constraints(
-        self,
-        sentence: str,
-        given: Constraints | None = None,
-        *,
-        sources: Sequence[str | None] = (),
-    ) -> Constraints:
+    @property
+    def pair(self) -> str | None:
+        """Its languages, as in `en-de`, if both were given or the file names them."""
+        source, target = self._index.languages
+        return f"{source}-{target}" if source and target else None
+
+    def constraints(self, sentence: str, given: Constraints | None = None) -> Constraints:
         """What the glossary asks of this sentence's translation, in the order of the source.
 
-        Terms that are `given` are kept, and win over the glossary's. `sources` may say what each
-        of the given required terms translates, so that it replaces the entry for those words.
+        Terms that are `given` are kept, and win over the glossary's. One that has a source replaces
+        the entry for those words.
         """
-        return self._index.constraints(sentence, given, sources)
-
-    def source_terms(self, sentence: str) -> list[str]:
-        """For each item that `constraints(sentence)` requires, the words that it translates."""
-        return self._index.source_terms(sentence)
+        return self._index.constraints(sentence, given)

@@ -2,15 +2,27 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, Stem, respelt
+from lexmap.constraints.terms import (
+    MAX_TERM_LENGTH,
+    Constraints,
+    Natural,
+    Stem,
+    alternatives,
+    fitted,
+    respelt,
+)
 from lexmap.errors import LexmapError
 from lexmap.glossary import matching
 from lexmap.glossary.combining import Found, combine, contradicts, same
 from lexmap.glossary.entries import Entry
+from lexmap.glossary.inflected import Inflected
 from lexmap.glossary.matching import Match, Source
+from lexmap.text.natural import find_natural
 from lexmap.text.normalize import normalize
-from lexmap.text.occurrences import Text
+from lexmap.text.occurrences import Span, Text
 from lexmap.text.words import capitals, caseless, folded, same_but_for_case
 
 MAX_SENTENCE = 20_000
@@ -23,12 +35,13 @@ _TURKIC_LETTER = re.compile("[ıİğĞşŞəƏ]")
 class Index:
     """`Glossary` without the reading of files.
 
-    `languages` are those of the source and the target, where known. They tell what `I` stands for.
+    `languages` are those of the source and the target, where known. They give the forms of words,
+    and tell what `I` stands for. Every entry must be added before a sentence is looked at.
     """
 
-    def __init__(self, ignore_case: bool = False) -> None:
+    def __init__(self, ignore_case: bool = False, term_fit: str = "exact") -> None:
         self.languages: Sequence[str | None] = (None, None)
-        self._ignore_case = ignore_case
+        self._ignore_case, self._fit = ignore_case, term_fit
         # These are by folded source. Every source is in the first.
         self._targets: dict[str, list[str]] = {}
         self._bans: dict[str, list[str]] = {}
@@ -83,9 +96,7 @@ class Index:
         keys = set(map(caseless, self._targets)) if self._ignore_case else self._targets
         return len(keys) - ("" in keys)
 
-    def constraints(
-        self, sentence: str, given: Constraints | None, sources: Sequence[str | None]
-    ) -> Constraints:
+    def constraints(self, sentence: str, given: Constraints | None) -> Constraints:
         """See `Glossary.constraints`."""
         if not isinstance(sentence, str):
             raise LexmapError(f"a source must be text, not {sentence!r}")
@@ -95,30 +106,41 @@ class Index:
             raise LexmapError(
                 f"the source has {len(sentence):,} characters; the limit is {MAX_SENTENCE:,}"
             )
-        text = normalize(sentence)
-        found, places = self._find(text, sources)
-        everywhere = self._with_capitals(self._bans.get("", ())) if text else []
-        return combine(found, everywhere, Constraints() if given is None else given, places)
+        text, given = normalize(sentence), Constraints() if given is None else given
+        found, taken = self._find(text, given)
+        everywhere = self._fitted(self._bans.get("", ()), True) if text else []
+        given = replace(given, language=given.language or self.languages[1] or "")
+        return combine(text, found, everywhere, given, taken)
 
-    def source_terms(self, sentence: str) -> list[str]:
-        """See `Glossary.source_terms`."""
-        text = normalize(sentence)
-        return [text[each.start : each.end] for each in self._find(text, ())[0] if each.targets]
-
-    def _find(self, text: str, sources: Sequence[str | None]) -> tuple[list[Found], dict[int, int]]:
-        """The terms beside `sources`, and where each of those starts."""
+    def _find(self, text: str, given: Constraints) -> tuple[list[Found], dict[int, Span]]:
+        """The terms beside the sources of those that are given, and where each of those is."""
         source = Source(text, japanese=self.languages[0] == "ja")
-        longest = self._longest * (2 if self._ignore_case or source.capitals else 1)  # ß and SS
+        varies = self._ignore_case or source.capitals or self._fit == "natural"
+        longest = self._longest * (2 if varies else 1)  # ß and SS, or an ending.
         spans = matching.spans(source.text, self._longest, longest)
         matches = [
             match
             for match in matching.find(source.text, spans, lambda i, j: self._look_up(source, i, j))
             if source.is_whole(match, linked=all(map(self._is_kept, match.entries)))
         ]
-        taken = _places(source.text, sources, matching.without_overlaps(matches))
+        taken = self._places(source.text, given, matching.without_overlaps(matches))
         free = matching.without_overlaps(m for m in matches if not m.overlaps(taken.values()))
-        starts = {i: source.text.span(*match[:2])[0] for i, match in taken.items()}
-        return [self._found(source, match) for match in free], starts
+        places = {i: source.text.span(*match[:2]) for i, match in taken.items()}
+        return [self._found(source, match) for match in free], places
+
+    def _places(self, text: Text, given: Constraints, terms: list[Match]) -> dict[int, Match]:
+        """Where each given term's source stands, by preference where one of `terms` does."""
+        places: dict[int, Match] = {}
+        spans = {term[:2] for term in terms}
+        for i, source in enumerate(given.sources):
+            every = _any_case(text, caseless(key := _key(normalize(source or ""))))
+            if key and any(isinstance(p, Natural) for p in alternatives(given.require[i])):
+                forms = find_natural(Text(text.key), key.lower(), self.languages[0] or "en", False)
+                every += [Match(start, end, (key,)) for start, end, _ in forms]
+            if free := [match for match in every if not match.overlaps(places.values())]:
+                at = given.places[i]
+                places[i] = max(free, key=lambda m: (text.span(*m[:2])[0] == at, m[:2] in spans))
+        return places
 
     def _is_kept(self, key: str) -> bool:
         """DeepL and Google say so with the same term twice."""
@@ -126,6 +148,30 @@ class Index:
 
     def _look_up(self, source: Source, start: int, end: int) -> tuple[str, ...]:
         """The sources that a span stands for."""
+        if (found := self._as_written(source, start, end)) or self._fit == "exact":
+            return found
+        span = source.text.key[start:end]
+        for form in (span, *self._inflected.sources_of(span)):
+            if keys := tuple(key for key in self._in_any_case(form) if self._may_be(span, key)):
+                return keys
+        return ()
+
+    @cached_property
+    def _inflected(self) -> Inflected:
+        return Inflected(self._targets, *self.languages)
+
+    def _may_be(self, span: str, key: str) -> bool:
+        """Names keep their capitals, so `windows` is not `Windows`, and `it` is not `IT`."""
+        if self._is_kept(key):
+            is_name = not key.islower()
+        else:
+            is_name = key[1:] != key[1:].lower() and self._inflected.is_common(span.lower())
+        if is_name and not (self._ignore_case or span.startswith(key)):
+            return False
+        targets = [*self._targets[key], *self._bans.get(key, ())] or [key]
+        return not self._inflected.is_other_class(span, key, targets)
+
+    def _as_written(self, source: Source, start: int, end: int) -> tuple[str, ...]:
         span = source.text.key[start:end]
         if self._ignore_case:
             return self._in_any_case(span)
@@ -154,12 +200,21 @@ class Index:
         # A capital that only the sentence gives the word may go over to its translation.
         first = source.text.key[start]
         lent = first.isupper() and start not in source.capitals and keys[0][0].islower()
-        if lent or (start in source.openings and not first.islower()):
-            targets = self._with_capitals(targets)
-        if not self._kept.isdisjoint(keys):
-            targets = list(dict.fromkeys([source.written(start, end), *targets]))
-        bans = self._with_capitals(ban for key in keys for ban in self._bans.get(key, ()))
+        opens = lent or (start in source.openings and not first.islower())
+        is_name = all(map(self._is_kept, keys))
+        targets = self._fitted(targets, opens, "exact" if is_name else None)
+        written = source.written(start, end)
+        if not self._kept.isdisjoint(keys) or (is_name and caseless(written) != caseless(keys[0])):
+            same = caseless(folded(written)) == caseless(keys[0])
+            targets = list(dict.fromkeys([written, *targets, *([] if same else keys)]))
+        bans = self._fitted([ban for key in keys for ban in self._bans.get(key, ())], True)
         return Found(*source.text.span(start, end), targets, bans)
+
+    def _fitted(self, terms: Sequence[str], capital: bool, fit: str | None = None) -> list[str]:
+        """A natural term may always have a capital, and another may be given one."""
+        own = [fitted(term, fit or self._fit) for term in terms]
+        plain = [term for term in own if capital and not isinstance(term, Natural)]
+        return list(dict.fromkeys([*own, *self._with_capitals(plain)]))
 
     def _with_capitals(self, terms: Iterable[str]) -> list[str]:
         """The terms, and how they would open a sentence."""
@@ -177,17 +232,6 @@ def _key(source: str) -> str:
     if "&" in source or "_" in source or "~" in source:
         return Text(source).without_access_keys().key.strip()
     return folded(source).strip()
-
-
-def _places(text: Text, sources: Sequence[str | None], terms: list[Match]) -> dict[int, Match]:
-    """Where each of `sources` stands, by preference where one of `terms` does."""
-    places: dict[int, Match] = {}
-    spans = {term[:2] for term in terms}
-    for i, source in enumerate(sources):
-        every = _any_case(text, caseless(_key(normalize(source or ""))))
-        if free := [match for match in every if not match.overlaps(places.values())]:
-            places[i] = max(free, key=lambda match: match[:2] in spans)
-    return places
 
 
 def _any_case(text: Text, wanted: str) -> list[Match]:

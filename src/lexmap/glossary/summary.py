@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from lexmap.constraints.terms import MAX_TERM_LENGTH, Stem
+from lexmap.constraints.terms import MAX_TERM_LENGTH, Stem, TermFit, check_fit
 from lexmap.glossary.entries import Entry, Kind, Reading
 from lexmap.glossary.glossary import Glossary, argument_for
 from lexmap.io.dialect import Dialect
@@ -62,8 +62,10 @@ def describe_glossary(
     delimiter: str | None = None,
     sheet: str | int | None = None,
     ignore_case: bool = False,
+    term_fit: TermFit = "natural",
 ) -> GlossarySummary:
     """How `Glossary.load` reads the file with these arguments. It raises where that does."""
+    check_fit(term_fit)  # It changes nothing in the reading.
     sides = Sides(source, target, languages_of(pair))
     return summarise(path, sides, Dialect(encoding, delimiter, sheet, argument_for), ignore_case)
 

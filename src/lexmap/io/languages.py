@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Only these count where a code stands alone. Most others, such as `to` or `an`, are words too.
 _COMMON = [
@@ -126,6 +126,15 @@ def languages_of(pair: str | None) -> tuple[str, str] | None:
     """The two languages of a pair such as `en-de`."""
     sides = [language(side) for side in str(pair or "").split("-")]
     return (sides[0], sides[1]) if len(sides) == 2 and all(sides) else None
+
+
+def first_languages(pairs: Iterable[Sequence[object]]) -> tuple[str, str]:
+    """For the source and the target: the first of these names that is a language's, or none."""
+    source, target = (
+        next(filter(is_language, (language(str(tag).strip("_<>")) for tag in tags if tag)), "")
+        for tags in zip(*pairs, strict=True)
+    )
+    return source, target
 
 
 def is_known(pair: tuple[str, str] | None) -> bool:

@@ -26,7 +26,7 @@ class Segments:
     """What outputs are judged against, with an item for each sentence.
 
     Attributes:
-        language: The target's code, or empty if it is not known.
+        language: The target's code, or empty if it is not known. So is `source_language`.
         references: Each sentence's first; `other_references` has the rest, if any has more.
         required: Each sentence's terms that should appear; `forbidden` are those that should not.
     """
@@ -37,6 +37,7 @@ class Segments:
     required: Sequence[Sequence["Term"]]
     forbidden: Sequence[Sequence["Term"]]
     other_references: Sequence[Sequence[str]] = ()
+    source_language: str = ""
 
     @property
     def all_references(self) -> list[tuple[str, ...]]:

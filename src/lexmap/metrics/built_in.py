@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lexmap.metrics.base import Counts, Metric, NeuralMetric, Outputs, Segments
@@ -12,11 +13,18 @@ if TYPE_CHECKING:
 
 
 def _terms(listed: Any, outputs: Outputs) -> Counts:
-    from lexmap.metrics.coverage import Coverage
+    from lexmap.metrics.coverage import Coverage, has_natural
 
     coverage = Coverage()
     rows = [coverage.statistics(texts, listed) for texts in outputs]
-    return Counts(coverage.signature, rows, coverage.from_statistics)
+    signature = coverage.natural_signature if any(map(has_natural, listed)) else coverage.signature
+    return Counts(signature, rows, coverage.from_statistics)
+
+
+def _term_rate(_: object, segments: Segments, outputs: Outputs) -> Counts:
+    from lexmap.metrics.term_rate import term_rate
+
+    return term_rate(segments, outputs)
 
 
 def _bleu(_: None, segments: Segments, outputs: Outputs) -> Counts:
@@ -25,10 +33,10 @@ def _bleu(_: None, segments: Segments, outputs: Outputs) -> Counts:
     return Bleu(segments.language).counts(outputs, segments.all_references)
 
 
-def _chrf(_: None, segments: Segments, outputs: Outputs) -> Counts:
+def _chrf(_: object, segments: Segments, outputs: Outputs, word_order: int = 0) -> Counts:
     from lexmap.metrics.surface import Chrf
 
-    return Chrf().counts(outputs, segments.all_references)
+    return Chrf(word_order).counts(outputs, segments.all_references)
 
 
 def _comet(scorer: "Scorer", device: str) -> Any:
@@ -84,6 +92,8 @@ FORBIDDEN = replace(
 )
 BLEU = Metric("BLEU", _bleu, settings=None, several_references=True)
 CHRF = Metric("chrF", _chrf, settings=None, several_references=True)
+CHRF_PLUS = Metric("chrF++", partial(_chrf, word_order=2), several_references=True)
+TERM_RATE = Metric("WMT25 term rate (%)", _term_rate, reads=lambda _: ["source", "terms"], digits=1)
 
 COMET = NeuralMetric(
     "COMET",

@@ -12,8 +12,11 @@ from lexmap.text.normalize import normalize
 ADVICE = "give its sentences as plain text, one on each line"
 
 
-def translations(lines: Sequence[str], name: str) -> list[str]:
-    """Plain lines, those of `lexmap translate --output-format jsonl`, or a study's n-best lists."""
+def translations(lines: Sequence[str], name: str, language: str = "") -> list[str]:
+    """Plain lines, those of `lexmap translate --output-format jsonl`, or a study's n-best lists.
+
+    JSON lines may also have the text under the code of its `language`, as WMT25's do.
+    """
     if not is_json_lines(lines):
         check_plain(lines, name)
         filled = [*filter(None, map(str.strip, lines))]
@@ -22,10 +25,11 @@ def translations(lines: Sequence[str], name: str) -> list[str]:
         return list(map(normalize, lines))
     texts = []
     for number, line in enumerate(lines, 1):
-        text = _text(json_object(line)) if line.strip() else ""
+        text = _text(json_object(line), language) if line.strip() else ""
         if not isinstance(text, str):
             raise LexmapError(
-                f'{name}, line {number}: expected JSON with the translation in "text"'
+                f'{name}, line {number}: expected JSON with the translation in "text", or under '
+                + (f'"{language}"' if language else "the code of the target that --pair names")
             )
         texts.append(normalize(text))
     return texts
@@ -51,11 +55,11 @@ def json_object(line: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _text(row: dict[str, Any]) -> object:
+def _text(row: dict[str, Any], language: str) -> object:
     """An empty n-best list is that of a sentence that failed."""
     match row:
         case {"text": text} | {"hypotheses": [{"text": text}, *_]}:
             return text
         case {"hypotheses": []}:
             return ""
-    return None
+    return row.get(language)

@@ -115,10 +115,13 @@ class Bleu(SurfaceMetric):
 
 
 class Chrf(SurfaceMetric):
-    """Counts are, for each of 6 orders: the output's n-grams, the reference's, and matches."""
+    """Counts are, for each order: the output's n-grams, the reference's, and matches.
 
-    def __init__(self) -> None:
-        super().__init__(CHRF(), 3 * _CHRF_ORDERS)
+    There are 6 orders of characters, and chrF++ has a `word_order` of 2.
+    """
+
+    def __init__(self, word_order: int = 0) -> None:
+        super().__init__(CHRF(word_order=word_order), 3 * (_CHRF_ORDERS + word_order))
 
     def from_statistics(self, summed: Array) -> Array:
         output, reference, matches = summed[..., 0::3], summed[..., 1::3], summed[..., 2::3]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -34,6 +35,22 @@ def model_scores(
         return list(map(score, sources, lists))
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
         return list(pool.map(score, sources, lists))
+
+
+def for_source(
+    model: Loaded, source: str, hypotheses: Hypotheses, length_exponent: float
+) -> list[Hypothesis]:
+    """The model's own hypotheses, scored as if it had found their tokens for this source."""
+    vocabulary = model.target.vocabulary
+    texts = (vocabulary.text([vocabulary.ids[token] for token in h.tokens]) for h in hypotheses)
+    written = [replace(each, text=text) for each, text in zip(hypotheses, texts, strict=True)]
+    scored = [
+        replace(each, logprob=logprob, score=logprob / (length + 1) ** length_exponent)
+        for each, (logprob, length) in zip(
+            hypotheses, *model_scores(model, [source], [written]), strict=True
+        )
+    ]
+    return sorted(scored, key=lambda each: -each.score)
 
 
 @torch.inference_mode()

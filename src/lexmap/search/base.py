@@ -78,6 +78,7 @@ class Search:
             number of pieces in the terms. This limits a batch's size.
         prefetch: For `lattice`: copies from a GPU all that `run` will read, ahead of time.
         for_lists: If only its best output is any good: the search that makes lists for it.
+        hurried: Given the options: what changes for a sentence that is searched several times.
         name: Its name in the table, which `find_search` fills in.
     """
 
@@ -92,6 +93,7 @@ class Search:
     prefixes: Callable[[Any, int], int] = lambda options, pieces: getattr(options, "beam", 1)
     prefetch: Callable[[Any, Any], None] | None = None
     for_lists: str = ""
+    hurried: Callable[[Any], dict[str, Any]] = lambda options: {}
     name: str = ""
 
     @property

@@ -9,7 +9,6 @@ from typing import Any
 
 from lexmap.constraints.terms import Constraints, alternatives
 from lexmap.errors import LexmapError, OutOfMemory, TooLong
-from lexmap.glossary.index import Index
 from lexmap.metrics.neural.scorer import read_scorer
 from lexmap.models.cpu import tune_process
 from lexmap.records import (
@@ -45,16 +44,18 @@ def constraints_for(
         return Constraints([], ordered=system.ordered), []
     required: list[Any] = []
     unwritable = []
+    fit = system.term_fit or ("exact" if system.verbatim else None)
+    terms = {term.required: term.source for term in example.terms}
+    given = Constraints(list(terms), example.banned, system.ordered, sources=[*terms.values()])
+    given = given.fitted(fit)
     if not system.verbatim:  # Then any term can be written, and its source finds its sentence.
-        terms = {term.required: term.source for term in example.terms}
-        given = Constraints(list(terms), example.banned, system.ordered)
-        return Index().constraints(example.source, given, list(terms.values())), []
-    for term in dict.fromkeys(term.required for term in example.terms):
+        return given, []
+    for term in given.require:
         if forms := [each for each in alternatives(term) if translator.can_write(each)]:
             required.append(forms if len(forms) > 1 else forms[0])
         else:
             unwritable.append(alternatives(term)[0])
-    return Constraints(required, example.banned, system.ordered), unwritable
+    return replace(given, require=required, places=(), sources=()), unwritable
 
 
 def decode_examples(

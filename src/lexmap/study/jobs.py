@@ -159,7 +159,7 @@ class Jobs(DataJobs):
         assert isinstance(system, Outputs)
         return self._run(w) | {
             "examples": self.paths.examples(w.set),
-            "file": Path(system.outputs[w.set]),
+            "file": Path(self.paths.local(system.outputs[w.set])),
             "corpus": self.paths.localized(corpus),
             "files": self.files(corpus),
         }

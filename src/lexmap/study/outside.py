@@ -22,7 +22,8 @@ def import_outputs(
     A file gives no probabilities, so each list has one hypothesis with a `logprob` of 0.
     """
     wanted = read_examples(examples)
-    texts = translations([*read_lines(file, Dialect(option=lambda _: ""))], str(file))
+    lines = [*read_lines(file, Dialect(option=lambda _: ""))]
+    texts = translations(lines, str(file), key.pair.partition("-")[2])
     in_corpus = [line for line, _, _ in read_normalized(corpus, key.pair)]
     with_blanks = [line for line, _, _ in read_corpus(corpus, key.pair)]
     numberings = with_blanks, in_corpus, [each.line for each in wanted]

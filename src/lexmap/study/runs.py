@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lexmap.errors import LexmapError
 from lexmap.metrics.base import Segments
-from lexmap.metrics.coverage import Form
-from lexmap.metrics.forms import forms_of
+from lexmap.metrics.forms import banned_of, terms_of
 from lexmap.records import Example, NBest, Run, RunKey
 
 
@@ -34,10 +33,6 @@ def aligned(runs: Iterable[Run]) -> Iterator[Run]:
         yield run
 
 
-def terms_of(example: Example) -> list[list[Form]]:
-    return forms_of([term.required for term in example.terms])
-
-
 def failures(lists: Iterable[NBest]) -> int:
     """Every table of a run's lists gives this as `failed`, as their outputs count as empty."""
     return sum(nbest.error is not None for nbest in lists)
@@ -50,11 +45,13 @@ def references_of(example: Example) -> list[str]:
 def segments_of(run: Run) -> Segments:
     """What a run's outputs are judged against."""
     examples = [nbest.example for nbest in run.lists]
+    source, language = run.key.pair.split("-")
     return Segments(
-        target_language(run.key.pair),
+        language,
         [example.source for example in examples],
         [example.reference for example in examples],
-        required=list(map(terms_of, examples)),
-        forbidden=[forms_of(example.banned) for example in examples],
+        required=[terms_of(example, language) for example in examples],
+        forbidden=[banned_of(example, language) for example in examples],
         other_references=[example.other_references for example in examples],
+        source_language=source,
     )

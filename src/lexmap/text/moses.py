@@ -47,13 +47,13 @@ class MosesSegmenter(PieceSegmenter):
         lowercase: bool,
         prepend_bos: bool = False,
     ) -> None:
-        from sacremoses import MosesDetokenizer, MosesTokenizer  # Slow, so only these models pay.
+        from sacremoses import MosesTokenizer  # Slow, so only these models pay.
         from subword_nmt.apply_bpe import BPE
 
         super().__init__(tokens, prepend_bos)
         self.codes, self.language = list(codes), language
         self.escape, self.split_hyphens, self.lowercase = escape, split_hyphens, lowercase
-        self._moses, self._detokenizer = MosesTokenizer(language), MosesDetokenizer(language)
+        self._moses = MosesTokenizer(language)
         # With the dictionary, a merge that the model never saw is undone and not left unknown.
         self._bpe = BPE(io.StringIO("\n".join(_checked(codes, "codes"))), vocab=set(tokens))
         vocabulary = self.vocabulary
@@ -96,10 +96,7 @@ class MosesSegmenter(PieceSegmenter):
         """Each word that `pieces` write, and whether Moses puts a space before it."""
         marked = "".join(map(joined_text, pieces)).split()
         words = [resolved(word) for word in marked]
-        try:
-            text = self._detokenizer.detokenize(words, unescape=False)
-        except TypeError:  # sacremoses fails in one of its rules for Czech.
-            text = " ".join(words)
+        text = _detokenize(words, self.language)
         place = 0
         for i, word in enumerate(words):
             spaced = text.startswith(" ", place)
@@ -110,6 +107,24 @@ class MosesSegmenter(PieceSegmenter):
         names = ("language", "escape", "split_hyphens", "lowercase")
         own = {name: getattr(self, name) for name in names}
         return {**own, **super().arguments(), "codes": self.codes}
+
+
+@functools.cache
+def _detokenizer(language: str) -> Any:
+    from sacremoses import MosesDetokenizer
+
+    return MosesDetokenizer(language)
+
+
+def _detokenize(words: Sequence[str], language: str) -> str:
+    try:
+        return _detokenizer(language).detokenize(words, unescape=False)
+    except TypeError:  # sacremoses fails in one of its rules for Czech.
+        return " ".join(words)
+
+
+def detokenized(text: str, language: str) -> str:
+    return _detokenize(resolved(text.replace(f" {HYPHEN} ", "-")).split(), language)
 
 
 def resolved(text: str) -> str:

@@ -11,8 +11,8 @@ from lexmap.constraints.phrases import usual_length
 from lexmap.constraints.spelling import speller_of
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible
-from lexmap.io.languages import language
 from lexmap.models.abilities import Loaded
+from lexmap.translate.languages import languages_of_model
 from lexmap.translate.surface import cased, search_constraints
 
 _IN_NO_VOCABULARY = "\U0010fffd"
@@ -29,7 +29,8 @@ class Alphabet:
 
     def __init__(self, model: Loaded, task: str = "") -> None:
         self.model, self.task = model, task
-        self.language = _source_language(model)
+        # English stands for one that is not known, as most of its rules hold for any.
+        self.language = languages_of_model(model, task)[0] or "en"
         self._unknown = self.encode(_IN_NO_VOCABULARY)
         self._usual = {" "}
         self._reads = functools.cache(lambda letter: self.encode(letter) != self._unknown)
@@ -89,13 +90,6 @@ class Alphabet:
     def cased(self, word: str) -> str:
         """In small letters, for a model that writes no others."""
         return cased(self.model, Constraints([word])).phrases[0] if word else word
-
-
-def _source_language(model: Loaded) -> str:
-    """English stands for one that is not known, as most of its rules hold for any."""
-    prompt = getattr(model, "description", {}).get("prompt", {})
-    code = model.pair.partition("-")[0] or prompt.get("source_language") or "en"
-    return code if len(code) == 2 else language(code)
 
 
 def _twin(letter: str) -> str:

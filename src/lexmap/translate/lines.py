@@ -5,6 +5,8 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from lexmap.constraints.spans import with_terms
 from lexmap.constraints.terms import Constraints
@@ -13,8 +15,10 @@ from lexmap.models.abilities import Loaded
 from lexmap.records import Hypothesis
 from lexmap.text.normalize import normalize
 from lexmap.text.pieces import PieceSegmenter
-from lexmap.translate.alphabet import Alphabet
+from lexmap.translate.alphabet import Alphabet, can_write
 from lexmap.translate.decoders import Outcome
+from lexmap.translate.fitting import Fitter, is_natural
+from lexmap.translate.languages import in_language, located
 from lexmap.translate.layout import Layout
 from lexmap.translate.placing import shares
 from lexmap.translate.searcher import Job, Searcher
@@ -43,10 +47,10 @@ class LineTranslator:
         for task, lines in by_task.items():
             jobs = list(lines.values())
             if task is None:
-                found = [
-                    searcher.distinct(each) if isinstance(each, list) else each
-                    for each in searcher(jobs, "")
-                ]
+                found = Fitter(
+                    searcher, lambda own, by: by(own, ""), partial(can_write, self._model)
+                )(jobs)
+                found = [searcher.distinct(f) if isinstance(f, list) else f for f in found]
             else:
                 found = _Lines(self._alphabets[task], searcher).translate(jobs)
             outcomes.update(zip(lines, found, strict=True))
@@ -62,13 +66,28 @@ class LineTranslator:
         text, reader = normalize(source), self._model.source
         task, rest = reader.task_of(text) if hasattr(reader, "task_of") else ("", text)
         if not rest or type(reader) is PieceSegmenter:
-            return None, (text, constraints)
+            return None, (text, in_language(self._model, constraints))
         if task not in self._alphabets:
             self._alphabets[task] = Alphabet(self._model, task)
+        constraints = located(self._model, text, constraints, task)
         if task:
-            places = [None if i is None else max(i - len(task), 0) for i in constraints.places]
-            constraints = replace(constraints, places=places)
+            constraints = constraints.only(range(len(constraints.require)), len(task))
         return task, (rest, cased(self._model, constraints))
+
+
+def verbatim_outcomes(
+    model: Loaded, sources: Sequence[str], constraints: Sequence[Any], searcher: Searcher
+) -> list[Outcome]:
+    """For lines that the model is to read as they are. Natural terms still take their forms."""
+
+    def translate(jobs: Sequence[Job], by: Searcher) -> list[Outcome]:
+        return by.run([text for text, _ in jobs], [terms for _, terms in jobs], by.options)
+
+    jobs = [
+        (text, cased(model, in_language(model, terms)) if is_natural(terms) else terms)
+        for text, terms in zip(sources, constraints, strict=True)
+    ]
+    return Fitter(searcher, translate, partial(can_write, model))(jobs)
 
 
 def _as_typed(source: str, found: Hypothesis) -> list[Hypothesis]:
@@ -83,37 +102,46 @@ class _Lines:
 
     alphabet: Alphabet
     searcher: Searcher
-    done: dict[Job, Outcome] = field(default_factory=dict)
+    done: dict[str, dict[Job, Outcome]] = field(default_factory=dict)  # By the options.
 
     def translate(self, lines: Sequence[Job]) -> list[Outcome]:
-        layouts, jobs = [], []
+        layouts, items, jobs = [], [], []
         for text, constraints in lines:
             terms = [*constraints.phrases, *constraints.forbid]
             layout = Layout.of(text, self.alphabet.language, terms)
-            several = len(layout.spans) > 1
-            own = shares(layout, constraints, self._best) if several else [constraints]
+            own = [list(range(len(constraints.require)))]
+            own = shares(layout, constraints, self._best) if len(layout.spans) > 1 else own
             layouts.append(layout)
-            jobs.append(list(zip(layout.sentences, own, strict=True)))
-        outcomes = iter(self._sentences([job for line in jobs for job in line]))
+            items.append([i for each in own for i in each])
+            for (start, end), each in zip(layout.spans, own, strict=True):
+                jobs.append((text[start:end], constraints.only(each, start)))
+        outcomes = iter(self._fitted(jobs))
         return [
-            self._joined(layout, constraints, [next(outcomes) for _ in layout.spans])
-            for (_, constraints), layout in zip(lines, layouts, strict=True)
+            self._joined(layout, constraints, order, [next(outcomes) for _ in layout.spans])
+            for (_, constraints), layout, order in zip(lines, layouts, items, strict=True)
         ]
 
-    def _best(self, jobs: Sequence[Job]) -> list[Hypothesis | None]:
-        return [found[0] if isinstance(found, list) else None for found in self._sentences(jobs)]
+    def _fitted(self, jobs: Sequence[Job]) -> list[Outcome]:
+        return Fitter(self.searcher, self._sentences, self.alphabet.writes, self._scored)(jobs)
 
-    def _sentences(self, jobs: Sequence[Job]) -> list[Outcome]:
-        new = {
-            job: Sentence(*job, self.alphabet)
-            for job in dict.fromkeys(jobs)
-            if job not in self.done
-        }
-        self.done |= {job: [each.unchanged] for job, each in new.items() if each.unchanged}
+    def _scored(self, job: Job, found: list[Hypothesis]) -> list[Hypothesis]:
+        source = Sentence(job[0], job[1].fitted("exact"), self.alphabet).source
+        return self.searcher.scored(self.alphabet.task + source, found)
+
+    def _best(self, jobs: Sequence[Job]) -> list[Hypothesis | None]:
+        return [found[0] if isinstance(found, list) else None for found in self._fitted(jobs)]
+
+    def _sentences(self, jobs: Sequence[Job], searcher: Searcher) -> list[Outcome]:
+        def searched(jobs: dict[Job, Job]) -> dict[Job, Outcome]:
+            return dict(zip(jobs, searcher(list(jobs.values()), self.alphabet.task), strict=True))
+
+        done = self.done.setdefault(repr(searcher.options), {})
+        new = {job: Sentence(*job, self.alphabet) for job in dict.fromkeys(jobs) if job not in done}
+        done |= {job: [each.unchanged] for job, each in new.items() if each.unchanged}
         waiting = {job: each for job, each in new.items() if not each.unchanged}
-        first = self._searched({job: (s.source, s.constraints) for job, s in waiting.items()})
+        first = searched({job: (s.source, s.constraints) for job, s in waiting.items()})
         # Most models copy a stand-in unasked, and each required term slows the search.
-        second = self._searched(
+        second = searched(
             {
                 job: (sentence.source, terms)
                 for job, sentence in waiting.items()
@@ -123,18 +151,18 @@ class _Lines:
         for job, sentence in waiting.items():
             lists = [each for each in (second.get(job), first[job]) if isinstance(each, list)]
             found = next(filter(None, map(sentence.restored, lists)), None)
-            self.done[job] = self.searcher.distinct(found) if found else _failure(first[job])
-        return [self.done[job] for job in jobs]
-
-    def _searched(self, jobs: dict[Job, Job]) -> dict[Job, Outcome]:
-        return dict(zip(jobs, self.searcher(list(jobs.values()), self.alphabet.task), strict=True))
+            done[job] = searcher.distinct(found) if found else _failure(first[job])
+        return [done[job] for job in jobs]
 
     def _lacks(self, sentence: Sentence, found: Outcome) -> bool:
         if isinstance(found, LexmapError) or not self.searcher.search.enforces_terms:
             return False
         return any(map(sentence.lacks, found[: self.searcher.nbest]))
 
-    def _joined(self, layout: Layout, constraints: Constraints, outcomes: list[Outcome]) -> Outcome:
+    def _joined(
+        self, layout: Layout, constraints: Constraints, order: list[int], outcomes: list[Outcome]
+    ) -> Outcome:
+        """`order` has the items of `require` as the sentences have them."""
         if layout.spans[0] == (0, len(layout.text)):
             return outcomes[0]
         lists = []
@@ -142,9 +170,13 @@ class _Lines:
             if isinstance(outcome, LexmapError):
                 return outcome
             lists.append(outcome[: self.searcher.nbest])
-        joined = [_as_one(layout, parts) for parts in _choices(lists, self.searcher)]
+        joined = [
+            _with_costs(each, order, parts)
+            for parts in _choices(lists, self.searcher)
+            for each in with_terms([_as_one(layout, parts)], constraints, True)
+        ]
         joined.sort(key=lambda each: -each.score)
-        return self.searcher.distinct(with_terms(joined, constraints, True)) or _failure([])
+        return self.searcher.distinct(joined) or _failure([])
 
 
 def _choices(lists: Sequence[list[Hypothesis]], searcher: Searcher) -> list[Sequence[Hypothesis]]:
@@ -170,6 +202,13 @@ def _as_one(layout: Layout, parts: Sequence[Hypothesis]) -> Hypothesis:
         sum(part.logprob for part in parts),
         sum(scores) / max(len(scores), 1),
     )
+
+
+def _with_costs(line: Hypothesis, order: list[int], parts: Sequence[Hypothesis]) -> Hypothesis:
+    terms = list(line.terms)
+    for i, own in zip(order, (term for part in parts for term in part.terms), strict=False):
+        terms[i] = terms[i]._replace(cost=own.cost, costly=own.costly)
+    return replace(line, terms=tuple(terms))
 
 
 def _failure(outcome: Outcome) -> LexmapError:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from lexmap.constraints.spans import term_spans
@@ -19,22 +20,24 @@ Best = Callable[[Sequence[tuple[str, Constraints]]], list[Hypothesis | None]]
 _MOST_TRIED = 12
 
 
-def shares(layout: Layout, constraints: Constraints, best: Best) -> list[Constraints]:
-    """The constraints of each sentence. Every ban holds in all of them.
+def shares(layout: Layout, constraints: Constraints, best: Best) -> list[list[int]]:
+    """For each sentence, its items of `require`.
 
     A term goes to the sentence that has its source. If that is not known, it goes to one whose
     translation has it anyway, or else to the one that loses least probability by it.
     """
     line, starts = _Line(layout.sentences, constraints, best), [span[0] for span in layout.spans]
     earliest = 0
-    for term, place in zip(constraints.require, constraints.places, strict=True):
+    items: list[list[int]] = [[] for _ in starts]
+    for i, (term, place) in enumerate(zip(constraints.require, constraints.places, strict=True)):
         if place is None:
             chosen = line.sentence_for(term, range(earliest, len(starts)))
         else:
             chosen = max(earliest, bisect_right(starts, place) - 1)
         line.terms[chosen].append(term)
+        items[chosen].append(i)
         earliest = chosen if constraints.ordered else 0
-    return list(map(line.constraints, line.terms))
+    return items
 
 
 class _Line:
@@ -43,7 +46,7 @@ class _Line:
         self.terms: list[list[Term]] = [[] for _ in sentences]
 
     def constraints(self, terms: Sequence[Term]) -> Constraints:
-        return Constraints(terms, self._asked.forbid, self._asked.ordered)
+        return replace(self._asked, require=terms, places=(), sources=())
 
     @cached_property
     def _plain(self) -> list[Hypothesis | None]:

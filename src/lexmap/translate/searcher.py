@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lexmap.constraints.terms import Constraints
@@ -19,12 +19,20 @@ _REPEAT = re.compile(r"\b(\w+(?: \w+){0,2}) \1\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Searcher:
-    """`run` searches segments under their constraints, with the options that it is given."""
+    """`run` searches segments under their constraints, with the options that it is given.
+
+    `scored` gives hypotheses the scores that they would have if they were found for a segment.
+    """
 
     run: Callable[[Sequence[str], Sequence[Constraints], Any], list[Outcome]]
     search: Search
     options: Any
     nbest: int
+    scored: Callable[[str, list[Hypothesis]], list[Hypothesis]]
+
+    def hurried(self) -> "Searcher":
+        changes = self.search.hurried(self.options)
+        return replace(self, options=self.options.model_copy(update=changes)) if changes else self
 
     def __call__(self, jobs: Sequence[Job], task: str) -> list[Outcome]:
         """`task` is put before each source."""

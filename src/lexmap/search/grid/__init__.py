@@ -57,5 +57,11 @@ GBS = replace(
     BEAM, enforces_terms=True, prefixes=lambda options, pieces: options.beam * (pieces + 1)
 )
 DBA = replace(BEAM, enforces_terms=True, run=partial(_run, shared=True))
-LAZY = replace(GBS, options=LazyOptions, run=_run_lazily, for_lists="gbs")
+LAZY = replace(
+    GBS,
+    options=LazyOptions,
+    run=_run_lazily,
+    for_lists="gbs",
+    hurried=lambda options: {"margin": options.margin / 2},
+)
 GREEDY = replace(BEAM, options=StutterOptions, run=partial(_run, greedy=True), ranks_only=True)

@@ -130,7 +130,7 @@ def _idle_keys(study: Lineup) -> Iterator[str]:
 
     inherited = set()
     for name, system in study.own_systems.items():
-        takes = {*system.options, *(["ordered"] if system.terms else [])}
+        takes = {*system.options, "verbatim", *(["ordered"] if system.terms else [])}
         takes -= set() if study.keeps_list(system) else {"beam"}
         inherited |= takes - (
             study.systems[name].model_fields_set if name in study.systems else set()

@@ -94,6 +94,9 @@ class Sections(Settings):
             if settings.terms:
                 field = "dictionary" if isinstance(settings.terms, Terms) else "file"
                 yield f"{key}.terms.{field}", whole_file(settings.terms.file)
+        for name, system in self.systems.items():
+            for each, file in system.outputs.items() if isinstance(system, Outputs) else ():
+                yield f"systems.{name}.outputs.{each}", file
 
     @property
     def synthetic(self) -> bool:
@@ -111,12 +114,6 @@ class Sections(Settings):
             for pair, data in self.pairs.items()
             for name, each in data.pretrained.items()
             if not Path(each.model).is_dir() and not is_hub_name(each.model)
-        ]
-        missing += [
-            f"config: systems.{name}.outputs.{each}: there is no file {file}"
-            for name, system in self.systems.items()
-            for each, file in (system.outputs.items() if isinstance(system, Outputs) else ())
-            if not Path(file).is_file()
         ]
         for pair in self.pairs:
             try:

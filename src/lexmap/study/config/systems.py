@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from lexmap.constraints.terms import TermFit
+from lexmap.data.settings import PathOrDownload
 from lexmap.errors import LexmapError
 from lexmap.models.family import Family
 from lexmap.rerank.ranking import Stage
@@ -87,11 +89,15 @@ class Decoding(Settings):
 
 
 class System(Decoding):
-    """One row of a study's tables. Without a `search`, it has the default of its model's family."""
+    """One row of a study's tables. Without a `search`, it has the default of its model's family.
+
+    Without a `term_fit`, one that is `verbatim` takes terms exactly, and another as its set does.
+    """
 
     model: Name
     search: str | None = None
     terms: bool = False
+    term_fit: TermFit | None = None
     decoder: Literal["lexmap", "fairseq"] = "lexmap"
     rescore: Rescorer | None = None
     mbr: Mbr | None = None
@@ -109,6 +115,10 @@ class System(Decoding):
             raise ValueError(f"rescore.model: {self.model} made this list; name another model")
         if not self.ordered and not self.terms:
             raise ValueError("ordered has no effect without terms: true")
+        if self.term_fit and not self.terms:
+            raise ValueError("term_fit has no effect without terms: true")
+        if self.decoder == "fairseq" and self.term_fit == "natural":
+            raise ValueError("fairseq's decoder takes terms exactly")
         return self
 
     def completed(self, family: Family, shared: Decoding) -> "System":
@@ -215,7 +225,7 @@ def _by_column(stage: str, settings: Settings | None) -> dict[str, Any]:
 class Outputs(Settings):
     """Another tool's translations: a text file for each set. `terms` says if it was given them."""
 
-    outputs: Annotated[dict[Name, str], Field(min_length=1)]
+    outputs: Annotated[dict[Name, PathOrDownload], Field(min_length=1)]
     terms: bool = False
 
     @property

@@ -10,9 +10,9 @@ import pandas as pd
 from lexmap.analysis.tables import Tables, table
 from lexmap.io.files import StrPath, json_line, write_lines
 from lexmap.metrics.coverage import Form, appears, written
-from lexmap.metrics.forms import forms_of
+from lexmap.metrics.forms import banned_of, terms_of
 from lexmap.records import Example, NBest, Run, read_run
-from lexmap.study.runs import aligned, references_of, terms_of
+from lexmap.study.runs import aligned, references_of, target_language
 
 
 def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
@@ -35,16 +35,16 @@ def write_texts(folder: StrPath, runs: Iterable[Run]) -> None:
             write_lines(Path(folder, run.key.test_set, f"{name}.txt"), lines)
 
 
-def _faults(nbest: NBest) -> list[tuple[str, str]]:
+def _faults(nbest: NBest, language: str) -> list[tuple[str, str]]:
     """The terms that the output lacks and the banned ones that it has, each with the reason."""
     absent, text = "error" if nbest.error else "absent", nbest.text
     unwritable = set(map(str, nbest.unwritable))
     missed = [
         (written(term), "unwritable" if any(f.text in unwritable for f in term) else absent)
-        for term in terms_of(nbest.example)
+        for term in terms_of(nbest.example, language)
         if not appears(term, text)
     ]
-    banned = forms_of(nbest.example.banned)
+    banned = banned_of(nbest.example, language)
     return missed + [(written(term), "forbidden") for term in banned if appears(term, text)]
 
 
@@ -55,7 +55,7 @@ def missed_table(runs: Iterable[Run]) -> pd.DataFrame:
         | {"line": nbest.example.line, "term": term, "reason": reason, "text": nbest.text}
         for run in runs
         for nbest in run.lists
-        for term, reason in _faults(nbest)
+        for term, reason in _faults(nbest, target_language(run.key.pair))
     )
     return table(rows, "test_set system seed line term reason text")
 
@@ -79,15 +79,15 @@ def _choose(missed: Sequence[bool], count: int) -> list[int]:
 
 
 def _stored(term: list[Form]) -> str | list[dict[str, Any]]:
-    """Plain text, unless it is a stem or has alternatives."""
-    return term[0].text if term == [Form(term[0].text)] else list(map(vars, term))
+    """Plain text, unless it is a stem, is natural or has alternatives."""
+    return term[0].text if term == [Form(term[0].text)] else list(map(Form.stored, term))
 
 
-def _cells(example: Example) -> dict[str, Any]:
-    terms = zip(example.terms, terms_of(example), strict=True)
+def _cells(example: Example, language: str) -> dict[str, Any]:
+    terms = zip(example.terms, terms_of(example, language), strict=True)
     return vars(example) | {
         "terms_json": json_line([[term.source, _stored(forms)] for term, forms in terms]),
-        "banned_json": json_line(list(map(_stored, forms_of(example.banned)))),
+        "banned_json": json_line(list(map(_stored, banned_of(example, language)))),
         "other_references_json": json_line(example.other_references),
     }
 
@@ -103,10 +103,12 @@ def example_table(runs: Iterable[Run], count: int) -> pd.DataFrame:
     rows = []
     for name, systems in sets.items():
         sentences = list(zip(*(run.lists for run in systems.values()), strict=True))
-        for index in _choose([any(map(_faults, lists)) for lists in sentences], count):
+        language = target_language(next(iter(systems.values())).key.pair)
+        missed = [any(_faults(nbest, language) for nbest in lists) for lists in sentences]
+        for index in _choose(missed, count):
             for system, nbest in zip(systems, sentences[index], strict=True):
                 row = {"test_set": name, "system": system, "text": nbest.text}
-                rows.append(_cells(nbest.example) | row | {"error": nbest.error or ""})
+                rows.append(_cells(nbest.example, language) | row | {"error": nbest.error or ""})
     columns = "test_set line source reference terms_json system text"
     return table(rows, f"{columns} error banned_json other_references_json")
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from lexmap.registry import FAMILIES
 from lexmap.study.analyses.base import Analysis, Plan, Step
 from lexmap.study.calls import CODE, Arguments, Wildcards
-from lexmap.study.config.systems import Outputs
 
 if TYPE_CHECKING:
     from lexmap.study.config.study import Study
@@ -17,8 +16,6 @@ def plan(study: "Study") -> Plan:
 
     def arguments(_: Wildcards) -> Arguments:
         files = [paths.local(file) for _, file in study.files()]
-        outside = (each for each in study.systems.values() if isinstance(each, Outputs))
-        files += [file for system in outside for file in system.outputs.values()]
         for pair, data in study.pairs.items():
             files += [str(paths.model(pair, name, study.seeds[0])) for name in data.pretrained]
         trained = study.trained_and_used

@@ -1,0 +1,54 @@
+"""A source with target terms put into it, and what its translation shows of another."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import regex
+
+from lexmap.constraints.terms import Constraints, alternatives
+from lexmap.records import TermSpan
+from lexmap.text.inflections import capitalised
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_MOST_COPIED = 1
+_SHORTEST = 4  # Shorter words are mostly articles and the like, which come and go with a term.
+
+
+def hinted(text: str, constraints: Constraints) -> str:
+    """With each term in the place of its source words, where those are known."""
+    terms = zip(constraints.places, constraints.sources, constraints.require, strict=True)
+    known = [(at, words, term) for at, words, term in terms if words and at is not None and at >= 0]
+    for place, words, term in sorted(known, key=lambda each: -each[0]):
+        if text.startswith(words, place):
+            hint = alternatives(term)[0]
+            hint = capitalised(hint) if words[0].isupper() else hint
+            text = text[:place] + hint + text[place + len(words) :]
+    return text
+
+
+def is_untranslated(source: str, own: str, copied: str) -> bool:
+    """A foreign word can make a model copy the words round it too, which `own` has translated."""
+    left = set(_WORD.findall(source)) - set(_WORD.findall(own))
+    return len(left.intersection(_WORD.findall(copied))) > _MOST_COPIED
+
+
+def keeps_own_word(own: str, copied: str, terms: Sequence[TermSpan], forced: str) -> bool:
+    """Whether `forced` has a term beside the model's own word for it, and not in its place.
+
+    That word is in the model's `own` translation where `copied`, that of the hinted source, has
+    one of `terms`.
+    """
+    before, after = _WORD.findall(own.lower()), list(_WORD.finditer(copied))
+    matcher = SequenceMatcher(None, before, [word[0].lower() for word in after], autojunk=False)
+
+    def lacks(text: str, word: str) -> bool:
+        return word[: max(_SHORTEST, len(word) - 2)] not in text.lower()
+
+    for change, first, last, start, end in matcher.get_opcodes():
+        if change == "replace" and any(
+            after[start].start() < term.end and term.start < after[end - 1].end() for term in terms
+        ):
+            gone = [w for w in before[first:last] if len(w) >= _SHORTEST and lacks(copied, w)]
+            if gone and not any(lacks(forced, word) for word in gone):
+                return True
+    return False
