@@ -78,7 +78,8 @@ class Search:
             number of pieces in the terms. This limits a batch's size.
         prefetch: For `lattice`: copies from a GPU all that `run` will read, ahead of time.
         for_lists: If only its best output is any good: the search that makes lists for it.
-        hurried: Given the options: what changes for a sentence that is searched several times.
+        haste: For natural terms, which take several searches: from the options, what changes in
+            them for a first glance at a sentence, and for the searches after its own translation.
         name: Its name in the table, which `find_search` fills in.
     """
 
@@ -93,7 +94,7 @@ class Search:
     prefixes: Callable[[Any, int], int] = lambda options, pieces: getattr(options, "beam", 1)
     prefetch: Callable[[Any, Any], None] | None = None
     for_lists: str = ""
-    hurried: Callable[[Any], dict[str, Any]] = lambda options: {}
+    haste: Callable[[Any], tuple[dict[str, Any], dict[str, Any]]] = lambda options: ({}, {})
     name: str = ""
 
     @property

@@ -82,10 +82,14 @@ def find_ban(text: Text, ban: str, language: str, needed: Iterable[Span]) -> lis
 
 def _places(text: Text, way: _Way, inflections: Inflections, compounds: bool) -> Iterator[Span]:
     small = caseless(text.key)
-    if not all(any(caseless(form) in small for form in forms) for forms in way.forms):
+    present = [[form for form in forms if caseless(form) in small] for forms in way.forms]
+    if not all(present):
         return
     own, atoms = list(ATOM.finditer(way.words)), list(ATOM.finditer(text.key))
+    first = [caseless(form) for form in present[0]]
     for i in range(len(atoms) - len(own) + 1):
+        if not any(form in caseless(atoms[i][0]) for form in first):
+            continue
         run, parts = atoms[i : i + len(own)], []
         for k, (atom, forms) in enumerate(zip(run, way.forms, strict=True)):
             if k and (atom.start() == run[k - 1].end()) != (own[k].start() == own[k - 1].end()):

@@ -8,7 +8,7 @@
 The constants were chosen with t5-small, on sentences of Salesforce's help pages.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -38,7 +38,7 @@ _Require = list[str | Sequence[str]]
 _Lists = list[list[Hypothesis]]
 _Result = TypeVar("_Result")
 # It yields the searches that it needs, and is sent their outcomes.
-_Steps = Generator[list[Job], list[Outcome], _Result]
+_Steps = Generator[tuple[Searcher, list[Job]], list[Outcome], _Result]
 
 
 @dataclass(frozen=True)
@@ -57,26 +57,27 @@ class Fitter:
     scored: Callable[[Job, list[Hypothesis]], list[Hypothesis]] | None = None
 
     def __call__(self, jobs: Sequence[Job]) -> list[Outcome]:
-        plain = {i: job for i, job in enumerate(jobs) if not is_natural(job[1])}
-        outcomes = dict(zip(plain, self.translate([*plain.values()], self.searcher), strict=True))
-        fittings = {i: _Fitting(self, *job) for i, job in enumerate(jobs) if i not in plain}
-        for hurries, searcher in (False, self.searcher), (True, self.searcher.hurried()):
-            steps = {i: each.steps() for i, each in fittings.items() if each.hurries == hurries}
-            outcomes |= self._together(steps, searcher)
-        return [outcomes[i] for i in range(len(jobs))]
-
-    def _together(self, steps: Mapping[int, _Steps[Outcome]], by: Searcher) -> dict[int, Outcome]:
         """All sentences take each step at once, so that their searches share batches."""
-        outcomes, waiting = {}, {i: next(each) for i, each in steps.items()}
+        hasty, outcomes = self.searcher.hasty(), {}
+        steps = [
+            _Fitting(self, *job, *hasty).steps() if is_natural(job[1]) else self.once(job)
+            for job in jobs
+        ]
+        waiting = dict(enumerate(map(next, steps)))
         while waiting:
-            found = iter(self.translate([job for own in waiting.values() for job in own], by))
-            for i, own in list(waiting.items()):
+            searcher = next(iter(waiting.values()))[0]
+            turn = {i: own for i, (by, own) in waiting.items() if by is searcher}
+            found = iter(self.translate([job for own in turn.values() for job in own], searcher))
+            for i, own in turn.items():
+                del waiting[i]
                 try:
                     waiting[i] = steps[i].send([next(found) for _ in own])
                 except StopIteration as end:
                     outcomes[i] = end.value
-                    del waiting[i]
-        return outcomes
+        return [outcomes[i] for i in range(len(jobs))]
+
+    def once(self, job: Job) -> _Steps[Outcome]:
+        return (yield self.searcher, [job])[0]
 
 
 def is_natural(constraints: object) -> bool:
@@ -85,16 +86,16 @@ def is_natural(constraints: object) -> bool:
 
 
 class _Fitting:
-    """One sentence. One that may be searched several times `hurries`."""
-
-    def __init__(self, fitter: Fitter, text: str, asked: Constraints) -> None:
+    def __init__(
+        self, fitter: Fitter, text: str, asked: Constraints, glance: Searcher, further: Searcher
+    ) -> None:
         self._fitter, self._text, self._asked = fitter, text, asked
+        self._glance, self._further = glance, further
         self._natural = [
             i
             for i, term in enumerate(asked.require)
             if any(isinstance(phrase, Natural) for phrase in alternatives(term))
         ]
-        self.hurries = bool(self._natural)
         self._bans = dict.fromkeys(ban for ban in asked.forbid if not isinstance(ban, Natural))
         self._error: LexmapError = Infeasible("found no output with an allowed form of each term")
 
@@ -102,13 +103,17 @@ class _Fitting:
         wanted, search = self._fitter.searcher.nbest, self._fitter.searcher.search
         if not search.enforces_terms or not self._text or contradicts_itself(self._asked):
             # It is refused as it would be with exact terms.
-            return (yield [(self._text, self._asked.fitted("exact"))])[0]
+            return (yield from self._fitter.once((self._text, self._asked.fitted("exact"))))
         if search.draws:  # To choose among draws would change their distribution.
             self._bans = dict.fromkeys(spelt_out(self._asked).forbid)
             (drawn,) = yield from self._searched([self._forced(self._natural)])
             return self._meeting([drawn]) or self._error
 
-        (free,) = yield from self._searched([self._forced([])], rounds=1)
+        usual = self._fitter.searcher
+        for searcher in [self._glance, usual] if self._natural else [usual]:
+            (free,) = yield from self._searched([self._forced([])], searcher)
+            if searcher is usual or (free and not self._meeting([free[:1]])):
+                break
         if not free:
             return self._error
         own, found = free[0], self._meeting([free])
@@ -193,12 +198,13 @@ class _Fitting:
         return usable if forms[0] in usable else [*usable, *forms[:2]]
 
     def _searched(
-        self, ways: list[tuple[str, _Require]], rounds: int = _MOST_ROUNDS
+        self, ways: list[tuple[str, _Require]], once_by: Searcher | None = None
     ) -> _Steps[_Lists]:
         """A natural ban's forms are barred once an output has one, as there may be thousands."""
-        for _ in range(rounds):
+        for _ in range(1 if once_by else _MOST_ROUNDS):
             bans, ordered = list(self._bans), self._asked.ordered
-            outcomes = yield [(source, Constraints(terms, bans, ordered)) for source, terms in ways]
+            jobs = [(source, Constraints(terms, bans, ordered)) for source, terms in ways]
+            outcomes = yield once_by or self._further, jobs
             self._error = next((e for e in outcomes if isinstance(e, LexmapError)), self._error)
             lists = [each if isinstance(each, list) else [] for each in outcomes]
             for found in (h for each in lists for h in each[: self._fitter.searcher.nbest]):

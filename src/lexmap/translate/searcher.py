@@ -30,9 +30,10 @@ class Searcher:
     nbest: int
     scored: Callable[[str, list[Hypothesis]], list[Hypothesis]]
 
-    def hurried(self) -> "Searcher":
-        changes = self.search.hurried(self.options)
-        return replace(self, options=self.options.model_copy(update=changes)) if changes else self
+    def hasty(self) -> list["Searcher"]:
+        """For a first glance, and for further searches. Most searches are their own for both."""
+        options = (self.options.model_copy(update=each) for each in self.search.haste(self.options))
+        return [self if each == self.options else replace(self, options=each) for each in options]
 
     def __call__(self, jobs: Sequence[Job], task: str) -> list[Outcome]:
         """`task` is put before each source."""
