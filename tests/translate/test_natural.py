@@ -21,11 +21,12 @@ def best(model, source, constraints, **options):
 
 
 @pytest.mark.parametrize("options", [{}, {"search": "lazy"}, {"verbatim": True}])
-def test_a_translation_that_has_the_terms_stands_and_is_made_once(options):
+def test_a_translation_that_has_the_terms_stands(options):
     model, text = scripted(lambda _: text), "Laden Sie die Katzenbilder hoch."
     terms = Constraints(["hochladen", "Katze", "Bild"], sources=["Upload", None, None])
     found = best(model, "Upload the cat pictures.", terms, **options)
-    assert (found.text, len(model.model.network.read)) == (text, 1)
+    glances = options.get("search") == "lazy"
+    assert (found.text, len(model.model.network.read)) == (text, 1 + glances)
     assert [term.form for term in found.terms] == ["Laden", "Katzen", "bilder"]
     assert found.terms[0] == ("hochladen", "Laden", 0, 5, "Upload", (27, 31), 0, False)
 
@@ -63,6 +64,7 @@ def test_each_term_is_fitted_in_its_own_sentence_and_keeps_its_cost():
         ("Die Ratte ist hier.", "Rat", "Maus"),
         ("Die Katzen sind hier.", "Kater", "Katze"),
         ("Laden Sie es herunter.", "holen", "herunterladen"),
+        ("Die Ebene ist hier.", "eben", "Maus"),
         ("Katzen sind hier.", "hier", "Katze"),
     ],
 )

@@ -87,22 +87,35 @@ class Inflections:
     def _forms(self, word: str) -> tuple[str, ...]:
         """The word, and then its other forms, the most alike first. Case is the dictionary's."""
         small = word.lower()
-        found: set[str] = set()
         if word[1:] != small[1:]:  # `API` and `iPhone` are no forms of anything.
-            found.update(word + end for end in self._endings if end == "s")
-        elif known := self._spelling(word):
-            found = self._paradigm(known)
-            if known != small and self.lemma(small) == small:  # As a heading has it.
-                found |= self._paradigm(small)
-        elif head := self._head(word):
-            start = word[: -len(head)]
-            found.update(start + form.lower() for form in self._paradigm(head))
-        elif len(word) > 2:
-            found.update(word + end for end in self._endings if not self.knows(word + end))
+            found = {word + end for end in self._endings if end == "s"}
+        else:
+            found = self._listed(word)
+            found |= set() if len(found) > 1 else self._guessed(word)
+            # The plural of a loan word is often listed as a word of its own.
+            if word != small and len(word) > 3 and self.lemma(word + "s") == word + "s":
+                found.add(word + "s")
+        if self.language == "de":
+            found |= _declined(found)
         if parts := self.separable(word):
             found.update(parts[0] + form for form in self.finite(parts[1]))
             found.update([f"{parts[0]}zu{parts[1]}"] if self.language == "de" else [])
         return word, *_nearest_first(word, found - {word})
+
+    def _listed(self, word: str) -> set[str]:
+        """A glossary may have a verb with a capital, as a button does, and a noun without one."""
+        known = self._spelling(word)
+        other = word.lower() if word[0].isupper() else capitalised(word)
+        is_meant = self.lemma(other) == other and (other.islower() or self.lemma(word) != word)
+        return {
+            f for each in filter(None, [known, is_meant and other]) for f in self._paradigm(each)
+        }
+
+    def _guessed(self, word: str) -> set[str]:
+        """Those of a compound's last part, or else the common endings that make no other word."""
+        if head := self._head(word):
+            return {word[: -len(head)] + form.lower() for form in self._paradigm(head)}
+        return {word + end for end in self._endings if len(word) > 2 and not self.knows(word + end)}
 
     def is_verb(self, word: str) -> bool:
         """Whether it is an infinitive, in a language with separable verbs."""
@@ -170,17 +183,27 @@ class Inflections:
 
         A short part stands in many words by chance, as `Rat` does in `Ration`, so more is asked.
         """
-        word = before + part + after
-        if not self.compounds or len(word) > _LONGEST_WORD or len(part) < 3:
+        word, is_noun = before + part.lower() + after, self.leads_compounds(part)
+        if not self.compounds or len(word) > _LONGEST_WORD or len(part) < (3 if is_noun else 5):
             return False
-        if before.lower() in self.particles:  # `mitteilen` is no kind of `teilen`.
+        # What ends in a German noun is a noun, which `folgende` is not.
+        is_other = word[0].islower() or (len(part) < 6 and self.lemma(word.lower()))
+        if self.language == "de" and is_noun and not after and is_other:
+            return False
+        # `mitteilen` is no kind of `teilen`, nor `Einstellung` of `Stellung`.
+        if before.lower() in self.particles and (before.islower() or len(before) < 4):
             return False
         if len(part) > 5 and not self.knows(word):  # A new word, perhaps with a name in it.
             return all(len(rest) > 3 or self._are_words(rest, 3) for rest in (before, after))
-        least = 3 if len(part) > 4 else 4
+        least = 3 if len(part) + (not self.knows(word)) > 4 else 4
         rests = [after.removeprefix(link) for link in ("", *_LINKS[self.language])]
         follows = not after or any(rest and self._are_words(rest, least) for rest in rests)
         return follows and self._are_words(before, least, leading=True)
+
+    def leaders(self, word: str) -> list[str]:
+        """How it may stand only at the start of a compound: `Arbeits`, and `Such` for `Suche`."""
+        linked = [word + link for link in _LINKS.get(self.language, ())[:1]]
+        return [*linked, word[:-1]] if linked and len(word) > 4 and word[-1] == "e" else linked
 
     def _are_words(self, text: str, least: int, leading: bool = False) -> bool:
         """Whether it is made of words of at least so many letters. Such as are `leading` in a
@@ -198,6 +221,16 @@ class Inflections:
             return self.knows(text)
         bare = (text.removesuffix(link) for link in _LINKS[self.language])
         return any(len(word) > 2 and self.knows(word) for word in (text, *bare, text + "en"))
+
+
+def _declined(forms: set[str]) -> set[str]:
+    """All five endings of German participles and adjectives, of which the dictionary has some."""
+    stems = [
+        form
+        for form in forms
+        if form.islower() and form + ("en" if form.endswith(("t", "nd")) else "em") in forms
+    ]
+    return {stem + ending for stem in stems for ending in ("e", "em", "en", "er", "es")}
 
 
 def _shared(first: str, second: str) -> int:

@@ -20,6 +20,7 @@ _AFTER_PARTICLE = regex.compile(
     | (?<=[ ]) (?: - | (?: und|oder|bzw|sowie|aber|als|wie|en|of|maar )\b ))"""
 )
 _STOP = regex.compile(r"[.;!?] \p{Lu}")
+_CHANCE = 7  # A noun of fewer letters may be spelt like a form of a verb by chance.
 _CLAUSE = 300  # The most characters between a verb and the rest of its term.
 
 
@@ -82,11 +83,12 @@ def find_ban(text: Text, ban: str, language: str, needed: Iterable[Span]) -> lis
 
 def _places(text: Text, way: _Way, inflections: Inflections, compounds: bool) -> Iterator[Span]:
     small = caseless(text.key)
-    present = [[form for form in forms if caseless(form) in small] for forms in way.forms]
-    if not all(present):
+    # Most texts and words can be passed over. A form may lose its last letter in a compound.
+    starts = ([caseless(form[:-1] or form) for form in forms] for forms in way.forms)
+    first, *others = ([start for start in own if start in small] for own in starts)
+    if not first or not all(others):
         return
     own, atoms = list(ATOM.finditer(way.words)), list(ATOM.finditer(text.key))
-    first = [caseless(form) for form in present[0]]
     for i in range(len(atoms) - len(own) + 1):
         if not any(form in caseless(atoms[i][0]) for form in first):
             continue
@@ -115,17 +117,23 @@ def _part(
     written, small = word[0], word[0].lower()
     if same := [form for form in forms if caseless(form) == caseless(written)]:
         # Inside a German sentence, `Rate` is a noun and no form of `raten`.
-        other = written.istitle() and inflections.lemma(written) and forms[0] not in same
+        is_noun = written.istitle() and len(written) < _CHANCE and inflections.lemma(written)
+        other = is_noun and forms[0] not in same
         lent = not other or place_at_end(text.masked[: word.start()]) == OPENING
         fits = any(form == written or (lent and not written.islower()) for form in same)
         return word.span() if fits else None
-    if inflections.compounds and len(small) == len(written):
-        for form in sorted(forms, key=len, reverse=True):
-            before, part, after = small.partition(form.lower())
-            if part and (may_precede or not before) and (may_follow or not after):
-                start = len(before)
-                if inflections.is_compound(written[:start], part, after):
-                    return word.start() + start, word.start() + start + len(part)
+    if not inflections.compounds or len(small) != len(written):
+        return None
+    leaders = inflections.leaders(forms[0]) if may_follow else []
+    if written in leaders and text.key.startswith("-", word.end()):  # `Arbeits- und Ruhezeit`
+        return word.span()
+    for form in [*sorted(forms, key=len, reverse=True), *leaders]:
+        before, part, after = small.partition(form.lower())
+        fits = (may_precede or not before) and (may_follow or not after)
+        if part and fits and (after and not before if form in leaders[1:] else before or after):
+            start = word.start() + len(before)
+            if inflections.is_compound(written[: len(before)], form, after):
+                return start, start + len(part)
     return None
 
 

@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 import regex
 
 from lexmap.constraints.terms import Constraints, alternatives
-from lexmap.records import TermSpan
+from lexmap.records import Hypothesis, TermSpan
 from lexmap.text.inflections import capitalised
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _MOST_COPIED = 1
+_WHOLE = 0.9  # Of the length of the other translations.
 _SHORTEST = 4  # Shorter words are mostly articles and the like, which come and go with a term.
 
 
@@ -26,17 +27,32 @@ def hinted(text: str, constraints: Constraints) -> str:
     return text
 
 
-def is_untranslated(source: str, own: str, copied: str) -> bool:
-    """A foreign word can make a model copy the words round it too, which `own` has translated."""
-    left = set(_WORD.findall(source)) - set(_WORD.findall(own))
-    return len(left.intersection(_WORD.findall(copied))) > _MOST_COPIED
+def is_rival(source: str, own: Hypothesis, forced: Hypothesis, copied: Hypothesis) -> bool:
+    """Whether `copied`, the translation of the hinted source, is worth scoring.
+
+    A foreign word can make a model copy the words round it too, which its `own` has translated.
+    """
+    left = set(_WORD.findall(source)) - set(_WORD.findall(own.text))
+    untranslated = left.intersection(_WORD.findall(copied.text))
+    return copied.text != forced.text and len(untranslated) <= _MOST_COPIED
 
 
-def keeps_own_word(own: str, copied: str, terms: Sequence[TermSpan], forced: str) -> bool:
+def is_better(
+    own: Hypothesis, forced: Hypothesis, copied: Hypothesis, items: Sequence[int]
+) -> bool:
+    """Whether `copied` is likelier, or else `forced` has left words out or kept one too many."""
+    return (
+        copied.score >= forced.score
+        or copied.logprob >= forced.logprob
+        or len(forced.text) < _WHOLE * min(len(own.text), len(copied.text))
+        or _keeps_own_word(own.text, copied.text, [copied.terms[i] for i in items], forced.text)
+    )
+
+
+def _keeps_own_word(own: str, copied: str, terms: Sequence[TermSpan], forced: str) -> bool:
     """Whether `forced` has a term beside the model's own word for it, and not in its place.
 
-    That word is in the model's `own` translation where `copied`, that of the hinted source, has
-    one of `terms`.
+    That word is in its `own` translation where `copied` has one of `terms`.
     """
     before, after = _WORD.findall(own.lower()), list(_WORD.finditer(copied))
     matcher = SequenceMatcher(None, before, [word[0].lower() for word in after], autojunk=False)
