@@ -107,9 +107,8 @@ class Inflections:
         known = self._spelling(word)
         other = word.lower() if word[0].isupper() else capitalised(word)
         is_meant = self.lemma(other) == other and (other.islower() or self.lemma(word) != word)
-        return {
-            f for each in filter(None, [known, is_meant and other]) for f in self._paradigm(each)
-        }
+        spellings = filter(None, [known, other if is_meant else None])
+        return {form for each in spellings for form in self._paradigm(each)}
 
     def _guessed(self, word: str) -> set[str]:
         """Those of a compound's last part, or else the common endings that make no other word."""

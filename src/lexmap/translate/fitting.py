@@ -102,8 +102,7 @@ class _Fitting:
             return (yield from self._fitter.once((self._text, self._asked.fitted("exact"))))
         if search.draws:  # To choose among draws would change their distribution.
             self._bans = dict.fromkeys(spelt_out(self._asked).forbid)
-            (drawn,) = yield from self._searched([terms.whole(terms.natural)])
-            return self._meeting([drawn]) or self._error
+            return (yield from self._forced(terms.natural, [])) or self._error
 
         for searcher in [self._glance, self._usual] if terms.natural else [self._usual]:
             (free,) = yield from self._searched([terms.whole([])], once_by=searcher)
@@ -123,8 +122,9 @@ class _Fitting:
         asked, terms = self._asked, self._terms
         for phrase in asked.only(items).phrases:
             self._ban(unsplit_imperatives(phrase, asked.language))
+        freely = [terms.whole(items, compounds=True), *terms.split(items, self._text)]
         for ways in (
-            [terms.whole(items, compounds=True), *terms.split(items, self._text)],
+            *([] if self._usual.search.draws else [freely]),
             # A stem went on to another word, or a term that was there has gone.
             [terms.whole(terms.natural)],
             # A form is another word where it stands, as the noun `Ebene` is for `eben`.
