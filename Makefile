@@ -31,6 +31,8 @@ bench: $(READY)
 		results/multi30k/sets/val-terms.jsonl results/multi30k/sets/test2016.jsonl
 	$(BIN)/snakemake --cores all --quiet all --configfile config/pretrained.yaml -- \
 		results/pretrained/sets/n17-Dinu-IATE.jsonl results/pretrained/sets/n17-Dinu-Wikt.jsonl
+	$(BIN)/snakemake --cores all --quiet all --configfile config/terminology.yaml -- \
+		results/terminology/sets/wmt25.jsonl
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # This makes no .venv, whose torch might not suit the card. If there is one, PATH finds it first.

@@ -18,6 +18,7 @@ NAMES = [
     "marian",
     "precision",
     "lines",
+    "term_fit",
     "training",
     "pruning",
     "growth",
