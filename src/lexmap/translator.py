@@ -1,5 +1,6 @@
 """The one way from text to hypotheses. The command, training and studies all come through here."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, overload
@@ -26,6 +27,8 @@ from lexmap.translate.lines import LineTranslator, verbatim_outcomes
 from lexmap.translate.searcher import Searcher
 
 _Terms = Sequence[Constraints | None] | None
+
+logger = logging.getLogger(__name__)
 
 
 class Translator:
@@ -147,6 +150,8 @@ class Translator:
         parsed = search_options(chosen, beam, nbest, options)
         rescoring = self._rescoring(chosen, parsed, rescore_with, rescore_weight)
 
+        cut: list[str] = []  # A sentence may be searched several times, and most outputs dropped.
+
         def ranked(texts: Sequence[str], outcomes: list[Outcome]) -> list[Outcome]:
             if rescore_with and rescoring:
                 lists = [found if isinstance(found, list) else [] for found in outcomes]
@@ -158,7 +163,9 @@ class Translator:
             texts: Sequence[str], terms: Sequence[Constraints | None], own: Any
         ) -> list[Outcome]:
             decoder = decoder_for(self.model, chosen, own, stretches=not verbatim)
-            return ranked(texts, translate_each(decoder, texts, terms, batch_size))
+            outcomes = translate_each(decoder, texts, terms, batch_size)
+            cut.extend(map("".join, decoder.cut))
+            return ranked(texts, outcomes)
 
         def scored(text: str, found: list[Hypothesis]) -> Any:
             exponent = getattr(parsed, "length_exponent", 1.0)
@@ -172,6 +179,9 @@ class Translator:
         for i, outcome in enumerate(outcomes):
             if errors == "raise" and isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{i}]: {outcome}")
+            for best in outcome[:1] if isinstance(outcome, list) else ():
+                if any(tokens in "".join(best.tokens) for tokens in cut):
+                    logger.warning("%.60r: cut, as the model does not end it", best.text)
         return [found[:nbest] if isinstance(found, list) else found for found in outcomes]
 
     def _rescoring(

@@ -16,6 +16,12 @@ API,Schnittstelle
 IT,EDV
 Windows,Windows
 SDK,SDK
+May,Mai
+Teams,Microsoft Teams
+Apple,Apple
+AW,Antwort
+good,Ware
+Dashboard,Übersicht
 red,rot,stem
 """
 
@@ -31,6 +37,11 @@ red,rot,stem
         ("She filed it, and is filing a profile.", {}),
         ("systemd opens the windows", {}),
         ("Ask IT about Windows", {"IT": "EDV", "Windows": "Windows"}),
+        ("Apples may be better for teams at AWS", {}),
+        (
+            "the goods on my dashboards in May",
+            {"goods": "Ware", "dashboards": "Übersicht", "May": "Mai"},
+        ),
         ("two SDKs", {"SDKs": ("SDKs", "SDK")}),
     ],
 )

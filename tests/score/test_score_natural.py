@@ -59,6 +59,7 @@ def test_wmt25s_measures(score):
 def test_an_unknown_language_is_named(score):
     score.write(terms=["file,Datei"])
     assert "without --pair" in score(CHECK)[2]
+    assert "no word forms are known for 'eu'" in score(f"{CHECK} --pair en-eu")[2]
 
 
 def test_the_published_term_rates(score):

@@ -65,6 +65,8 @@ def test_each_term_is_fitted_in_its_own_sentence_and_keeps_its_cost():
         ("Die Katzen sind hier.", "Kater", "Katze"),
         ("Laden Sie es herunter.", "holen", "herunterladen"),
         ("Die Ebene ist hier.", "eben", "Maus"),
+        ("Die Katzenbilder sind hier.", "hier", "Katze"),
+        ("Die Hauskatze ist hier.", "hier", "Katze"),
         ("Katzen sind hier.", "hier", "Katze"),
     ],
 )

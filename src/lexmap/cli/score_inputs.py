@@ -14,6 +14,7 @@ from lexmap.cli.glossary import load_glossary
 from lexmap.cli.lines import Asked, InputFormat, parse_line
 from lexmap.cli.score import MISSED
 from lexmap.cli.score_files import File, Files
+from lexmap.constraints.natural import without_forms
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import LexmapError
 from lexmap.io.config import read_config
@@ -148,8 +149,8 @@ def read_texts(options: argparse.Namespace, scoring: Scoring, files: Files) -> T
     )
     firsts = {name: lines[:count] for name, lines in firsts.items()}
     warnings = list(_warnings(firsts, language))
-    if not target and any(each.is_natural for each in terms):
-        warnings.append("without --pair, such as en-de, natural terms take no endings")
+    if any(each.is_natural for each in terms):
+        warnings += filter(None, [without_forms(target)])
     return Texts(names, outputs, segments, problems, warnings)
 
 

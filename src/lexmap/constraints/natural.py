@@ -3,10 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import regex
+
 from lexmap.constraints.terms import MAX_TERM_LENGTH, Constraints, Natural, Stem, alternatives
 from lexmap.constraints.words import holds
+from lexmap.text.inflections import inflections_of
 from lexmap.text.natural import Occurrence, find_ban, find_natural, written_forms
 from lexmap.text.occurrences import Text
+
+_WORD_BEFORE = regex.compile(r"(?r)\p{L}{1,80}\Z")
+# Their endings, if any, are allowed by the rules for whole words.
+_UNINFLECTED = ("zh", "ja", "ko", "th", "vi", "lo", "km", "my", "yue")
 
 
 def forms_of(term: str | Sequence[str], language: str) -> list[str]:
@@ -28,6 +35,26 @@ def unless_needed(bans: Iterable[str], constraints: Constraints) -> list[str]:
     """A ban's other forms give way to those of a required term: `essen` leaves `Essen` alone."""
     needed = forms_of(constraints.phrases, constraints.language)
     return [ban for ban in bans if not any(holds(phrase, ban) for phrase in needed)]
+
+
+def to_bar(text: str, ban: str, place: Occurrence, language: str) -> list[str]:
+    """What keeps a search from breaking a ban again, in this way or in another form."""
+    before = next(iter(_WORD_BEFORE.findall(text, 0, place.start)), "")
+    found = text[slice(*place.apart or place[:2])]
+    if before:
+        own = forms_of(Natural(before + found), language)
+    else:
+        own = [Stem(found) if text[place.end :][:1].isalpha() else found]
+    return [*forms_of(ban, language), *own]
+
+
+def without_forms(language: str) -> str | None:
+    """A warning, if words of this language have endings and none are known."""
+    if inflections_of(language) or language in _UNINFLECTED:
+        return None
+    if language:
+        return f"no word forms are known for {language!r}, so only stems may take endings"
+    return "without --pair (in Python, a pair or a language), natural terms take no endings"
 
 
 def spelt_out(constraints: Constraints) -> Constraints:

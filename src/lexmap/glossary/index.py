@@ -161,15 +161,14 @@ class Index:
         return Inflected(self._targets, *self.languages)
 
     def _may_be(self, span: str, key: str) -> bool:
-        """Names keep their capitals, so `windows` is not `Windows`, and `it` is not `IT`."""
-        if self._is_kept(key):
-            is_name = not key.islower()
-        else:
-            is_name = key[1:] != key[1:].lower() and self._inflected.is_common(span.lower())
-        if is_name and not (self._ignore_case or span.startswith(key)):
+        """Whether words that differ from a source in their case or endings still stand for it."""
+        targets, inflected = self._targets[key], self._inflected
+        is_kept = self._is_kept(key) or any(key in target.split() for target in targets)
+        if not (self._ignore_case or key.islower()) and inflected.is_no_name(span, key, is_kept):
             return False
-        targets = [*self._targets[key], *self._bans.get(key, ())] or [key]
-        return not self._inflected.is_other_class(span, key, targets)
+        return not inflected.is_other_class(
+            span, key, [*targets, *self._bans.get(key, ())] or [key]
+        )
 
     def _as_written(self, source: Source, start: int, end: int) -> tuple[str, ...]:
         span = source.text.key[start:end]

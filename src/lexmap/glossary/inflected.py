@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from lexmap.text.inflections import inflections_of
 from lexmap.text.words import ATOM, caseless
 
-_ENGLISH_VERB_ENDINGS = ("ed", "ing")
+_ENGLISH_PLURALS = ("s", "men", "dren", "a", "i", "ae", "feet", "teeth", "mice", "people")
 _MOST_FORMS_OF_A_NOUN = 8  # In the languages whose nouns can be told so.
 
 
@@ -32,17 +32,26 @@ class Inflected:
             return self._inflections.lemmas(span)
         return self._phrases.get(self._root(span), ()) if self._phrases else ()
 
-    def is_common(self, span: str) -> bool:
-        """Whether it is an everyday word, as `it` and `us` are."""
-        return span.islower() and bool(self._inflections.lemma(span))
+    def is_no_name(self, span: str, source: str, is_kept: bool) -> bool:
+        """Whether a source with capitals is a name, and the words are something else.
+
+        So `windows` is not `Windows`, nor `may` `May`, `it` `IT`, or `AWS` a plural of `AW`.
+        """
+        is_common, has_capitals = self._inflections.lemma(span.lower()), span.startswith(source)
+        if source.isupper() and has_capitals:
+            return span.isupper()
+        if is_kept:
+            return bool(is_common) or not has_capitals
+        is_name = source[1:] != source[1:].lower() or self._inflections.lemma(source) == source
+        return bool(is_name and is_common and span[0].islower())
 
     def is_other_class(self, span: str, source: str, targets: Iterable[str]) -> bool:
         """`filed` is no form of the noun `file`. Only its targets tell that the entry is one."""
-        is_verb = self._inflections.language == "en" and any(
-            word.endswith(_ENGLISH_VERB_ENDINGS) and word not in caseless(source).split()
-            for word in caseless(span).split()
+        is_no_plural = self._inflections.language == "en" and any(
+            not word.endswith(_ENGLISH_PLURALS) and word != own
+            for word, own in zip(*(ATOM.findall(caseless(t)) for t in (span, source)), strict=False)
         )
-        if not is_verb or not (inflections := inflections_of(self._target)):
+        if not is_no_plural or not (inflections := inflections_of(self._target)):
             return False
         words = (word for target in targets for word in target.split())
         return all(len(inflections.forms(word)) <= _MOST_FORMS_OF_A_NOUN for word in words)

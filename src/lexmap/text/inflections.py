@@ -106,15 +106,21 @@ class Inflections:
         """A glossary may have a verb with a capital, as a button does, and a noun without one."""
         known = self._spelling(word)
         other = word.lower() if word[0].isupper() else capitalised(word)
-        is_meant = self.lemma(other) == other and (other.islower() or self.lemma(word) != word)
+        # A short noun is spelt like another word by chance, as `Weg` and `Link` are.
+        is_meant = len(word) > 4 if other.islower() else self.lemma(word) != word
+        is_meant &= self.lemma(other) == other
         spellings = filter(None, [known, other if is_meant else None])
         return {form for each in spellings for form in self._paradigm(each)}
 
     def _guessed(self, word: str) -> set[str]:
-        """Those of a compound's last part, or else the common endings that make no other word."""
+        """Those of a compound's last part, or else the common ones that make no other word."""
         if head := self._head(word):
             return {word[: -len(head)] + form.lower() for form in self._paradigm(head)}
-        return {word + end for end in self._endings if len(word) > 2 and not self.knows(word + end)}
+        changes = [(0, ending) for ending in self._endings] if len(word) > 2 else []
+        if len(word) > 4 and word.islower():  # It may be a verb, such as `uploader`.
+            changes += next(iter(self._patterns(word[-2:], False)), ())
+        forms = (word[: len(word) - cut] + ending for cut, ending in changes)
+        return {form for form in forms if not self.knows(form)}
 
     def is_verb(self, word: str) -> bool:
         """Whether it is an infinitive, in a language with separable verbs."""
@@ -149,6 +155,8 @@ class Inflections:
 
     def _paradigm(self, word: str) -> set[str]:
         lemma, listed = self.lemma(word), self._lexicon.forms
+        if len(word) < 4:  # The dictionary takes `usted` for a form of `tú`, and `est` of `été`.
+            return {form for form in [word, *listed(word)] if form[0] == word[0]}
         forms = {word, lemma, *listed(lemma), *self._supplied(lemma)}
         forms.update([f for own in forms for f in listed(own) if own in f])  # As a participle has.
         usual = (form for form in forms if form[1:] == form[1:].lower())
@@ -194,7 +202,7 @@ class Inflections:
             return False
         if len(part) > 5 and not self.knows(word):  # A new word, perhaps with a name in it.
             return all(len(rest) > 3 or self._are_words(rest, 3) for rest in (before, after))
-        least = 3 if len(part) + (not self.knows(word)) > 4 else 4
+        least = max(3, (8 if self.knows(word) else 7) - len(part))
         rests = [after.removeprefix(link) for link in ("", *_LINKS[self.language])]
         follows = not after or any(rest and self._are_words(rest, least) for rest in rests)
         return follows and self._are_words(before, least, leading=True)

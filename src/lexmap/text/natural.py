@@ -13,14 +13,22 @@ from lexmap.text.occurrences import Span, Text
 from lexmap.text.words import ATOM, OPENING, capitals, caseless, folded, place_at_end
 
 _MOST_FORMS = 100
-_REFLEXIVE = regex.compile(r"(?:sich|zich) (?=.)")
+# A verb's own pronoun changes with its subject, and may stand apart.
+_REFLEXIVES = {
+    "de": r"^sich (?=.)",
+    "nl": r"^zich (?=.)",
+    "fr": r"^s(?:e |')(?=\w+(?:er|ir|re)\b)",
+    "es": r"(?<=^\w+[aei]r)se\b",
+}
+# The pronouns that are written as one word with a verb, which may then get an accent.
+_ENCLITICS = {"es": regex.compile(r"(?<=\w{4})(?:me|te|se|nos)?(?:l[aeo]s?)?$")}
+_UNACCENTED = str.maketrans("áéíóú", "aeiou")
 # A particle ends its clause. Before anything else it is a preposition.
 _AFTER_PARTICLE = regex.compile(
     r"""(?x) [ "'\p{Pi}\p{Pf}\ufffc]* (?: $ | [.,;:!?…()/–—]
     | (?<=[ ]) (?: - | (?: und|oder|bzw|sowie|aber|als|wie|en|of|maar )\b ))"""
 )
-_STOP = regex.compile(r"[.;!?] \p{Lu}")
-_CHANCE = 7  # A noun of fewer letters may be spelt like a form of a verb by chance.
+_STOP = regex.compile(r"(?<!\b\p{L})[.;!?] \p{Lu}")  # Not in `z. B.`
 _CLAUSE = 300  # The most characters between a verb and the rest of its term.
 
 
@@ -43,8 +51,7 @@ class _Way(NamedTuple):
 @functools.lru_cache(maxsize=10_000)
 def _ways(term: str, language: str) -> list[_Way]:
     inflections, term = inflections_of(language), folded(term).strip()
-    if inflections.particles:  # The pronoun changes with the subject, and stands apart.
-        term = term[found.end() :] if (found := _REFLEXIVE.match(term)) else term
+    term = regex.sub(_REFLEXIVES[language], "", term) if language in _REFLEXIVES else term
     words = ATOM.findall(term)
     ways = [_Way(term, tuple(inflections.forms(w) if is_word(w) else [w] for w in words))]
     rest, _, last = term.rpartition(" ")
@@ -67,11 +74,11 @@ def find_natural(text: Text, term: str, language: str, compounds: bool = True) -
 
 
 def find_ban(text: Text, ban: str, language: str, needed: Iterable[Span]) -> list[Occurrence]:
-    """Where the text has a form of the ban, as whole words.
+    """Where the text has a form of the ban.
 
     Inside a span that a required term has `needed`, only the ban as it is spelt counts.
     """
-    found = find_natural(text, ban, language, compounds=False)
+    found = find_natural(text, ban, language)
     spared = list(needed) if found else []
     return [
         each
@@ -82,15 +89,16 @@ def find_ban(text: Text, ban: str, language: str, needed: Iterable[Span]) -> lis
 
 
 def _places(text: Text, way: _Way, inflections: Inflections, compounds: bool) -> Iterator[Span]:
-    small = caseless(text.key)
+    small = caseless(text.key).translate(_UNACCENTED)
     # Most texts and words can be passed over. A form may lose its last letter in a compound.
-    starts = ([caseless(form[:-1] or form) for form in forms] for forms in way.forms)
+    starts = ([caseless(f[:-1] or f).translate(_UNACCENTED) for f in forms] for forms in way.forms)
     first, *others = ([start for start in own if start in small] for own in starts)
     if not first or not all(others):
         return
     own, atoms = list(ATOM.finditer(way.words)), list(ATOM.finditer(text.key))
     for i in range(len(atoms) - len(own) + 1):
-        if not any(form in caseless(atoms[i][0]) for form in first):
+        word = caseless(atoms[i][0]).translate(_UNACCENTED)
+        if not any(start in word for start in first):
             continue
         run, parts = atoms[i : i + len(own)], []
         for k, (atom, forms) in enumerate(zip(run, way.forms, strict=True)):
@@ -117,11 +125,14 @@ def _part(
     written, small = word[0], word[0].lower()
     if same := [form for form in forms if caseless(form) == caseless(written)]:
         # Inside a German sentence, `Rate` is a noun and no form of `raten`.
-        is_noun = written.istitle() and len(written) < _CHANCE and inflections.lemma(written)
+        is_declined = len(written) > max(len(forms[0]), 6)  # As `Verfügbare` in a heading.
+        is_noun = written.istitle() and not is_declined and inflections.lemma(written)
         other = is_noun and forms[0] not in same
         lent = not other or place_at_end(text.masked[: word.start()]) == OPENING
         fits = any(form == written or (lent and not written.islower()) for form in same)
         return word.span() if fits else None
+    if (pronouns := _ENCLITICS.get(inflections.language)) and forms[0].endswith("r"):
+        return word.span() if pronouns.sub("", small, 1).translate(_UNACCENTED) in forms else None
     if not inflections.compounds or len(small) != len(written):
         return None
     leaders = inflections.leaders(forms[0]) if may_follow else []
@@ -138,15 +149,18 @@ def _part(
 
 
 def _later(text: Text, words: str, after: int, inflections: Inflections) -> Span | None:
+    """The verb's clause ends with its sentence, or with the first particle that ends one."""
     stop = _STOP.search(text.masked, after, after + _CLAUSE)
-    way = _ways(words, inflections.language)[0]
-    if words in inflections.particles:
-        way = _Way(words, ([words],))
+    limit, particles = stop.start() if stop else after + _CLAUSE, inflections.particles
+    closing = (
+        word.end()
+        for word in ATOM.finditer(text.masked, after, limit)
+        if word[0] in particles and _AFTER_PARTICLE.match(text.masked, word.end())
+    )
+    last, way = next(closing, None), _ways(words, inflections.language)[0]
+    way = _Way(words, ([words],)) if words in particles else way
     for start, end in _places(text, way, inflections, False):
-        if after < start < (stop.start() if stop else after + _CLAUSE) and (
-            words.split()[-1] not in inflections.particles
-            or _AFTER_PARTICLE.match(text.masked, end)
-        ):
+        if after < start and (end == last if words.split()[-1] in particles else end <= limit):
             return start, end
     return None
 

@@ -1,10 +1,9 @@
 """Running a search on one batch of encoded sentences, by the ability that it needs."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
@@ -29,8 +28,6 @@ _MORE_ROOM = (2, 4)
 _LINKS_PER_BATCH = 2**25
 _USUAL_SOURCE = 64  # A prefix of a longer source takes more memory.
 
-logger = logging.getLogger(__name__)
-
 
 class Request(NamedTuple):
     source: list[int]
@@ -42,13 +39,15 @@ class Request(NamedTuple):
 class Decoder:
     """A model with a search that is handed its network.
 
-    With `stretches`, an output may outgrow its usual room.
+    With `stretches`, an output may outgrow its usual room. The tokens of each best output that is
+    cut all the same are added to `cut`.
     """
 
     model: Loaded
     search: Search
     options: Any
     stretches: bool = False
+    cut: list[list[str]] = field(default_factory=list)
 
     @property
     def overlaps(self) -> bool:
@@ -92,7 +91,7 @@ class Decoder:
         found = run(problems, options) if self.search.batched else [run(problems[0], options)]
         for problem, each in zip(problems, found, strict=True):
             if self.stretches and each and _is_cut(problem, each[0].tokens):
-                logger.warning("%.60r: cut, as the model does not end it", each[0].text)
+                self.cut.append(each[0].tokens)
         return [each or _nothing_found(p) for each, p in zip(found, problems, strict=True)]
 
     def _problem(self, request: Request, scale: int) -> Problem:

@@ -15,8 +15,8 @@ from typing import TypeVar
 from lexmap.constraints.natural import (
     broken_bans,
     contradicts_itself,
-    forms_of,
     spelt_out,
+    to_bar,
     unless_needed,
 )
 from lexmap.constraints.spans import with_terms
@@ -162,8 +162,7 @@ class _Fitting:
             for found in (h for each in lists for h in each[: self._usual.nbest]):
                 for ban, place in broken_bans(Text(found.text), self._asked):
                     self._bans[str(ban)] = None
-                    self._ban(forms_of(ban, self._asked.language))
-                    self._ban([found.text[slice(*place.apart or place[:2])]])
+                    self._ban(to_bar(found.text, ban, place, self._asked.language))
             if len(self._bans) == len(bans):
                 break
         return lists

@@ -5,6 +5,7 @@ import logging
 import re
 from dataclasses import replace
 
+from lexmap.constraints.natural import without_forms
 from lexmap.constraints.terms import Constraints
 from lexmap.glossary.index import Index
 from lexmap.io.languages import first_languages, language, languages_of
@@ -35,17 +36,15 @@ def in_language(model: Loaded, constraints: Constraints, task: str = "") -> Cons
     """With the code of the language that their natural terms take their forms from."""
     if not constraints.is_natural:
         return constraints
-    if not (code := language(constraints.language) or languages_of_model(model, task)[1]):
-        _warn()
+    code = language(constraints.language) or languages_of_model(model, task)[1]
+    _warn_once(code)
     return replace(constraints, language=code)
 
 
 @functools.cache
-def _warn() -> None:
-    logging.getLogger(__name__).warning(
-        "the target language is not known, so natural terms take no endings; "
-        "name it with --pair, or in Python as a glossary's pair or the constraints' language"
-    )
+def _warn_once(code: str) -> None:
+    if warning := without_forms(code):
+        logging.getLogger(__name__).warning(warning)
 
 
 def located(model: Loaded, text: str, constraints: Constraints, task: str) -> Constraints:
