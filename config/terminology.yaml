@@ -40,7 +40,6 @@ systems:
   lazy: {model: ar, search: lazy}
   lazy-exact: {model: ar, search: lazy, terms: true, term_fit: exact}
   lazy-natural: {model: ar, search: lazy, terms: true, term_fit: natural}
-  gbs-exact: {model: ar, search: gbs, terms: true, term_fit: exact}
 
   # WMT25's entries, as they were submitted.
   o3-term-guide:

@@ -5,6 +5,7 @@ lemma's paradigm, as the French verb `partage` is, and is supplied from words th
 """
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -29,6 +30,7 @@ _PARTICLES = {
     "nl": "aan achter af bij binnen deel door goed in los mee na neer om op over plaats rond samen "
     "tegen terug toe uit vast voor vrij weg",
 }
+_DERIVED = re.compile("(ung|heit|keit|schaft|isch|lich|ier|iert)(e[mnrs]?)?$")
 _SHORTEST_HEAD = 4  # Of a compound that the dictionary lacks, whose last part gives its forms.
 _LONGEST_WORD = 80
 _MOST_CUT = 3  # A form that changes more of its lemma's last letters is irregular.
@@ -201,7 +203,10 @@ class Inflections:
         if before.lower() in self.particles and (before.islower() or len(before) < 4):
             return False
         if len(part) > 5 and not self.knows(word):  # A new word, perhaps with a name in it.
-            return all(len(rest) > 3 or self._are_words(rest, 3) for rest in (before, after))
+            if all(len(rest) > 3 or not rest for rest in (before, after)) and not _DERIVED.search(
+                after
+            ):
+                return True
         least = max(3, (8 if self.knows(word) else 7) - len(part))
         rests = [after.removeprefix(link) for link in ("", *_LINKS[self.language])]
         follows = not after or any(rest and self._are_words(rest, least) for rest in rests)

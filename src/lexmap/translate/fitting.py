@@ -2,8 +2,8 @@
 
 1. The model translates on its own. If that has the terms, it stands.
 2. The terms that it lacks are required, in any of their forms.
-3. If that cost much, the model is given the source with the terms put into it, as it tends to copy
-   them to the right place. The better of the two translations stands.
+3. The model is given the source with the terms put into it, as it tends to copy them to the right
+   place. The better of the two translations stands.
 
 The constants here and in `hints.py` were chosen with t5-small, on Salesforce's help pages.
 """
@@ -30,7 +30,8 @@ from lexmap.translate.hints import hinted, is_better, is_rival
 from lexmap.translate.requirements import Require, Requirements
 from lexmap.translate.searcher import Job, Searcher
 
-COSTLY = 6.0  # In nats. Past this a hint is tried, and a term is flagged.
+COSTLY = 6.0  # In nats. Past this a term is flagged.
+_CHEAP = 0.4  # In nats a token. Below both, a search that is in haste tries no hint.
 _MOST_ROUNDS = 8  # Of searches that each find another way round the bans.
 
 _Lists = list[list[Hypothesis]]
@@ -139,9 +140,15 @@ class _Fitting:
     ) -> _Steps[list[Hypothesis]]:
         text, scored = self._text, self._fitter.scored
         source = hinted(text, self._asked.only(items))
-        if not scored or source == text or (forced and _cost(forced[0], own) <= COSTLY):
+        is_cheap = forced and _cost(forced[0], own) <= min(COSTLY, _CHEAP * len(own.tokens))
+        if not scored or source == text or (is_cheap and self._further is not self._usual):
             return forced
-        copies = self._meeting((yield from self._searched([self._terms.whole([])], source)))
+        (free,) = yield from self._searched([self._terms.whole([])], source)
+        copies = self._meeting([free])
+        if free and not copies:  # The model has translated the hint, or cannot read it.
+            ways = [self._terms.whole(items, compounds=True)]
+            kept = self._meeting((yield from self._searched(ways, source)))
+            copies = [each for each in kept if _cost(each, free[0]) <= COSTLY]
         if not copies or (forced and not is_rival(text, own, forced[0], copies[0])):
             return forced
         best, *others = scored((text, self._asked), copies[: self._usual.nbest])

@@ -62,6 +62,6 @@ LAZY = replace(
     options=LazyOptions,
     run=_run_lazily,
     for_lists="gbs",
-    haste=lambda options: ({"beam": 1}, {"margin": 0.45 * options.margin}),
+    haste=lambda options: ({"beam": 1}, {"margin": 0.4 * options.margin}),
 )
 GREEDY = replace(BEAM, options=StutterOptions, run=partial(_run, greedy=True), ranks_only=True)
