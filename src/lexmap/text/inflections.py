@@ -202,11 +202,9 @@ class Inflections:
         # `mitteilen` is no kind of `teilen`, nor `Einstellung` of `Stellung`.
         if before.lower() in self.particles and (before.islower() or len(before) < 4):
             return False
-        if len(part) > 5 and not self.knows(word):  # A new word, perhaps with a name in it.
-            if all(len(rest) > 3 or not rest for rest in (before, after)) and not _DERIVED.search(
-                after
-            ):
-                return True
+        is_new = len(part) > 5 and not self.knows(word) and not _DERIVED.search(after)
+        if is_new and all(len(rest) > 3 for rest in (before, after) if rest):
+            return True  # Its other parts may be names.
         least = max(3, (8 if self.knows(word) else 7) - len(part))
         rests = [after.removeprefix(link) for link in ("", *_LINKS[self.language])]
         follows = not after or any(rest and self._are_words(rest, least) for rest in rests)
