@@ -55,7 +55,7 @@ def said_by_the_command(difference):
     counts = {"bleu": Counts("", [np.zeros((50, 1))] * 2, np.sum)}
     bootstrap = Bootstrap(confidence=difference.confidence)
     with patch("lexmap.cli.score_report.estimates", lambda *_: [difference.times(0), difference]):
-        report = build_report(["b", "a"], [["x"] * 50] * 2, counts, [[], []], bootstrap)
+        report = build_report(["b", "a"], [["x"] * 50] * 2, None, counts, [[], []], bootstrap)
     text = "\n".join(as_text(report, None))
     *numbers, verdict = re.search(r"(\S+) to (\S+) +(\S+) +(.+)", text).groups()
     assert verdict in ("not significant", "better" if difference.value > 0 else "worse")

@@ -176,7 +176,8 @@ def test_a_glossary_gives_the_terms_of_each_source(score):
     (system,) = score.json("out --input source --glossary terms.csv --pair en-de")["systems"]
     assert system["scores"] == {"coverage": 50}
     assert system["missed"] == [
-        {"line": 1, "forms": [{"text": "Wagen", "stem": False}]},
+        {"line": 1, "forms": [{"text": "Wagen", "stem": False, "language": "de"}]}
+        | {"words": "car", "source": "A dog sees the car.", "output": "Ein Welpe sieht das Auto."},
         {"line": 3, "forms": [{"text": "Ampel", "stem": False}]},
     ]
 

@@ -116,7 +116,7 @@ def test_a_lattice_is_searched_for_the_forms():
         lattice = lexmap.Lattice(tokens, np.log(words), np.log(np.eye(3, k=1)))
     terms = Constraints([Natural("Hund")], language="de")
     assert [each.text for each in lexmap.decode(lattice, terms)] == ["Hunde", "Hund"]
-    bans = Constraints(forbid=[Natural("Katze")], language="de")
+    bans = Constraints(forbid=[Natural("Katze")], language="German")
     assert np.exp(lexmap.constraint_logprob(lattice, bans)) == pytest.approx(0.4)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from lexmap.errors import LexmapError
+from lexmap.io.languages import language
 from lexmap.text.normalize import normalize
 from lexmap.text.words import folded
 
@@ -93,6 +94,9 @@ class Constraints:
             raise LexmapError(f"{len(require)} required terms; the limit is {MAX_TERMS} a sentence")
         if not isinstance(self.ordered, bool):
             raise LexmapError(f"ordered must be true or false, not {self.ordered!r}")
+        if not isinstance(self.language, str):
+            raise LexmapError(f"language must be a code such as 'de', not {self.language!r}")
+        object.__setattr__(self, "language", self.language and language(self.language))
         forbid = tuple(_term(item, "forbid") for item in _items(self.forbid, "forbid"))
         for key, kind, name in (("places", int, "an index"), ("sources", str, "a text")):
             each = tuple(_items(getattr(self, key), key)) or (None,) * len(require)

@@ -164,7 +164,7 @@ class Index:
         """Whether words that differ from a source in their case or endings still stand for it."""
         targets, inflected = self._targets[key], self._inflected
         is_kept = self._is_kept(key) or any(key in target.split() for target in targets)
-        if not (self._ignore_case or key.islower()) and inflected.is_no_name(span, key, is_kept):
+        if not (self._ignore_case or key.islower()) and inflected.mistakes_name(span, key, is_kept):
             return False
         return not inflected.is_other_class(
             span, key, [*targets, *self._bans.get(key, ())] or [key]

@@ -32,7 +32,7 @@ class Inflected:
             return self._inflections.lemmas(span)
         return self._phrases.get(self._root(span), ()) if self._phrases else ()
 
-    def is_no_name(self, span: str, source: str, is_kept: bool) -> bool:
+    def mistakes_name(self, span: str, source: str, is_kept: bool) -> bool:
         """Whether a source with capitals is a name, and the words are something else.
 
         So `windows` is not `Windows`, nor `may` `May`, `it` `IT`, or `AWS` a plural of `AW`.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from lexmap.constraints.natural import without_forms
 from lexmap.constraints.terms import Constraints
 from lexmap.glossary.index import Index
-from lexmap.io.languages import first_languages, language, languages_of
+from lexmap.io.languages import first_languages, languages_of
 from lexmap.models.abilities import Loaded
 
 _TASK = re.compile(r"(\w+) to (\w+)")  # As in T5's `translate English to German: `.
@@ -36,7 +36,7 @@ def in_language(model: Loaded, constraints: Constraints, task: str = "") -> Cons
     """With the code of the language that their natural terms take their forms from."""
     if not constraints.is_natural:
         return constraints
-    code = language(constraints.language) or languages_of_model(model, task)[1]
+    code = constraints.language or languages_of_model(model, task)[1]
     _warn_once(code)
     return replace(constraints, language=code)
 

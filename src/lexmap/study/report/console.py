@@ -2,6 +2,7 @@
 
 from lexmap.analysis.tables import read_table, records
 from lexmap.io.files import StrPath
+from lexmap.metrics.base import NeuralMetric
 from lexmap.registry import METRICS
 from lexmap.study.report.caveats import caveats
 from lexmap.study.report.display import spread
@@ -9,11 +10,11 @@ from lexmap.study.report.names import NO_VALUE, SYNTHETIC, score
 
 
 def _is_optional(metric: str) -> bool:
-    return bool(METRICS[metric].settings) and METRICS[metric].in_tables
+    return isinstance(METRICS[metric], NeuralMetric) and METRICS[metric].in_tables
 
 
 def summary(main_csv: StrPath, synthetic: bool = False) -> str:
-    """The table as aligned ASCII text, and a line on the metrics that were not run."""
+    """The table as aligned ASCII text, and a line on the neural metrics that were not run."""
     main = read_table(main_csv)
     metrics = [metric for metric in METRICS if metric in main]
     rows = [["test_set", "system", "beam", *metrics]]
