@@ -108,7 +108,8 @@ class _FairseqTrainer(Trainer):
         if self.pace.due() and (lines := self._lines(self.paced, self.recipe.updates)):
             for update, row in lines.items():
                 self._note(update, row)
-            self.say_pace(update, row["loss"])
+            if self.pace:  # fairseq's first line has no rate.
+                self.say_pace(update, row["loss"])
         return should_stop()
 
     def _note(self, update: int, row: dict[str, float]) -> None:

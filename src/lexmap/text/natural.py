@@ -44,7 +44,7 @@ class _Way(NamedTuple):
     """Words in a row, each with its forms, and any that follow them later in the clause."""
 
     words: str
-    forms: tuple[Sequence[str], ...]
+    forms: tuple[tuple[str, ...], ...]
     later: str = ""
 
 
@@ -53,11 +53,11 @@ def _ways(term: str, language: str) -> list[_Way]:
     inflections, term = inflections_of(language), folded(term).strip()
     term = regex.sub(_REFLEXIVES[language], "", term) if language in _REFLEXIVES else term
     words = ATOM.findall(term)
-    ways = [_Way(term, tuple(inflections.forms(w) if is_word(w) else [w] for w in words))]
+    ways = [_Way(term, tuple(inflections.forms(w) if is_word(w) else (w,) for w in words))]
     rest, _, last = term.rpartition(" ")
     particle, verb = inflections.separable(last) or ("", last)
     if particle or (rest and last.islower() and inflections.is_verb(last)):
-        ways.append(_Way(verb, (inflections.finite(verb),), f"{rest} {particle}".strip()))
+        ways.append(_Way(verb, (tuple(inflections.finite(verb)),), f"{rest} {particle}".strip()))
     return ways
 
 
@@ -88,11 +88,15 @@ def find_ban(text: Text, ban: str, language: str, needed: Iterable[Span]) -> lis
     ]
 
 
+@functools.lru_cache(maxsize=10_000)
+def _starts(forms: tuple[str, ...]) -> set[str]:
+    """A word without any of these can be passed over. A compound may drop a form's last letter."""
+    return {caseless(form[:-1] or form).translate(_UNACCENTED) for form in forms}
+
+
 def _places(text: Text, way: _Way, inflections: Inflections, compounds: bool) -> Iterator[Span]:
     small = caseless(text.key).translate(_UNACCENTED)
-    # Most texts and words can be passed over. A form may lose its last letter in a compound.
-    starts = ([caseless(f[:-1] or f).translate(_UNACCENTED) for f in forms] for forms in way.forms)
-    first, *others = ([start for start in own if start in small] for own in starts)
+    first, *others = ([start for start in _starts(own) if start in small] for own in way.forms)
     if not first or not all(others):
         return
     own, atoms = list(ATOM.finditer(way.words)), list(ATOM.finditer(text.key))
@@ -158,7 +162,7 @@ def _later(text: Text, words: str, after: int, inflections: Inflections) -> Span
         if word[0] in particles and _AFTER_PARTICLE.match(text.masked, word.end())
     )
     last, way = next(closing, None), _ways(words, inflections.language)[0]
-    way = _Way(words, ([words],)) if words in particles else way
+    way = _Way(words, ((words,),)) if words in particles else way
     for start, end in _places(text, way, inflections, False):
         if after < start and (end == last if words.split()[-1] in particles else end <= limit):
             return start, end
