@@ -75,6 +75,16 @@ def add_term_fit(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def checked_pair(pair: str | None) -> tuple[str, str] | None:
+    """The languages of `--pair`, if it is given."""
+    from lexmap.io.languages import languages_of
+
+    languages = languages_of(pair)
+    if pair and not languages:
+        raise LexmapError(f"--pair must be two languages, such as en-de, not {pair!r}")
+    return languages
+
+
 def _flag(name: str) -> str:
     return "--glossary-source and --glossary-target" if name == "columns" else f"--glossary-{name}"
 

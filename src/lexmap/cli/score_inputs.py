@@ -10,7 +10,7 @@ import regex
 from pydantic import Field
 
 from lexmap.analysis.settings import Bootstrap
-from lexmap.cli.glossary import load_glossary
+from lexmap.cli.glossary import checked_pair, load_glossary
 from lexmap.cli.lines import Asked, InputFormat, parse_line
 from lexmap.cli.score import MISSED
 from lexmap.cli.score_files import File, Files
@@ -83,9 +83,7 @@ def read_sections(path: str | None) -> Study | _Sections:
 def read_scoring(options: argparse.Namespace, config: Study | _Sections, files: Files) -> Scoring:
     pairs = list(getattr(config, "pairs", []))
     pair = options.pair or files.pair or (pairs[0] if len(pairs) == 1 else None)
-    languages = languages_of(pair)
-    if pair and not languages:
-        raise LexmapError(f"--pair must be two languages, such as en-de, not {pair!r}")
+    languages = checked_pair(pair)
     language, metrics = languages[1] if languages else "", config.metrics
     recipes = {name: metrics.recipe(name, language) for name in metrics.neural}
     flags = [("reference", "reference", files.references), ("source", "input", files.input)]

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lexmap.cli.glossary import add_glossary_options, add_term_fit, load_glossary
+from lexmap.cli.glossary import add_glossary_options, add_term_fit, checked_pair, load_glossary
 from lexmap.errors import LexmapError
 from lexmap.io.files import json_line
 from lexmap.registry import FAMILIES
@@ -185,7 +185,9 @@ def run(options: argparse.Namespace) -> int:
     progress, characters = Progress(options.input, options.encoding), 0
     for group in read_input(options.input, InputFormat.of(options), glossary, most):
         good = [line for line in group.values() if isinstance(line, Asked)]
-        terms = [replace(g.constraints, language=language or g.constraints.language) for g in good]
+        terms = [
+            replace(g.constraints, language=language) if language else g.constraints for g in good
+        ]
         work = partial(translate, [g.source for g in good], terms)
         characters += (size := sum(len(line.source) for line in good))
         is_long = max(group) > _SHORT_LINES or characters > _SHORT_CHARACTERS
@@ -246,9 +248,7 @@ def _check(options: argparse.Namespace) -> None:
 def _pair(options: argparse.Namespace, translator: "Translator") -> str | None:
     from lexmap.io.languages import is_known, languages_of
 
-    given, own = languages_of(options.pair), languages_of(translator.pair)
-    if options.pair and not given:
-        raise LexmapError(f"--pair must be two languages, such as en-de, not {options.pair!r}")
+    given, own = checked_pair(options.pair), languages_of(translator.pair)
     if given and is_known(own) and given != own:
         raise LexmapError(f"--pair is {options.pair}, but the model is for {translator.pair}")
     return "-".join(given) if given else translator.pair

@@ -47,9 +47,9 @@ def respelt(term: str, text: str) -> str:
     return type(term)(text) if isinstance(term, Stem | Natural) else text
 
 
-def fitted(term: str, fit: str | None) -> str:
-    """As a `TermFit` takes it. None changes nothing, and a stem stays one."""
-    if fit is None or isinstance(term, Stem):
+def fitted(term: str, fit: str) -> str:
+    """As a `TermFit` takes it. A stem stays one."""
+    if isinstance(term, Stem):
         return term
     return Natural(term) if fit == "natural" else str(term)
 
@@ -117,6 +117,8 @@ class Constraints:
 
     def fitted(self, fit: str | None) -> "Constraints":
         """With each term as a `TermFit` takes it, but for what a glossary says to keep."""
+        if fit is None:
+            return self
 
         def item(term: str | Sequence[str], source: str | None, place: int | None) -> Any:
             if fit == "natural" and place is not None and source in alternatives(term):
@@ -128,6 +130,8 @@ class Constraints:
 
     def only(self, items: Sequence[int], start: int = 0) -> "Constraints":
         """With these items of `require`, for the part of the source that begins at `start`."""
+        if not start and list(items) == list(range(len(self.require))):
+            return self
         places = [None if (place := self.places[i]) is None else place - start for i in items]
         require, sources = [self.require[i] for i in items], [self.sources[i] for i in items]
         return replace(self, require=require, places=places, sources=sources)

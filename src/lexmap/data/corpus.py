@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
-from lexmap.data.jsonl import read_jsonl
+from lexmap.data.jsonl import read_json_pairs
 from lexmap.data.segmented import as_declared, joined
 from lexmap.data.settings import Corpus
 from lexmap.data.sides import read_sides
@@ -73,7 +73,7 @@ def _texts(corpus: Corpus, languages: tuple[str, str] | None) -> Iterator[Sequen
     if corpus.tmx is not None:
         return read_tmx(corpus.tmx, columns)
     if corpus.jsonl is not None:
-        return read_jsonl(corpus.jsonl, columns)
+        return read_json_pairs(corpus.jsonl, columns)
     return read_sides(corpus)
 
 

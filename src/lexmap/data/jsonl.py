@@ -25,7 +25,7 @@ def json_rows(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
                     raise LexmapError(f"{where}: expected one JSON object on each line")
 
 
-def read_jsonl(file: File, keys: Sequence[str]) -> Iterator[list[str]]:
+def read_json_pairs(file: File, keys: Sequence[str]) -> Iterator[list[str]]:
     """Each source, followed by its reference."""
     if not keys:
         raise LexmapError(f"{file}: name the source's and the target's key in `columns`")

@@ -92,7 +92,7 @@ def _fairseq_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Ro
             continue
         key, own = _letters(_untokenized(sentence)), letters.get(number, "")
         line = number if key == own else line_of.get(key)
-        if line is None and SequenceMatcher(None, key, own, False).ratio() >= _SAME_SENTENCE:
+        if line is None and _are_alike(key, own):
             line = number
         if line not in sources:
             raise LexmapError(f"{where}: this sentence is not in the set's corpus")
@@ -133,9 +133,12 @@ def _wmt25_rows(settings: ListedTerms, sources: dict[int, str]) -> Iterator[Row]
 
 
 def _check_same(where: str, sentence: str, source: str) -> None:
-    ours, theirs = _letters(normalize(sentence)), _letters(source)
-    if ours != theirs and SequenceMatcher(None, ours, theirs, False).ratio() < _SAME_SENTENCE:
+    if not _are_alike(_letters(normalize(sentence)), _letters(source)):
         raise LexmapError(f"{where}: the set's corpus has another sentence in this place")
+
+
+def _are_alike(first: str, second: str) -> bool:
+    return first == second or SequenceMatcher(None, first, second, False).ratio() >= _SAME_SENTENCE
 
 
 def _fairseq_term(cell: str, where: str) -> Term:

@@ -204,8 +204,8 @@ class Index:
         targets = self._fitted(targets, opens, "exact" if is_name else None)
         written = source.written(start, end)
         if not self._kept.isdisjoint(keys) or (is_name and caseless(written) != caseless(keys[0])):
-            same = caseless(folded(written)) == caseless(keys[0])
-            targets = list(dict.fromkeys([written, *targets, *([] if same else keys)]))
+            is_uninflected = caseless(folded(written)) == caseless(keys[0])
+            targets = list(dict.fromkeys([written, *targets, *([] if is_uninflected else keys)]))
         bans = self._fitted([ban for key in keys for ban in self._bans.get(key, ())], True)
         return Found(*source.text.span(start, end), targets, bans)
 

@@ -6,7 +6,7 @@ import regex
 
 from lexmap.text.sentences import Span
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _IS_A_SUFFIX = regex.compile(r"(?<=\p{L}['’])\p{L}{1,2}\b")
 _RUN = regex.compile(r"\p{Lu}{2}")
 _WORDS = regex.compile(r"\b\p{Lu}++(?::? \p{Lu}++\b){3,}")
@@ -40,7 +40,7 @@ def in_usual_case(
         return text
     free = {i for span in stretches for i in range(*span)}
     free -= {i for span in kept for i in range(*span)}
-    first = _WORD.search(text)
+    first = WORD.search(text)
 
     def usual(found: regex.Match[str]) -> str:
         word = found[0]
@@ -64,4 +64,4 @@ def in_usual_case(
         opens = first is not None and found.start() == first.start()
         return forms[1] if opens and best == forms[0] else best
 
-    return _WORD.sub(usual, text)
+    return WORD.sub(usual, text)

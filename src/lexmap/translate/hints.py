@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-import regex
-
 from lexmap.constraints.terms import Constraints, alternatives
 from lexmap.records import Hypothesis, TermSpan
 from lexmap.text.inflections import capitalised
+from lexmap.translate.capitals import WORD
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _MOST_COPIED = 1
 _WHOLE = 0.9  # Of the length of the other translations.
 _SHORTEST = 4  # Shorter words are mostly articles and the like, which come and go with a term.
@@ -32,8 +30,8 @@ def is_rival(source: str, own: Hypothesis, forced: Hypothesis, copied: Hypothesi
 
     A foreign word can make a model copy the words round it too, which its `own` has translated.
     """
-    left = set(_WORD.findall(source)) - set(_WORD.findall(own.text))
-    untranslated = left.intersection(_WORD.findall(copied.text))
+    left = set(WORD.findall(source)) - set(WORD.findall(own.text))
+    untranslated = left.intersection(WORD.findall(copied.text))
     return copied.text != forced.text and len(untranslated) <= _MOST_COPIED
 
 
@@ -54,7 +52,7 @@ def _keeps_own_word(own: str, copied: str, terms: Sequence[TermSpan], forced: st
 
     That word is in its `own` translation where `copied` has one of `terms`.
     """
-    before, after = _WORD.findall(own.lower()), list(_WORD.finditer(copied))
+    before, after = WORD.findall(own.lower()), list(WORD.finditer(copied))
     matcher = SequenceMatcher(None, before, [word[0].lower() for word in after], autojunk=False)
 
     def lacks(text: str, word: str) -> bool:
