@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any, Literal, overload
 
@@ -23,6 +24,7 @@ from lexmap.translate.alphabet import can_write
 from lexmap.translate.decoders import Outcome, decoder_for, lattices
 from lexmap.translate.engine import request_for, translate_each
 from lexmap.translate.languages import languages_of_model
+from lexmap.translate.lengths import at_length, check_language, with_words
 from lexmap.translate.lines import LineTranslator, verbatim_outcomes
 from lexmap.translate.searcher import Searcher
 
@@ -101,6 +103,7 @@ class Translator:
         batch_size: int = 32,
         verbatim: bool = False,
         term_fit: TermFit | None = None,
+        words: int | str | tuple[int, int] | None = None,
         **options: Any,
     ) -> list[Any]:
         """Up to `nbest` hypotheses for each source, best first, and none for an empty source.
@@ -122,6 +125,7 @@ class Translator:
                 barred, and an output has at most twice the source's pieces, plus 10 and the terms.
             term_fit: With `natural`, every term takes the form that its sentence needs, and with
                 `exact` none does. By default only a glossary's entries and `Natural` terms do.
+            words: How many words each output has, as for `Constraints`, whose own length wins.
             **options: The search's own, such as `length_exponent`, `no_stutter`, `top_words`,
                 `prune`, `rough`, `top_k`, `top_p` and `sample_seed`. `lexmap translate --help`
                 describes them all. One that would have no effect on the search is refused.
@@ -145,6 +149,10 @@ class Translator:
                 for each in constraints
             ]
         chosen = find_search(self.family, search)
+        if words is not None:
+            length = chosen.accepted(Constraints(words=words)).words
+            check_language(languages_of_model(self.model)[1])
+            constraints = [with_words(each, length) for each in constraints]
         if chosen.for_lists and (nbest != 1 or rescore_with):
             chosen = find_search(self.family, chosen.for_lists)
         parsed = search_options(chosen, beam, nbest, options)
@@ -172,10 +180,10 @@ class Translator:
             return ranked([text], [for_source(self.model, text, found, exponent)])[0]
 
         searcher = Searcher(run, chosen, parsed, nbest, scored)
-        if verbatim:
-            outcomes = verbatim_outcomes(self.model, sources, constraints, searcher)
-        else:
-            outcomes = self._lines.translate(sources, constraints, searcher)
+        whole = partial(verbatim_outcomes, self.model) if verbatim else self._lines.translate
+        stands = nbest * (chosen.counts_words and not verbatim and not chosen.draws)
+        each_line = partial(whole, searcher=searcher)
+        outcomes = at_length(self.model, each_line, sources, constraints, stands)
         for i, outcome in enumerate(outcomes):
             if errors == "raise" and isinstance(outcome, LexmapError):
                 raise type(outcome)(f"sources[{i}]: {outcome}")

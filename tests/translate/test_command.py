@@ -113,7 +113,9 @@ def test_every_search_translates_and_none_ignores_a_term(run, kind, search):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--search", "gbs"], "gbs is no search for a DAT"),
+        (["--search", "refine"], "refine is no search for a DAT"),
+        (["--words", "9-5"], "words must lie from 1 to 1000, the fewest first"),
+        (["--words", "5", "--search", "viterbi"], "viterbi cannot control the number of words"),
         (["--nbest", "2"], "--nbest needs --output-format jsonl"),
         (["--model", "nowhere"], "nowhere is not a model folder"),
         (["--input", "nowhere"], "nowhere: No such file"),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lexmap.glossary.glossary import Glossary
 
 MAX_LINE = 1_000_000
-_KEYS = ("source", "require", "forbid", "ordered", "sources")
+_KEYS = ("source", "require", "forbid", "ordered", "sources", "words")
 
 
 class Asked(NamedTuple):

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexmap.cli.glossary import add_glossary_options, add_term_fit, checked_pair, load_glossary
+from lexmap.constraints.length import parse_words
 from lexmap.errors import LexmapError
 from lexmap.io.files import json_line
 from lexmap.registry import FAMILIES
-from lexmap.search.base import MAX_BEAM, all_options, all_searches
+from lexmap.search.base import MAX_BEAM, all_options, all_searches, names_for
 
 if TYPE_CHECKING:
     from lexmap.translate.decoders import Outcome
@@ -52,7 +53,7 @@ def register(commands: Any) -> None:
         choices=["tsv", "jsonl"],
         default="tsv",
         help="tsv (default): source<TAB>term<TAB>term; "
-        'jsonl: {"source", "require", "forbid", "ordered", "sources"}',
+        'jsonl: {"source", "require", "forbid", "ordered", "sources", "words"}',
     )
     add(
         "--output-format",
@@ -64,6 +65,9 @@ def register(commands: Any) -> None:
     add("--stem-mark", metavar="TEXT", help="tsv: a term that ends in this may take an ending")
     add("--ordered", action="store_true", help="terms must come in the order listed")
     add_term_fit(parser)
+    add(
+        "--words", metavar="N", help="each output's length: N, MIN-MAX, or of the source's, 80-90%%"
+    )
     add("--pair", metavar="SRC-TGT", help="the languages, for a model that does not name them")
     add(
         "--verbatim",
@@ -97,17 +101,9 @@ def register(commands: Any) -> None:
 def _add_search_options(parser: argparse.ArgumentParser) -> None:
     """Only the options that are given are set, so each search keeps its own defaults."""
     add, searches = parser.add_argument_group("search").add_argument, list(all_searches())
-    usable = {
-        family.label: [family.default_search + " (default)"]
-        + [
-            s.name
-            for s in searches
-            if s.needs in family.abilities and s.name != family.default_search
-        ]
-        for family in FAMILIES.values()
-    }
-    choices = "; ".join(f"on a {label}: {', '.join(names)}" for label, names in usable.items())
-    add("--search", metavar="NAME", help=choices)
+    usable = {family.label: ", ".join(names_for(family)) for family in FAMILIES.values()}
+    choices = "; ".join(f"on a {label}: {names}" for label, names in usable.items())
+    add("--search", metavar="NAME", help=f"{choices}. The first is the default")
     for name, field in all_options().items():
         takers = dict.fromkeys(s.name for s in searches if name in s.options.model_fields)
         how: dict[str, Any] = {"action": "store_false" if field.default else "store_true"}
@@ -174,6 +170,7 @@ def run(options: argparse.Namespace) -> int:
         rescore_weight=options.rescore_weight,
         batch_size=options.batch_size,
         verbatim=options.verbatim,
+        words=options.words,
         errors="return",
         **given,
     )
@@ -236,6 +233,8 @@ def _check(options: argparse.Namespace) -> None:
             raise LexmapError(f"a beam of {beam} is too wide; the limit is {MAX_BEAM}")
     if options.rescore_weight != 0.5 and not options.rescore_with:
         raise LexmapError("--rescore-weight has no effect without --rescore-with")
+    if options.words is not None:
+        parse_words(options.words)
     InputFormat.of(options)
     Dialect(options.encoding, option="--{}".format)
     for path in [options.input, *(options.glossary or [])]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexmap.constraints.length import Words, count_words
 from lexmap.constraints.shapes import View, contexts, in_contexts, view_of
 from lexmap.constraints.spelling import Speller, as_read
 from lexmap.constraints.terms import Constraints, alternatives
@@ -17,7 +18,7 @@ from lexmap.constraints.words import (
     opening_forms,
     spoilers,
 )
-from lexmap.errors import Infeasible
+from lexmap.errors import Infeasible, LexmapError
 from lexmap.text.words import folded
 
 Ints = NDArray[np.int64]
@@ -47,6 +48,11 @@ class Phrases(NamedTuple):
     class_of: NDArray[np.int32]
     example: Ints
     context_after: Ints  # [contexts, kinds]; see `View`.
+    # An output's length, if `most_words` is not 0:
+    fewest_words: int
+    most_words: int
+    open_ended: bool  # Then further words are allowed, and not counted.
+    words_per_token: int  # At most.
 
 
 class _Phrase(NamedTuple):
@@ -60,7 +66,7 @@ class _Phrase(NamedTuple):
 def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     """Raises `Infeasible` for a term that cannot be written, or that holds a forbidden one."""
     careful = isinstance(constraints, Cautious)
-    terms = _required(constraints, speller)
+    terms = usable_terms(constraints, speller)
     phrases = [
         _Phrase(index, phrase, *spoilers(phrase, False, careful))
         for index, term in enumerate(terms)
@@ -70,6 +76,7 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     view = view_of(
         frozenset(end for phrase in phrases for end in (phrase.before, phrase.after)),
         any(phrase.only_opening for phrase in phrases),
+        bool(constraints.words),
     )
     class_of, example = _classes([phrase.text for phrase in phrases], view, speller)
 
@@ -95,6 +102,9 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
     def ints(values: object) -> Ints:
         return np.array(values, np.int64)
 
+    fewest_words, most_words, relative = words = constraints.words or Words(0, 0)
+    if relative:
+        raise LexmapError("a lattice has no source to take a share of; give words as a number")
     character, pending, term, ends, cost, credit = ints(nodes).reshape(-1, 6).T.copy()
     return Phrases(
         ints(first_nodes),
@@ -111,19 +121,23 @@ def lay_out(constraints: Constraints, speller: Speller) -> Phrases:
         class_of,
         ints(example),
         contexts(view),
+        fewest_words,
+        fewest_words if words.is_open else most_words,
+        words.is_open,
+        speller.shapes.most_words,
     )
 
 
 def usual_length(constraints: Constraints, speller: Speller) -> int:
     """How many pieces the required terms usually take. Raises `Infeasible` as `lay_out` does."""
-    return sum(_credit(term, speller) for term in _required(constraints, speller))
+    return sum(_credit(term, speller) for term in usable_terms(constraints, speller))
 
 
 def _credit(term: list[str], speller: Speller) -> int:
     return max(speller.spelling(phrase).credit[-1] for phrase in term)
 
 
-def _required(constraints: Constraints, speller: Speller) -> list[list[str]]:
+def usable_terms(constraints: Constraints, speller: Speller) -> list[list[str]]:
     """For each required term, its alternatives that can be used."""
     terms = []
     for item in constraints.require:
@@ -134,6 +148,10 @@ def _required(constraints: Constraints, speller: Speller) -> list[list[str]]:
         terms.append([phrase for phrase, fault in faults.items() if fault is None])
         if not terms[-1]:
             raise Infeasible("; ".join(map(str, faults.values())))
+    # Two terms may share a word, as in `Hunde-Leine`.
+    least = 1 + sum(min(map(count_words, term)) - 1 for term in terms)
+    if constraints.words and least > constraints.words.most:
+        raise Infeasible(f"the terms do not fit in {constraints.words}")
     return terms
 
 

@@ -14,6 +14,7 @@ from lexmap.text import words
 from lexmap.text.words import BYTE, INSIDE, KINDS, OPENING, SPACE, SPACED, kind_of
 
 PLACES = range(OPENING + 1)
+CONTEXTS = len(PLACES) * KINDS
 
 
 class View(NamedTuple):
@@ -24,16 +25,18 @@ class View(NamedTuple):
     Attributes:
         kinds: For each kind, the first that they cannot tell from it.
         openings: Whether it matters where a sentence starts.
+        counts: Whether it matters how many words there are.
     """
 
     kinds: tuple[int, ...]
     openings: bool
+    counts: bool
 
 
 @functools.lru_cache(maxsize=256)
-def view_of(spoilers: frozenset[int], openings: bool) -> View:
+def view_of(spoilers: frozenset[int], openings: bool, counts: bool) -> View:
     marks = [(k == SPACE, [each >> k & 1 for each in spoilers]) for k in range(KINDS)]
-    return View(tuple(map(marks.index, marks)), openings)
+    return View(tuple(map(marks.index, marks)), openings, counts)
 
 
 @functools.lru_cache(maxsize=256)
@@ -61,6 +64,7 @@ class _Shape(NamedTuple):
     last: int
     unfinished: bool
     places: tuple[int, ...]  # Where it leaves a text, from each place.
+    words: int  # How many it starts after a space of its own.
 
 
 class Shapes:
@@ -76,6 +80,7 @@ class Shapes:
             shape = text and (_shape(seen, bool(open_end)) if seen else (open_end,))
             self._tokens.setdefault(shape, []).append(token)
         self._size = len(texts)
+        self.most_words = 1 + max(text.strip(" ").count(" ") for text in visible)  # Of one token.
         self.seen_by = functools.lru_cache(maxsize=32)(self._seen_by)
 
     def _seen_by(self, view: View) -> tuple[NDArray[np.int32], list[list[int]]]:
@@ -84,7 +89,8 @@ class Shapes:
         for shape, tokens in self._tokens.items():
             if isinstance(shape, _Shape):
                 first, last = view.kinds[shape.first], view.kinds[shape.last]
-                shape = _Shape(first, last, shape.unfinished, shape.places * view.openings)
+                seen = shape.places * view.openings, shape.words * view.counts
+                shape = _Shape(first, last, shape.unfinished, *seen)
             groups.setdefault(shape, []).extend(tokens)
         group_of = np.zeros(self._size, np.int32)
         for index, tokens in enumerate(groups.values()):
@@ -101,4 +107,4 @@ def _shape(text: str, unfinished: bool) -> _Shape | str:
         places: tuple[int, ...] = (INSIDE,) * len(PLACES)
     else:
         places = tuple(words.place_at_end(text, place) for place in PLACES)
-    return _Shape(kind_of(text[0]), last, unfinished, places)
+    return _Shape(kind_of(text[0]), last, unfinished, places, text.rstrip(" ").count(" "))

@@ -44,6 +44,7 @@ class Spelling(NamedTuple):
     cost: list[int]  # The fewest tokens that write the rest.
     credit: list[int]  # How many of the usual pieces are behind.
     offers: list[list[int]]  # The tokens that a search should try next.
+    usual: list[int]  # The usual pieces.
 
 
 class Speller:
@@ -96,7 +97,7 @@ class Speller:
             cost[edge.start] = min(cost[edge.start], 1 + cost[edge.end])
         offers: list[list[int]] = [[] for _ in cost]
         if cost[0] == NEVER:
-            return Spelling(edges, cost, [0] * len(cost), offers)
+            return Spelling(edges, cost, [0] * len(cost), offers, [])
 
         usable = [edge for edge in edges if cost[edge.end] < NEVER]
         spaced = self.vocabulary.marks_spaces and not is_of(as_read(phrase)[0], UNSPACED)
@@ -117,7 +118,7 @@ class Speller:
                 offers[edge.start].append(edge.token)
             if clean and cheapest:
                 shortest.add(edge.start)
-        return Spelling(edges, cost, credit, offers)
+        return Spelling(edges, cost, credit, offers, [edge.token for edge in usual])
 
     def _related(self, phrase: str) -> set[int]:
         """Every token that could write a part of `phrase`."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+from lexmap.constraints.length import parse_words
 from lexmap.errors import LexmapError
 from lexmap.io.languages import language
 from lexmap.text.normalize import normalize
@@ -72,6 +73,8 @@ class Constraints:
         require: Each item takes a span of its own. A nested list offers alternatives.
         forbid: None of these appears. Here as in `require`, any term may be a `Stem` or `Natural`.
         ordered: The required terms come as listed.
+        words: How many words it has: a number, a range such as `(5, 9)`, `"5-9"` or `"5-"`, or a
+            share of its source's, such as `"80-90%"`.
         places: For each item of `require`, the index in the normalised source of the words that it
             translates, or None. A glossary gives these, so that each term goes to its sentence.
         sources: For each item of `require`, the words that it translates, or None.
@@ -81,6 +84,7 @@ class Constraints:
     require: Sequence[str | Sequence[str]] = ()
     forbid: Sequence[str] = ()
     ordered: bool = False
+    words: Any = field(default=None, kw_only=True)  # It becomes a `Words`.
     places: Sequence[int | None] = field(default=(), compare=False, repr=False, kw_only=True)
     sources: Sequence[str | None] = field(default=(), compare=False, repr=False, kw_only=True)
     language: str = field(default="", compare=False, repr=False, kw_only=True)
@@ -103,6 +107,8 @@ class Constraints:
             if len(each) != len(require) or not all(p is None or isinstance(p, kind) for p in each):
                 raise LexmapError(f"{key} must have {name} or None for each item of require")
             object.__setattr__(self, key, each)
+        if self.words is not None:
+            object.__setattr__(self, "words", parse_words(self.words))
         object.__setattr__(self, "require", require)
         object.__setattr__(self, "forbid", forbid)
 
@@ -128,6 +134,11 @@ class Constraints:
         require = list(map(item, self.require, self.sources, self.places))
         return replace(self, require=require, forbid=[fitted(ban, fit) for ban in self.forbid])
 
+    def for_source(self, source: str) -> "Constraints":
+        """With a length that is a share of the source's as a number."""
+        relative = self.words and self.words.relative
+        return replace(self, words=self.words.of(source)) if relative else self
+
     def only(self, items: Sequence[int], start: int = 0) -> "Constraints":
         """With these items of `require`, for the part of the source that begins at `start`."""
         if not start and list(items) == list(range(len(self.require))):
@@ -137,7 +148,7 @@ class Constraints:
         return replace(self, require=require, places=places, sources=sources)
 
     def __bool__(self) -> bool:
-        return bool(self.require or self.forbid)
+        return bool(self.require or self.forbid or self.words)
 
 
 def _items(value: object, key: str) -> list[object]:

@@ -5,14 +5,16 @@ spans that no other way beats. A way is (done, node): the finished terms as bits
 of the phrase being written, or FREE. Forbidden phrases being written are ways too.
 
 A state is stored as an array of rows: first (context, tail), then its ways in order. The context
-is the last visible character's kind; see `shapes.View`. The tail says whether the output may end
-here, or holds the bytes of half a character.
+is the last visible character's kind (see `shapes.View`), plus `CONTEXTS` for each word so far if
+those are counted. The tail says whether the output may end here, or holds the bytes of half a
+character.
 """
 
 import numpy as np
 
 from lexmap.constraints.letters import INVALID, Letters, add_byte
 from lexmap.constraints.phrases import BAN, COST, CREDIT, END, Ints, Phrases
+from lexmap.constraints.shapes import CONTEXTS
 from lexmap.constraints.spelling import NEVER
 from lexmap.jit import interpretable
 from lexmap.text.words import BYTE, INVISIBLE, KINDS, SPACE
@@ -31,7 +33,8 @@ def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> 
     """The state after `token`. It has no rows for a special token, a ban or broken UTF-8."""
     start, stop = letters.starts[token], letters.starts[token + 1]
     ways = [(state[i, 0], state[i, 1]) for i in range(1, len(state))]
-    last, pending = state[0, 0], state[0, 1] if state[0, 1] > CLOSED else 0
+    words, last = state[0, 0] // CONTEXTS, state[0, 0] % CONTEXTS
+    pending = state[0, 1] if state[0, 1] > CLOSED else 0
     for i in range(start, stop):
         character, kind = letters.codes[i], letters.kinds[i]
         if kind == BYTE or pending:
@@ -39,15 +42,21 @@ def write_token(phrases: Phrases, letters: Letters, state: Ints, token: int) -> 
             character, kind = letters.every[character, 0], letters.every[character, 1]
         if not pending and kind != INVISIBLE and (kind != SPACE or last % KINDS != SPACE):
             ways = _write_character(phrases, ways, last, 32 if kind == SPACE else character, kind)
+            if phrases.most_words and last % KINDS == SPACE:
+                words += 1
             last = phrases.context_after[last, kind]
         if pending == INVALID or not ways:
             break
-    if start == stop or pending == INVALID or not ways:
+    if phrases.open_ended:
+        words = min(words, phrases.most_words)
+    if start == stop or pending == INVALID or not ways or words > phrases.most_words:
         return np.empty((0, 2), np.int64)
 
     ways = _unbeaten(phrases, ways)
     after = np.empty((1 + len(ways), 2), np.int64)
-    after[0, 0] = last if len(phrases.first_nodes) else SPACE
+    after[0, 0] = (
+        words * CONTEXTS + last if len(phrases.first_nodes) or phrases.most_words else SPACE
+    )
     after[0, 1] = pending if pending else OPEN if letters.unfinished[token] else CLOSED
     for i, way in enumerate(ways):
         after[i + 1, 0], after[i + 1, 1] = way
@@ -148,7 +157,7 @@ def _fronts(phrases: Phrases, state: Ints) -> list[Way]:
     inside = fronts[:0]
     for done, node in fronts:
         is_start = node == 0 or phrases.character[node - 1] == END
-        if is_start and phrases.spoilers[node] >> state[0, 0] & 1:
+        if is_start and phrases.spoilers[node] >> state[0, 0] % CONTEXTS & 1:
             continue
         for inner in range(node + 1, _next_node(phrases, node)):
             if phrases.pending[inner] == state[0, 1]:
@@ -191,8 +200,13 @@ def describe(phrases: Phrases, state: Ints) -> tuple[int, int]:
                 doubtful |= tail == OPEN and last != SPACE
         progress = max(progress, credit)
         needed = min(needed, cost + _total(phrases.term_cost, ~done))
-    accepts = complete and tail == CLOSED and not doubtful
-    return 2 * progress + (not doubtful), 0 if accepts else max(needed, 1)
+    words = state[0, 0] // CONTEXTS
+    lacking = -((words - phrases.fewest_words) // phrases.words_per_token)
+    accepts = complete and tail == CLOSED and not doubtful and lacking <= 0
+    # After its last word, an output can neither end on a space nor go on.
+    is_full = 0 < phrases.most_words == words and not phrases.open_ended
+    doubtful |= is_full and last == SPACE and tail != CLOSED
+    return 2 * progress + (not doubtful), 0 if accepts else max(needed, lacking, 1)
 
 
 @interpretable

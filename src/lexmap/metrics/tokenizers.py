@@ -24,3 +24,8 @@ def is_unsplit(language: str) -> bool:
 
 def unsplit_warning(language: str) -> str:
     return f"sacreBLEU finds no words in the language {language}, so go by chrF and not by BLEU"
+
+
+def is_unspaced(language: str) -> bool:
+    """Whether it is written without spaces, be it with a tokeniser of its own."""
+    return is_unsplit(language) or _TWO_LETTERS.get(language, language) in ("zh", "ja")

@@ -5,7 +5,7 @@ A declaration imports neither PyTorch nor Numba, as `--help` and a study's confi
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -69,6 +69,7 @@ class Search:
         run: From a sentence's `Problem` or `LatticeProblem`, and the options, to hypotheses,
             best first. If there are none, it is run again with more room.
         enforces_terms: Without this, a sentence with terms is refused.
+        counts_words: Without this, so is one with a length. Following the automaton is enough.
         checked: Outputs that break the terms are left out. Our own searches turn this off to save
             time, as they are tested against enumeration.
         ranks_only: `length_exponent` changes the scores, but not which outputs are found.
@@ -87,6 +88,7 @@ class Search:
     options: type[Settings]
     run: Callable[[Any, Any], Any]
     enforces_terms: bool = False
+    counts_words: bool = False
     checked: bool = True
     ranks_only: bool = False
     draws: bool = False
@@ -131,10 +133,17 @@ class Search:
             raise LexmapError(
                 f"expected Constraints, such as Constraints(require=[...]), not {constraints!r}"
             )
-        if constraints and not self.enforces_terms:
-            able = [s.name for s in all_searches() if s.enforces_terms and s.needs == self.needs]
-            raise LexmapError(f"{self.name} cannot enforce terms; use {' or '.join(able)}")
-        return constraints or Constraints()
+        constraints = constraints or Constraints()
+        for asked, can, what in (
+            (constraints.require or constraints.forbid, "enforces_terms", "enforce terms"),
+            (constraints.words, "counts_words", "control the number of words"),
+        ):
+            if asked and not getattr(self, can):
+                like = Family("", {self.needs}, self.name)
+                able = [name for name in names_for(like) if getattr(find_search(like, name), can)]
+                others = f"; use {' or '.join(able)}" if able else ""
+                raise LexmapError(f"{self.name} cannot {what}{others}")
+        return constraints
 
 
 def all_searches() -> Iterator[Search]:
@@ -155,12 +164,34 @@ def all_options() -> dict[str, FieldInfo]:
 def find_search(family: Family, name: str | None = None) -> Search:
     """The search of this name for a model of `family`; without a name, the family's default."""
     name = family.default_search if name is None else name
-    for search in _named(name) if isinstance(name, str) and name in SEARCHES else ():
-        if search.needs in family.abilities:
-            return search
-    usable = [search.name for search in all_searches() if search.needs in family.abilities]
-    choices = ", ".join(dict.fromkeys([family.default_search, *usable]))
+    if isinstance(name, str) and name in SEARCHES and (search := _serving(family, name)):
+        return search
+    choices = ", ".join(names_for(family))
     raise LexmapError(f"{name} is no search for a {family.label}; choose from {choices}")
+
+
+def names_for(family: Family) -> list[str]:
+    """The searches that run on its models, with its default first."""
+    usable = (name for name in SEARCHES if _serving(family, name))
+    return list(dict.fromkeys([family.default_search, *usable]))
+
+
+def _serving(family: Family, name: str) -> Search | None:
+    own = next((search for search in _named(name) if search.needs in family.abilities), None)
+    return own or (_on_lattice(name) if "lattice" in family.abilities else None)
+
+
+@cache
+def _on_lattice(name: str) -> Search | None:
+    """A lattice gives the ability `step` too."""
+    search = next((search for search in _named(name) if search.needs == "step"), None)
+    return search and replace(search, needs="lattice", run=partial(_by_steps, search))
+
+
+def _by_steps(search: Search, problem: Any, options: Any) -> Any:
+    from lexmap.search.stepwise import run_by_steps
+
+    return run_by_steps(search, problem, options)
 
 
 @cache

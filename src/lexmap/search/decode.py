@@ -31,10 +31,10 @@ def decode(
 
     Args:
         lattice: Any DAT's graph.
-        constraints: The terms that every output must and must not hold.
+        constraints: The terms that every output must and must not hold, and its length.
         beam: The beam's size. `sample` makes this many exact draws, repeats included.
         top_words: How many of its best words each vertex tries, besides the terms' pieces.
-        search: The name of any search that needs a lattice.
+        search: The name of any search that runs on a DAT, such as `gbs`.
         **options: That search's further options, as for `Translator.translate`.
 
     Raises:

@@ -63,7 +63,7 @@ def _whole_table(automaton: Automaton, classes: Ints) -> tuple[Moves, Ints]:
             return table, needed
     raise TooManyStates(
         f"exact sums and samples need every state of the constraints, and these have more than "
-        f"{STATE_BUDGET:,} (about 10 unordered terms); use fewer terms, or ordered ones"
+        f"{STATE_BUDGET:,} (about 10 unordered terms); use fewer terms or words, or order them"
     )
 
 

@@ -32,7 +32,7 @@ _USUAL_SOURCE = 64  # A prefix of a longer source takes more memory.
 class Request(NamedTuple):
     source: list[int]
     constraints: Constraints
-    term_pieces: int  # How many pieces the required terms usually take.
+    term_pieces: int  # How many pieces the required terms usually take, or the fewest words.
 
 
 @dataclass(frozen=True)

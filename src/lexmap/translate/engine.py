@@ -141,7 +141,8 @@ def request_for(model: Loaded, source: str, constraints: Constraints) -> Request
         )
     if not pieces and constraints.require:
         raise LexmapError("there are required terms, but the source is empty")
-    constraints = search_constraints(model, constraints)
+    constraints = search_constraints(model, constraints.for_source(source))
+    terms = usual_length(constraints, speller_of(model.target.vocabulary))
     return Request(
-        pieces, constraints, usual_length(constraints, speller_of(model.target.vocabulary))
+        pieces, constraints, max(terms, constraints.words.fewest if constraints.words else 0)
     )

@@ -161,8 +161,9 @@ class _Fitting:
     ) -> _Steps[_Lists]:
         """A natural ban's forms are barred once an output has one, as there may be thousands."""
         for _ in range(1 if once_by else _MOST_ROUNDS):
-            bans, ordered = list(self._bans), self._asked.ordered
-            jobs = [(source or self._text, Constraints(each, bans, ordered)) for each in ways]
+            bans, ordered, words = list(self._bans), self._asked.ordered, self._asked.words
+            terms = (Constraints(each, bans, ordered, words=words) for each in ways)
+            jobs = [(source or self._text, each) for each in terms]
             outcomes = yield once_by or self._further, jobs
             self._error = next((e for e in outcomes if isinstance(e, LexmapError)), self._error)
             lists = [each if isinstance(each, list) else [] for each in outcomes]

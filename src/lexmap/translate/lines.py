@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from lexmap.constraints.length import count_words
 from lexmap.constraints.spans import with_terms
 from lexmap.constraints.terms import Constraints
 from lexmap.errors import Infeasible, LexmapError
@@ -20,6 +21,7 @@ from lexmap.translate.decoders import Outcome
 from lexmap.translate.fitting import Fitter, is_natural
 from lexmap.translate.languages import in_language, located
 from lexmap.translate.layout import Layout
+from lexmap.translate.lengths import shared_out
 from lexmap.translate.placing import shares
 from lexmap.translate.searcher import Job, Searcher
 from lexmap.translate.sentence import Sentence
@@ -113,13 +115,26 @@ class _Lines:
             own = shares(layout, constraints, self._best) if len(layout.spans) > 1 else own
             layouts.append(layout)
             items.append([i for each in own for i in each])
-            for (start, end), each in zip(layout.spans, own, strict=True):
-                jobs.append((text[start:end], constraints.only(each, start)))
+            sentences = [
+                (text[start:end], constraints.only(each, start))
+                for (start, end), each in zip(layout.spans, own, strict=True)
+            ]
+            jobs += self._with_lengths(layout, sentences) if constraints.words else sentences
         outcomes = iter(self._fitted(jobs))
         return [
             self._joined(layout, constraints, order, [next(outcomes) for _ in layout.spans])
             for (_, constraints), layout, order in zip(lines, layouts, items, strict=True)
         ]
+
+    def _with_lengths(self, layout: Layout, sentences: list[Job]) -> list[Job]:
+        """Each has the line's length. They share what its bullets and the like leave of that."""
+        count = len(sentences)
+        words = sentences[0][1].words.less(count_words(layout.joined(["x"] * count)) - count)
+        if count == 1:
+            return [(text, replace(terms, words=words)) for text, terms in sentences]
+        free = self._best([(text, replace(terms, words=None)) for text, terms in sentences])
+        usual = [max(1, count_words(each.text)) if each else 1 for each in free]
+        return shared_out(words, sentences, usual)
 
     def _fitted(self, jobs: Sequence[Job]) -> list[Outcome]:
         return Fitter(self.searcher, self._sentences, self.alphabet.writes, self._scored)(jobs)

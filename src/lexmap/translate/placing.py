@@ -46,7 +46,7 @@ class _Line:
         self.terms: list[list[Term]] = [[] for _ in sentences]
 
     def constraints(self, terms: Sequence[Term]) -> Constraints:
-        return replace(self._asked, require=terms, places=(), sources=())
+        return replace(self._asked, require=terms, words=None, places=(), sources=())
 
     @cached_property
     def _plain(self) -> list[Hypothesis | None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from lexmap.constraints.length import count_words
 from lexmap.constraints.spans import term_spans, with_terms
 from lexmap.constraints.terms import MAX_TERMS, Constraints, alternatives, respelt
 from lexmap.constraints.words import holds
@@ -84,7 +85,10 @@ class Sentence:
                 used += held
             require.append(forms)
             free = [span for span in free if span not in used]
-        return cased(self._alphabet.model, replace(self._asked, require=require))
+        # A stand-in is one word, and a tag may be several.
+        words = self._asked.words
+        words = words and words.less(count_words(text) - count_words(self.source))
+        return cased(self._alphabet.model, replace(self._asked, require=require, words=words))
 
     def _writable(self, term: str, text: str, names: Iterator[str]) -> str:
         """A stand-in that nothing can be taken for, or else `term`, for the search to refuse."""
@@ -107,7 +111,7 @@ class Sentence:
         terms = [*self.constraints.require, *more]
         if len(more) > _MOST_FORCED or len(terms) > MAX_TERMS:
             return None
-        return Constraints(terms, self.constraints.forbid)
+        return Constraints(terms, self.constraints.forbid, words=self.constraints.words)
 
     def restored(self, found: list[Hypothesis]) -> list[Hypothesis]:
         """The hypotheses as the user asked for them, less any that then break the constraints."""

@@ -52,7 +52,7 @@ def _run_lazily(problems: Sequence["Problem"], options: LazyOptions) -> list[lis
     return _run(problems, options, kind=partial(LazyGrid, margin=options.margin))
 
 
-BEAM = Search("step", GridOptions, _run, checked=False, batched=True)
+BEAM = Search("step", GridOptions, _run, counts_words=True, checked=False, batched=True)
 GBS = replace(
     BEAM, enforces_terms=True, prefixes=lambda options, pieces: options.beam * (pieces + 1)
 )

@@ -39,5 +39,11 @@ def _prefetch(problem: "LatticeProblem", options: LexmapOptions) -> None:
 
 
 LEXMAP = Search(
-    "lattice", LexmapOptions, _run, enforces_terms=True, checked=False, prefetch=_prefetch
+    "lattice",
+    LexmapOptions,
+    _run,
+    enforces_terms=True,
+    counts_words=True,
+    checked=False,
+    prefetch=_prefetch,
 )

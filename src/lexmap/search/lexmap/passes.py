@@ -95,11 +95,13 @@ def _bounded(problem: "_Problem") -> _Found | None:
     """Search with a bound, if one is worth its cost."""
     waits_for, beam = problem.automaton.phrases.waits_for.tolist(), problem.options.beam
     subsets = max(_SUBSETS, _SUBSETS_PER_TERM * len(waits_for))
+    counts = max(1, problem.automaton.phrases.most_words)  # Each has its own states.
     if not has_more_subsets(waits_for, subsets):
         # A state costs the same at any beam, while the bound saves more the wider the beam is.
         budget = min(_PRUNING_STATES, _STATES_PER_PLACE * max(beam, 5))
-        return problem.pruned() if problem.explore(budget) else None
-    if not (narrowed := problem.in_likely_orders(subsets)) or not narrowed.explore(_PRUNING_STATES):
+        return problem.pruned() if problem.explore(min(counts * budget, STATE_BUDGET)) else None
+    narrowed = problem.in_likely_orders(subsets)
+    if not narrowed or not narrowed.explore(min(counts * _PRUNING_STATES, STATE_BUDGET)):
         return None
     found = narrowed.pruned()
     return found if len(found.logprobs) == beam else None

@@ -2,7 +2,8 @@
 
 The automaton's states remember which terms are done. A *place* forgets that: it is one way of a
 state (`constraints/ways.py`) with no finished terms, so it stands between terms or inside one. A
-token may lead to several places, and an arc says which terms it begins. Bans are left out.
+token may lead to several places, and an arc says which terms it begins. Bans and the length are
+left out.
 """
 
 from typing import NamedTuple
@@ -38,7 +39,9 @@ def places_of(
 ) -> Places | None:
     """The places that `classes` lead to, unless there are more than `budget`."""
     phrases = automaton.phrases
-    unordered = phrases._replace(waits_for=np.zeros_like(phrases.waits_for))
+    unordered = phrases._replace(
+        waits_for=np.zeros_like(phrases.waits_for), fewest_words=0, most_words=0
+    )
     given = unordered, automaton.letters, automaton.states[START], classes, budget
     found, moves = stoppable(budget * len(classes) * ADVANCE_STEPS, _explore, *given)
     if len(found) > budget or not len(moves):

@@ -46,6 +46,7 @@ _LATTICE = Search(
     SampleOptions,
     _by_lattice,
     enforces_terms=True,
+    counts_words=True,
     checked=False,
     ranks_only=True,
     draws=True,
