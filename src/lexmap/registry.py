@@ -69,6 +69,7 @@ FAMILIES: Registry["Family"] = Registry(
     {
         "ar": "lexmap.models.transformer:FAMILY",
         "dat": "lexmap.models.dat:FAMILY",
+        "levenshtein": "lexmap.models.levenshtein:FAMILY",
         "huggingface": "lexmap.models.huggingface:FAMILY",
     },
 )
@@ -85,6 +86,7 @@ SEARCHES: Registry["Search | tuple[Search, ...]"] = Registry(
         "beam": "lexmap.search.grid:BEAM",
         "greedy": "lexmap.search.single_path:GREEDY",
         "sample": "lexmap.search.sample:SAMPLE",
+        "refine": "lexmap.search.refine:REFINE",
     },
 )
 

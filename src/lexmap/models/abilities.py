@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from lexmap.io.files import StrPath
@@ -115,6 +116,35 @@ class LatticeNetwork(Network):
         """Eq. 1, on the graph of the usual size. A target that does not fit it gets -inf."""
         size = min(self.vertices(len(source)), self.settings.max_target_length)
         return exact_logprobs(self.lattices(vocabulary, [source], [size])[0](), targets)
+
+
+class Editor(Protocol):
+    """Judges drafts of a batch's translations. Draft r is for the source `rows[r]`.
+
+    What it returns is padded to the longest draft, of T tokens.
+    """
+
+    def deletions(self, rows: Sequence[int], drafts: Sequence[Ids]) -> NDArray[np.float32]:
+        """[R, T]: the log-odds that each token should go."""
+
+    def insertions(self, rows: Sequence[int], drafts: Sequence[Ids]) -> NDArray[np.float32]:
+        """[R, T + 1, N]: the log-probability that so many tokens are missing in each gap."""
+
+    def words(
+        self, rows: Sequence[int], drafts: Sequence[Ids], barred: NDArray[np.bool_]
+    ) -> NDArray[np.int64]:
+        """[R, T]: with the best token for each `<unk>`, of those not `barred` [R, vocabulary]."""
+
+    def scores(self, rows: Sequence[int], drafts: Sequence[Ids]) -> list[float]:
+        """Pseudo-log-likelihoods: the sum over tokens, each predicted from those around it."""
+
+
+class EditNetwork(Network):
+    """The ability `edit`. It has no P(target | source), so its `score` is its editor's."""
+
+    @abstractmethod
+    def editor(self, sources: Sequence[Ids]) -> Editor:
+        """Starts editing for a batch of sources."""
 
 
 class Loaded(Protocol):
