@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lexmap.models.abilities import Loaded
     from lexmap.models.objective import Objective
 
-VERSION, DESCRIPTION = 1, "model.json"
+VERSION, DESCRIPTION, WEIGHTS = 1, "model.json", "weights.safetensors"
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Family:
 
     Args:
         label: What messages and reports call its models.
-        abilities: What its networks give: `step` or `lattice` (see abilities.py), or a name of your
-            own, for a search that runs the network itself. Every network can `score`.
+        abilities: What its networks give: `step`, `lattice` or `edit` (see abilities.py), or a
+            name of your own, for a search that runs the network itself. Every network can `score`.
         default_search: The name of a search, best one that enforces terms.
         settings: Its keys in a study's config, or None if it is never trained here.
         network: Makes a `torch.nn.Module` with those abilities and random weights, from the

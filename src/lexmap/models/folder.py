@@ -10,17 +10,16 @@ import torch
 from lexmap.errors import LexmapError
 from lexmap.io.files import StrPath, check_version, read_json, replacing, write_json
 from lexmap.models.checksums import check_weights, checksums_of
-from lexmap.models.family import DESCRIPTION, VERSION, read_description
+from lexmap.models.family import DESCRIPTION, VERSION, WEIGHTS, read_description
 from lexmap.models.tensors import choose_device
 from lexmap.registry import FAMILIES
 from lexmap.text import pieces
 from lexmap.text.moses import MosesSegmenter
 from lexmap.text.segmenter import Segmenter
 
-_WEIGHTS = "weights.safetensors"
 _OURS, _IMPORTED = "{}.bpe.json", "{}.pieces.json"  # A segmenter's file, for each side.
 _SIDES = ("source", "target")
-FILES = {DESCRIPTION, _WEIGHTS, *(n.format(side) for n in (_OURS, _IMPORTED) for side in _SIDES)}
+FILES = {DESCRIPTION, WEIGHTS, *(n.format(side) for n in (_OURS, _IMPORTED) for side in _SIDES)}
 
 
 @dataclass
@@ -57,7 +56,7 @@ class Model:
             for side, segmenter in zip(_SIDES, (self.source, self.target), strict=True):
                 name = _IMPORTED if isinstance(segmenter, pieces.PieceSegmenter) else _OURS
                 segmenter.save(scratch / name.format(side))
-            (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+            (scratch / WEIGHTS).write_bytes(safetensors.torch.save(weights))
             write_json(scratch / DESCRIPTION, description | checksums_of(scratch))
 
     @classmethod
@@ -75,7 +74,7 @@ class Model:
             stored.get("pair", ""),
         )
         model.training = stored.get("training", {})
-        _load_weights(model.network, Path(folder, _WEIGHTS))
+        _load_weights(model.network, Path(folder, WEIGHTS))
         check_weights(stored, path)
         model.network.to(where).eval()
         return model

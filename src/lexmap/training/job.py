@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import SerializeAsAny, model_serializer, model_validator
 
+from lexmap.models.family import WEIGHTS
 from lexmap.models.settings import Compute, ModelSettings
 from lexmap.registry import FAMILIES
 from lexmap.settings import Count, Settings
@@ -49,6 +50,7 @@ class Job(Settings):
     target_bpe: Path
     corpus: Path
     valid: Path
+    start: Path | None = None  # A model whose weights it starts from.
     # Written:
     checkpoints: Path
     model: Path
@@ -60,6 +62,7 @@ class Job(Settings):
 
     def state_folder(self) -> Path:
         files = [self.source_bpe, self.target_bpe, self.valid, *sorted(self.corpus.glob("*.int32"))]
+        files += [self.start / WEIGHTS] if self.start else []
         # Defaults are left out, so that a release with a further setting still finds this folder.
         return self.checkpoints / fingerprint(self.recipe.written(exclude_defaults=True), files)
 

@@ -75,6 +75,11 @@ class Trainer:
         assert make_objective is not None
         objective = make_objective(self.model.network, self.recipe)
         objective.initialize()  # On the CPU, so that a seed gives the same weights on any device.
+        self.origin: dict[str, str] = {}
+        if job.start:
+            start = Model.load(job.start)
+            self.model.network.load_state_dict(start.network.state_dict())
+            self.origin = {"started_from": start.training.get("id", "")}
         self.model.network.to(world.device)
         self.learner = Learner(objective, job.recipe.seed, world, job.compute.batch_tokens)
 
@@ -254,6 +259,7 @@ class Trainer:
             "precision": str(self.world.dtype).removeprefix("torch."),
             "recipe": self.recipe.plain(),
             "code": self.progress.code,
+            **self.origin,
         }
         self.model.save(self.job.model)
         write_jsonl(self.job.log, self.progress.log)

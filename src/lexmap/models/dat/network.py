@@ -9,6 +9,7 @@ from torch import Tensor
 from lexmap.lattice.graph import Lattice
 from lexmap.models.abilities import Ids, LatticeNetwork
 from lexmap.models.dat.emissions import emissions, emissions_and_top
+from lexmap.models.dat.fuzzy import fuzzy_precision
 from lexmap.models.dat.links import LinkPredictor
 from lexmap.models.dat.paths import best_paths, path_logprobs
 from lexmap.models.dat.settings import DatArchitecture
@@ -70,8 +71,13 @@ class DAT(EncoderDecoder, LatticeNetwork):
 
         return [maker(b, size) for b, size in enumerate(sizes)]
 
-    def loss(self, source: Tensor, target: Tensor, glancing: float = 0.0) -> Tensor:
-        """[B]: -log P(y) / T. Every target must fit in its graph."""
+    def loss(
+        self, source: Tensor, target: Tensor, glancing: float = 0.0, fuzzy: float = 0.0
+    ) -> Tensor:
+        """[B]: -log P(y) / T, but for the share `fuzzy`, which is 1 - the fuzzy precision.
+
+        Every target must fit in its graph.
+        """
         sizes = self.graph_sizes((source != PAD).sum(1) - 1)
         lengths = (target != PAD).sum(1)
         # From the batch's shape, as to ask `sizes` would mean waiting for the device.
@@ -81,10 +87,14 @@ class DAT(EncoderDecoder, LatticeNetwork):
             inputs, ruled_out = self._glance(source, memory, inputs, sizes, target, glancing)
         states, links = self._graph(source, memory, inputs, sizes)
         words = emissions(states, self.output.weight, target)
+        missed = 1 - fuzzy_precision(words, links, target) if fuzzy else None
+        if missed is not None and fuzzy == 1:
+            return missed
         if glancing:  # A revealed token is given, so the model gets no credit for copying it.
             words = words.masked_fill(ruled_out.any(2, keepdim=True), 0)
             words = words.masked_fill(ruled_out, -torch.inf)
-        return -path_logprobs(words, links, lengths, sizes) / lengths
+        exact = -path_logprobs(words, links, lengths, sizes) / lengths
+        return exact if missed is None else exact.lerp(missed, fuzzy)
 
     def _graph(
         self, source: Tensor, memory: Tensor, inputs: Tensor, sizes: Tensor

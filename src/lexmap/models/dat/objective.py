@@ -12,7 +12,9 @@ class DatObjective(Objective):
     validation_search = "lookahead"
 
     def loss(self, source: Tensor, target: Tensor, update: int | None) -> Tensor:
-        return self.network.loss(source, target, 0.0 if update is None else self.glancing(update))
+        if update is None:
+            return self.network.loss(source, target)
+        return self.network.loss(source, target, self.glancing(update), self.recipe.fuzzy_alignment)
 
     def initialize(self) -> None:
         """As BERT: every matrix and learned embedding from N(0, 0.02²). Biases are zero already."""

@@ -35,6 +35,7 @@ class DatTraining(Training):
     glancing: tuple[Share, Share] = (0.5, 0.1)
     glancing_updates: Positive | None = None
     counts: Literal["source", "longer"] = "source"
+    fuzzy_alignment: Share = 0.0
 
     @model_validator(mode="after")
     def _glancing_moves(self) -> Self:
