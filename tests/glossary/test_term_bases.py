@@ -55,6 +55,10 @@ WIKTEXTRACT = [
 ]
 JSONL = "".join(json.dumps(entry) + "\n" for entry in WIKTEXTRACT)
 DICTIONARY = "# English :: German dictionary\nhat {n} (a covering) :: Hut {m}, Mütze {f}\n"
+DSL = (
+    '#NAME "Wiktionary English-German"\n#INDEX_LANGUAGE "English"\n\nhat\n'
+    "\t[b]~[/b] [p]<n>[/p] [i](a covering)[/i]\n\t[m1]Hut [p]<m>[/p], \\[dated\\] Mütze[/m]\n"
+)
 
 
 def zipped(**members):
@@ -95,6 +99,8 @@ def test_a_term_base_gives_the_pairs_terms_and_forbids_deprecated_ones(load, con
         (zipped(a="a,b", b="c,d"), {}, "holds 2 files"),
         (JSONL, {"pair": "de-zh"}, "no entry from de to zh"),
         (DICTIONARY, {"pair": "en-zh"}, "is from English to German, not from en to zh"),
+        (DSL, {"pair": "en-zh"}, "is from English to German, not from en to zh"),
+        (DSL.replace("Wiktionary", "Other"), {}, "only Wiktionary's can be read"),
     ],
 )
 def test_a_term_base_that_does_not_fit_is_refused(load, content, options, message):
@@ -156,3 +162,12 @@ def test_real_exports(name, sentence, term):
         pytest.skip(f"LEXMAP_DATA_MIRROR has no {name}")
     glossary = Glossary.load(path, pair="en-de")
     assert (glossary.constraints(sentence), glossary.skipped) == (Constraints([term]), [])
+
+
+@pytest.mark.parametrize("pair", ["en-de", "de-en"])
+def test_wiktionary_in_dsl_is_the_same_dictionary(load, pair):
+    found, expected = (
+        load(content, pair=pair).constraints("a hat, ein Hut")
+        for content in (DSL.encode("utf-16"), DICTIONARY)
+    )
+    assert found == expected and found.require

@@ -64,7 +64,12 @@ def _text_entries(file: IO[bytes], reading: Reading) -> Iterator[Entry]:
     if _JSON.match(first) or sum(line.startswith('{"') for line in sample[:4]) > 1:
         reading.shape = "Wiktextract"
         return concept_entries(wiktionary.wiktextract_concepts(lines, reading), reading)
-    if dialect.delimiter is None and wiktionary.is_dictionary(sample):
+    if is_dsl := wiktionary.is_dsl(first):
+        lines, sample = (
+            wiktionary.from_dsl(lines, name),
+            list(map(str, wiktionary.from_dsl(sample, name))),
+        )
+    if is_dsl or (dialect.delimiter is None and wiktionary.is_dictionary(sample)):
         reading.shape = "Wiktionary dictionary"
         backwards = wiktionary.is_reversed(sample, name, reading.sides, dialect)
         return wiktionary.dictionary_entries(lines, backwards, reading)

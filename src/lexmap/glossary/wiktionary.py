@@ -20,6 +20,30 @@ _FRAGMENT = re.compile(r"^-|-$|\.\.\.|…|[(){}\[\]]")
 _LANGUAGES = re.compile(r"# *(\w+) :: (\w+) dictionary")
 _SEPARATOR = re.compile(r"\s::")
 
+_DSL_HEADER = re.compile(r'#NAME\s+"(?:Wiktionary (\w+)-(\w+))?')
+_DSL_NOTE, _DSL_TAG = re.compile(r"\[p\].*?\[/p\]"), re.compile(r"(?<!\\)\[[^\]]*\]|\\(?=.)")
+
+
+def is_dsl(first_line: str) -> bool:
+    return bool(_DSL_HEADER.match(first_line))
+
+
+def from_dsl(lines: Iterable[Line], name: str) -> Iterator[Line]:
+    """A dictionary in Lingvo's markup, as lines of `source :: target` with the same numbers."""
+    head = ""
+    for line in lines:
+        if not isinstance(line, str):
+            yield line
+        elif header := _DSL_HEADER.match(line):
+            if not header[1]:
+                raise LexmapError(f"{name}: of DSL dictionaries, only Wiktionary's can be read")
+            yield f"# {header[1]} :: {header[2]} dictionary"
+        elif line.lstrip().startswith("[m1]"):
+            yield f"{head} :: {_DSL_TAG.sub('', _DSL_NOTE.sub('', line))}"
+        else:
+            head = _DSL_TAG.sub("", line) if line[:1].strip() else head
+            yield ""
+
 
 def is_dictionary(sample: Sequence[str]) -> bool:
     """Lines of `source :: target`, among which some may be `source<TAB>target`."""
