@@ -48,4 +48,4 @@ models:
 sweep:
   beams: [5, 10, 30, 70]
   sentences: 40
-  timed_sentences: 10
+  timed_sentences: 30

@@ -233,3 +233,62 @@ def test_a_pair_changes_a_models_keys_for_itself_alone():
 def test_a_pairs_changes_are_checked(changes, message):
     with pytest.raises(LexmapError, match=message):
         study(pairs={"en-de": TRAINED["en-de"] | {"models": changes}}, bpe={"joint": False})
+
+
+def test_a_model_takes_the_family_and_architecture_of_its_start_and_that_seeds_weights():
+    models = {
+        "dat": {"architecture": {"upsample": 3}},
+        "fuzzy": {"start_from": "dat", "architecture": {"dropout": 0}, "corpus": "distilled"},
+    }
+    found = study(models=models, seeds=[1, 2])
+    own = found.model_for("en-de", "fuzzy")
+    assert (own.family, own.architecture.upsample, own.architecture.dropout) == ("dat", 3, 0)
+    given = Jobs(found).train(SimpleNamespace(pair="en-de", model="fuzzy-seed2"))
+    assert given["start"] == Path("results/s/models/en-de/dat-seed2")
+    assert given["corpus"] == Path("results/s/data/en-de/distilled/encoded")
+
+
+@pytest.mark.parametrize(
+    ("models", "message"),
+    [
+        ({"b": {"start_from": "c"}}, "b.start_from: there is no model c"),
+        ({"ar": {"start_from": "b"}, "b": {"family": "ar", "corpus": "distilled"}}, "from itself"),
+        ({"b": {"start_from": "c"}, "c": {"start_from": "b"}}, "b would start from itself"),
+        ({"b": {"start_from": "ar", "family": "dat"}}, "b.family: it must be that of ar"),
+        ({"b": {"start_from": "ar", "architecture": {"width": 64}}}, "width: only dropout may"),
+        ({"b": {"start_from": "ar", "trainer": "fairseq"}}, "must have the trainer lexmap"),
+        ({"ar": {"corpus": "distilled"}}, "would learn from itself"),
+        ({"ar": None, "dat": {"corpus": "distilled"}}, "its teacher, the model ar, is missing"),
+        ({"distilled": {"corpus": "original"}}, "distilled.corpus"),
+    ],
+)
+def test_a_start_or_a_corpus_that_cannot_be_is_refused(models, message):
+    with pytest.raises(LexmapError, match=message):
+        study(models=models)
+
+
+def test_a_comparisons_systems_are_decoded_as_controls():
+    control = {"sweep": {"comparisons": {"control": ["mine", "lexmap"]}}}
+    found = study(**system(model="dat", search="gbs", terms=True), **control)
+    assert found.swept == {"terms": ["gbs", "lexmap"]}
+    assert found.compared == {"terms": ["gbs", "lexmap", "mine"]}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"sweep": {"comparisons": {"c": ["gbs", "x"]}}}, "comparisons.c: there is no system x"),
+        ({"sweep": {"comparisons": {"c": ["gbs", "gbs"]}}}, "listed twice"),
+        ({"sweep": {"comparisons": {"paper": ["dat"]}}}, "belongs to gbs against lexmap"),
+        (system(model="dat", search="viterbi", words=5), "cannot control the number of words"),
+        (system(model="dat", words="9-5"), "systems.mine.words: words must lie"),
+    ],
+)
+def test_a_wrong_comparison_or_length_is_refused(keys, message):
+    with pytest.raises(LexmapError, match=message):
+        study(**keys)
+
+
+def test_the_papers_dat_may_start_from_another():
+    found = study(models={"base": {"family": "dat"}, "dat": {"start_from": "base"}})
+    assert {each.model for each in found.trained_and_used} == {"ar", "dat", "base"}

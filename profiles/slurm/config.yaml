@@ -74,6 +74,7 @@ set-threads:
   decode: 2
   decode_fairseq: 2
   sweep: 2
+  sum_paths: 2
   score_neural: 4
   time_decoding: 1
   time_systems: 1
@@ -95,6 +96,7 @@ set-resources:
   decode_fairseq: ?needs(12, 120, gpus=1)
   sweep: ?needs(16, 180, gpus=1, share=3 / 4)
   rescore: ?needs(12, 30, gpus=1, share=1 / 4)
+  sum_paths: ?needs(16, 120, gpus=1)
   score_neural: ?needs(24, 240, gpus=1)
   sweep_quality: ?needs(8, 120)
   exact_answers: ?needs(24, 240, gpus=1)

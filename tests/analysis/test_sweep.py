@@ -93,7 +93,12 @@ def test_contrasts_run_from_the_smallest_beam_to_the_largest(tmp_path):
             outputs = [RIGHT] * right + [WRONG] * (4 - right)
             runs.append(run(system, [sentence(RIGHT, text) for text in outputs], beam=beam))
     contrasts = tables_of(tmp_path, *runs)["contrasts"]
-    assert list(contrasts["quantity"]) == ["bleu_change", "gain_consensus"]
+    assert list(contrasts["quantity"]) == [
+        "bleu_change",
+        "chrf_change",
+        "length_change",
+        "gain_consensus",
+    ]
     change = row(contrasts, quantity="bleu_change")
     assert [change[key] for key in ("beam", "gbs", "lexmap", "difference")] == pytest.approx(
         [20, -75, 25, 100]

@@ -93,6 +93,12 @@ def _save_sweep(out, study, name, count, seed):
                 vars(runs[-1].key) | line | {"seconds": seconds, "failed": bool(nbest.error)}
             )
         write_jsonl(_seeded(out, study, f"rescored/{file}", seed), rescored)
+    own = [each for each in runs if each.key.system == "lexmap"]
+    summed = (
+        {"logprobs": {r.key.beam: [h.logprob for h in r.lists[i].hypotheses] for r in own}}
+        for i in range(len(runs[0].lists))
+    )
+    write_jsonl(_seeded(out, study, f"summed/{name}/lexmap.jsonl", seed), summed)
     write_jsonl(_seeded(out, study, f"timing/{name}.jsonl", seed), times)
     write_json(
         _seeded(out, study, f"timing/{name}.json", seed),

@@ -45,6 +45,7 @@ def said_by_the_study(difference):
     numbers = re.fullmatch(r"\[(.+), (.+)\] p [=<] (.+)", " ".join(cell.details)).groups()
     row = difference.named("bleu") | {"bleu_difference": difference.value}
     row |= {"bleu_p_value": difference.p_value(), "confidence": difference.confidence}
+    row |= {"sentences": 50}
     holds = HOLDS in [Question("", "", "bleu", side).verdict(row) for side in ("above", "below")]
     return {cell.bold, holds, standing(row, "bleu") != 0} | said_by_numbers(
         *numbers, difference.confidence

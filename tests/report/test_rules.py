@@ -22,7 +22,7 @@ CONFIG = config(
     seeds=[3, 4],
     pairs={"en-de": pair_config("2016", "plain", "valid"), "en-zh": pair_config("zh_terms")},
     systems={"look_ahead": {"model": "dat", "search": "lookahead"}},
-    sweep={"beams": [10, 2], "sets": ["zh_terms"], "sentences": 10},
+    sweep={"beams": [10, 2], "sets": ["zh_terms"], "sentences": 31},
     metrics={"comet_qe": {}, "metricx": {}},
     system_times={"sets": ["2016", "plain"]},
     analysis={"exact_mass": {"beams": [1, 5]}, "search_errors": {"beams": [1, 5]}},
@@ -91,18 +91,21 @@ def test_the_page_is_one_file_in_which_text_stays_text(page):
     assert page.text.count(HOSTILE) >= 4
     assert "the source is <too> long" in page.text
     assert page.tags.isdisjoint({"script", "too", "iframe", "u"})
-    assert sum(link.startswith("data:image/png") for link in page.links) == 11
+    assert sum(link.startswith("data:image/png") for link in page.links) == 14
     assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
 
 
 def test_the_page_judges_this_studys_numbers(page):
     # In these lists the best output ignores the beam, LexMAP varies only its first words, and its
     # probabilities are four times those of GBS.
-    assert "does not hold LexMAP is less affected" in page.text
-    assert "past the middle? Yes. Is LexMAP's earlier? Yes." in page.text
+    assert "unclear LexMAP is less affected" in page.text
+    assert (
+        "later than by chance? Yes. Do all their edits lie later? Yes. Are LexMAP's earlier? Yes."
+        in page.text
+    )
     assert "holds LexMAP's beam accumulates more" in page.text
     assert "The paper +0.4 +0.8" in page.text
-    assert "sweep on zh_terms (10 sentences)" in page.text
+    assert "sweep on zh_terms (31 sentences)" in page.text
     assert "The sweep has no beam of 30" in page.text
 
 
@@ -179,7 +182,7 @@ def test_the_page_shows_truncated_inputs_bans_and_further_references(page):
 
 def test_everything_says_that_the_data_is_synthetic(page, out):
     formatted = [*out.glob("tables/*.md"), *out.glob("tables/*.tex")]
-    assert len(formatted) == 36
+    assert len(formatted) == 38
     assert all("Synthetic data" in path.read_text(encoding="utf-8") for path in formatted)
     assert "Synthetic data" in page.text
 

@@ -19,7 +19,16 @@ from lexmap.study.config.study import Study
 from lexmap.study.jobs import Jobs
 
 PAPER = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
-ON_GPU = {"train", "decode", "sweep", "rescore", "time_decoding", "score_neural", "gpu_trial"}
+ON_GPU = {
+    "sum_paths",
+    "train",
+    "decode",
+    "sweep",
+    "rescore",
+    "time_decoding",
+    "score_neural",
+    "gpu_trial",
+}
 ONLINE = {"download", "prepare_metric", "comet_environment", "wandb_data", "wandb_results"}
 
 # Facts about the real archives, never to be taken from the config that they test. CWMT's files are

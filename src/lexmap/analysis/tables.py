@@ -22,7 +22,7 @@ TEXT_COLUMNS = frozenset(
         *("test_set", "pair", "system", "baseline", "model", "metric", "selection", "signature"),
         *("source", "reference", "text", "term", "terms_json", "token", "term_order", "step"),
         *("quantity", "finding", "verdict", "reason", "device", "hardware", "error"),
-        *("banned_json", "other_references_json"),
+        *("banned_json", "other_references_json", "comparison", "gbs_system", "lexmap_system"),
     }
 )
 

@@ -29,7 +29,7 @@ def fetch(file: Download, path: Path, waits: tuple[float, ...] = (1, 5, 30, 120)
     It gives up when it has come no further after each of `waits`, which are seconds.
     """
     try:
-        if mirrored := _find_in_mirror(file):
+        if mirrored := find_in_mirror(file):
             with replacing(path) as scratch:
                 shutil.copyfile(mirrored, scratch)
             return
@@ -108,7 +108,7 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _find_in_mirror(file: Download) -> Path | None:
+def find_in_mirror(file: Download) -> Path | None:
     """The mirror's file with this checksum, whatever its name and wherever it lies."""
     mirror = os.environ.get(MIRROR_VARIABLE)
     if not mirror:

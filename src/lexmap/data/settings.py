@@ -40,6 +40,7 @@ def _is_path(path: str) -> str:
 
 
 _Path = Annotated[str, AfterValidator(_is_path), Tag("[path]")]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
 class Download(Settings):
@@ -51,7 +52,7 @@ class Download(Settings):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     url: Annotated[str, Field(repr=False), AfterValidator(_is_url)]
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    sha256: Sha256
     bytes: Positive | None = None
 
     def __str__(self) -> str:

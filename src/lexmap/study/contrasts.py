@@ -1,7 +1,7 @@
 """LexMAP against GBS on one quantity: the rows from which the findings are judged."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,16 @@ import pandas as pd
 
 from lexmap.analysis.bootstrap import Estimate
 from lexmap.analysis.tables import over_seeds, table
+from lexmap.study.config.analysis import PAPER_COMPARISON
 
 COLUMNS = (
     "test_set quantity beam sentences gbs gbs_low gbs_high lexmap lexmap_low lexmap_high "
-    "difference difference_low difference_high"
+    "difference difference_low difference_high comparison gbs_system lexmap_system"
 )
 FAULTS = "failed truncated"
+
+# By name: the system in GBS's place, and perhaps the one in LexMAP's.
+Comparisons = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -28,25 +32,32 @@ class Quantity:
 
 
 def contrast_table(
-    estimates: Iterable[tuple[Quantity, str, Estimate]], runs: Iterable[Mapping[str, Any]] = ()
+    estimates: Iterable[tuple[Quantity, str, Estimate]],
+    runs: Iterable[Mapping[str, Any]] = (),
+    comparisons: Comparisons = PAPER_COMPARISON,
 ) -> pd.DataFrame:
-    """One row for each quantity that both systems have, as the mean of its seeds' estimates.
+    """For each comparison, a row for each quantity of its first system, as the mean over seeds.
 
-    The difference is LexMAP minus GBS. `runs` are the rows that the estimates come from, and a set
-    gets the most `failed` and `truncated` sentences of any.
+    The difference is the second system minus the first. `runs` are the rows that the estimates come
+    from, and a set gets the most `failed` and `truncated` sentences of any run of either.
     """
-    faults: dict[str, Counter[str]] = defaultdict(Counter)
+    faults: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for run in runs:
-        if run["system"] in ("gbs", "lexmap"):
-            faults[run["test_set"]] |= Counter({key: run.get(key, 0) for key in FAULTS.split()})
-    grouped: dict[Quantity, dict[str, list[Estimate]]] = {}
+        counts = Counter({key: run.get(key, 0) for key in FAULTS.split()})
+        faults[run["test_set"], run["system"]] |= counts
+    grouped: dict[Quantity, dict[str, list[Estimate]]] = defaultdict(lambda: defaultdict(list))
     for quantity, system, estimate in estimates:
-        grouped.setdefault(quantity, {}).setdefault(system, []).append(estimate)
-    rows = (
-        vars(quantity)
-        | {"gbs": gbs, "lexmap": lexmap, "difference": lexmap - gbs}
-        | faults[quantity.test_set]
-        for quantity, seeds in grouped.items()
-        for gbs, lexmap in zip(seeds.get("gbs", []), seeds.get("lexmap", []), strict=False)
-    )
-    return table(over_seeds(rows, "test_set quantity beam"), COLUMNS, FAULTS)
+        grouped[quantity][system].append(estimate)
+
+    def rows(name: str, first: str, second: str = "") -> Iterator[dict[str, Any]]:
+        for quantity, seeds in grouped.items():
+            shared = vars(quantity) | {"comparison": name, "gbs_system": first}
+            shared |= faults[quantity.test_set, first] | faults[quantity.test_set, second]
+            if not seeds[second]:
+                yield from (shared | {"gbs": gbs, "lexmap_system": ""} for gbs in seeds[first])
+            for gbs, lexmap in zip(seeds[first], seeds[second], strict=False):
+                both = {"gbs": gbs, "lexmap": lexmap, "difference": lexmap - gbs}
+                yield shared | both | {"lexmap_system": second}
+
+    every = (row for name, systems in comparisons.items() for row in rows(name, *systems))
+    return table(over_seeds(every, "comparison test_set quantity beam"), COLUMNS, FAULTS)

@@ -103,9 +103,7 @@ class DataJobs:
     @property
     def _distillation(self) -> Distillation:
         model = self.study.models.get("distilled")
-        if not isinstance(model, Distillation):
-            raise LexmapError("config: models.distilled is not given")
-        return model
+        return model if isinstance(model, Distillation) else Distillation()
 
     def teach(self, w: Wildcards) -> Arguments:
         return {
@@ -130,9 +128,11 @@ class DataJobs:
 
     def train(self, w: Wildcards) -> Arguments:
         name, seed = self._trained(w)
-        recipe = self.study.model_for(w.pair, name).recipe(exclude_defaults=True)
+        model = self.study.model_for(w.pair, name)
+        start = model.start_from and {"start": self.paths.model(w.pair, model.start_from, seed)}
         return {
-            "recipe": {"pair": w.pair, "seed": seed, **recipe},
+            "recipe": {"pair": w.pair, "seed": seed, **model.recipe(exclude_defaults=True)},
+            **(start or {}),
             **self.paths.training_data(w.pair, name),
             STATE: [str(self.paths.checkpoints(w.pair, name, seed))],
             ADOPTS: self._is_described(w.pair, name, seed),
@@ -144,6 +144,9 @@ class DataJobs:
         model = self.study.model_for(pair, name)
         training = stored.get("training", {})
         if (stored.get("kind"), training.get("seed")) != (model.family, seed):
+            return False
+        # A description does not tell whether the start or the corpus is the same.
+        if {"start_from", "corpus"} & set(model.changed()) or "started_from" in training:
             return False
         architecture = dict(stored["architecture"])
         if getattr(model, "trainer", None) == "fairseq" and not architecture.pop("start_token", ""):

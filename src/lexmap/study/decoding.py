@@ -40,14 +40,15 @@ def constraints_for(
 
     A term that is listed twice is required once.
     """
+    free = Constraints(ordered=system.ordered, words=system.words).for_source(example.source)
     if not system.terms:
-        return Constraints([], ordered=system.ordered), []
+        return free, []
     required: list[Any] = []
     unwritable = []
     fit = system.term_fit or ("exact" if system.verbatim else None)
     terms = {term.required: term.source for term in example.terms}
     given = Constraints(list(terms), example.banned, system.ordered, sources=[*terms.values()])
-    given = given.fitted(fit)
+    given = replace(given, words=free.words).fitted(fit)
     if not system.verbatim:  # Then any term can be written, and its source finds its sentence.
         return given, []
     for term in given.require:

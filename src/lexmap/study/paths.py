@@ -9,6 +9,7 @@ from lexmap.data.settings import Download, Synthetic, whole_file
 from lexmap.settings import Settings
 from lexmap.study.calls import CODE
 from lexmap.study.config.lineup import Lineup
+from lexmap.study.config.mirrored import DOWNLOADS
 
 # In place of a seed, in an output's pattern. It matches `.seed2`, and nothing for the first seed.
 EACH_SEED = "{later_seed}"
@@ -25,7 +26,7 @@ class Paths:
         """Where a file of the config is, or will be. Studies share their downloads."""
         file = whole_file(file)
         if isinstance(file, Download):
-            return f"results/downloads/{file.sha256}/{Path(urlsplit(file.url).path).name or 'file'}"
+            return f"{DOWNLOADS}/{file.sha256}/{Path(urlsplit(file.url).path).name or 'file'}"
         if isinstance(file, Synthetic):
             name = f"{file.synthetic}.rows{file.rows}.seed{file.seed}.tsv"
             return f"{self.root}/data/synthetic/{name}"
@@ -72,7 +73,8 @@ class Paths:
     def training_data(self, pair: str, name: str) -> dict[str, Path]:
         data = self / f"data/{pair}"
         bpe = {f"{side}_bpe": data / f"{side}.bpe.json" for side in ("source", "target")}
-        corpus = data / ("distilled/encoded" if name == "distilled" else "encoded")
+        distilled = self.study.models[name].corpus == "distilled"
+        corpus = data / ("distilled/encoded" if distilled else "encoded")
         return bpe | {"corpus": corpus, "valid": data / "valid.tsv"}
 
     def checkpoints(self, pair: str, name: str, seed: int) -> Path:
@@ -98,18 +100,19 @@ class Paths:
             for seed in self.study.seeds
         ]
 
+    def swept(self, set_name: str, system: str, beam: int, seed: int) -> Path:
+        return self.seeded(f"sweep/{set_name}/{system}.beam{beam}.jsonl", seed)
+
     def sweep(self, sets: Iterable[str] | None = None, beams: Iterable[int] = ()) -> list[Path]:
         """The n-best files of the beam sweep; by default for all of its sets and beams."""
-        return [
-            self.seeded(f"sweep/{name}/{system}.beam{beam}.jsonl", seed)
-            for name, system, beam, seed in self.sweep_runs(sets, beams)
-        ]
+        return [self.swept(*run) for run in self.sweep_runs(sets, beams)]
 
     def sweep_runs(
-        self, sets: Iterable[str] | None = None, beams: Iterable[int] = ()
+        self, sets: Iterable[str] | None = None, beams: Iterable[int] = (), controls: bool = False
     ) -> list[tuple[str, str, int, int]]:
         """The set, system, beam and seed of each."""
-        swept, beams = self.study.swept, sorted(beams or self.study.sweep.beams)
+        swept = self.study.compared if controls else self.study.swept
+        beams = sorted(beams or self.study.sweep.beams)
         return [
             (name, system, beam, seed)
             for name in (swept if sets is None else sets)

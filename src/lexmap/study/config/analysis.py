@@ -1,6 +1,7 @@
 """The sections `sweep`, `analysis` and `plots`."""
 
 from functools import cache
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, create_model
@@ -12,17 +13,22 @@ from lexmap.study.analyses import ANALYSES
 
 Beams = Annotated[list[Beam], Field(min_length=1), AfterValidator(lambda beams: sorted(set(beams)))]
 
+PAPER = "paper"
+PAPER_COMPARISON = MappingProxyType({PAPER: ("gbs", "lexmap")})
+
 
 class Sweep(Settings):
     """Decoding at each of `beams`.
 
     Without `sets`, it covers the test sets with terms, or all if none has terms. Without `systems`,
     it takes each model's first system that keeps a list, and prefers one that uses the terms.
+    Each of `comparisons` names a system for GBS's place in the findings, and one for LexMAP's.
     """
 
     beams: list[Beam] = [5, 10, 20, 30, 40, 50, 60, 70]
     sets: Annotated[list[Name], Field(min_length=1)] | None = None
     systems: Annotated[list[Name], Field(min_length=1)] | None = None
+    comparisons: dict[Name, Annotated[list[Name], Field(min_length=1, max_length=2)]] = {}
     sentences: Positive | None = None
     timed_sentences: Positive = 50
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from lexmap.metrics.tokenizers import is_unspaced
 from lexmap.registry import METRICS
+from lexmap.study.config.analysis import PAPER
 from lexmap.study.config.lineup import Lineup
-from lexmap.study.config.models import Distillation
 from lexmap.study.config.systems import PAPER_SYSTEMS, Outputs, System
 
 
@@ -16,7 +17,7 @@ def faults(study: Lineup) -> Iterator[str]:
 
 def _names(study: Lineup) -> Iterator[str]:
     lists = {"seeds": study.seeds, "sweep.beams": study.sweep.beams}
-    for key, values in (lists | {"sweep.systems": study.sweep.systems or []}).items():
+    for key, values in lists.items():
         if len(set(values)) < len(values):
             yield f"{key}: a value is listed twice"
     for name in study.systems.keys() & PAPER_SYSTEMS.keys():
@@ -40,20 +41,44 @@ def _models(study: Lineup) -> Iterator[str]:
             if (pair, name) not in trained:
                 yield f"pairs.{pair}.models.{name} has no effect, as the pair trains no such model"
     for pair, name in sorted(trained):
+        yield from (f"models.{name}.{fault}" for fault in _start(study, pair, name))
         tie = getattr(study.model_for(pair, name).architecture, "tie", None)
         if tie == "all" and not study.bpe.joint:
             yield f"models.{name}.architecture.tie: all needs bpe.joint"
     for name, model in study.models.items():
         if getattr(model, "trainer", None) == "fairseq" and study.compute.precision == "bf16":
             yield "compute.precision: fairseq has no bf16; use auto, fp16 or fp32"
-        if isinstance(model, Distillation):
+        if model.corpus == "distilled":
             if not study.corpus_pairs:
                 yield f"models.{name}: no pair has training data to translate"
             if any("ar" not in study.models_of(pair) for pair in study.corpus_pairs):
                 yield f"models.{name}: its teacher, the model ar, is missing"
+            if name in _with_starts(study, "ar"):
+                yield f"models.{name}.corpus: the teacher, ar, would learn from itself"
     for pair in study.pairs:
         if not study.models_of(pair):
             yield f"pairs.{pair}: it has no model, as every entry of models is null"
+
+
+def _with_starts(study: Lineup, name: str | None) -> list[str]:
+    model = study.models.get(name or "")
+    return [name, *_with_starts(study, model.start_from)] if name and model else []
+
+
+def _start(study: Lineup, pair: str, name: str) -> Iterator[str]:
+    model = study.models[name]
+    if not (start := model.start_from):
+        return
+    if start in study.pairs[pair].pretrained:
+        yield f"start_from: {start} is pretrained in {pair}, and has pieces of its own"
+    if model.family != study.models[start].family:
+        yield f"family: it must be that of {start}, which it starts from"
+    if "fairseq" in (getattr(each, "trainer", None) for each in (model, study.models[start])):
+        yield "start_from: both models must have the trainer lexmap"
+    own, given = (study.model_for(pair, each).architecture for each in (name, start))
+    for key, value in own:
+        if value != getattr(given, key) and not key.endswith("dropout"):
+            yield f"architecture.{key}: only dropout may differ from {start}, which it starts from"
 
 
 def _systems(study: Lineup) -> Iterator[str]:
@@ -62,6 +87,9 @@ def _systems(study: Lineup) -> Iterator[str]:
         if system.uses_comet and "comet" not in study.metrics.enabled:
             yield f"{key}.mbr.metric: comet needs metrics.comet"
         pairs = [study.pair_of(each) for each in study.sets if name in study.systems_for(each)]
+        for pair in pairs if system.words is not None else ():
+            if is_unspaced(pair.split("-")[1]):
+                yield f"{key}.words: this counts what stands between spaces, and {pair} has none"
         if system.tune:
             yield from (f"{key}.tune.set: {fault}" for fault in _tuning(study, name, system, pairs))
         if name in study.systems and not pairs:
@@ -91,11 +119,17 @@ def _sweep(study: Lineup) -> Iterator[str]:
     if not study.sweep.beams:
         return
     needs = "a search of ours that keeps a list, with no second stage"
-    for name in study.sweep.systems or []:
-        if name not in study.all_systems:
-            yield f"sweep.systems: there is no system {name}"
-        if not any(name in systems for systems in study.swept.values()):
-            yield f"sweep.systems: {name} must run on a set of the sweep, and be {needs}"
+    named = {f"sweep.comparisons.{name}": both for name, both in study.sweep.comparisons.items()}
+    for key, names in ({"sweep.systems": study.sweep.systems or []} | named).items():
+        for name in names:
+            if name not in study.all_systems:
+                yield f"{key}: there is no system {name}"
+            if not any(name in systems for systems in study.compared.values()):
+                yield f"{key}: {name} must run on a set of the sweep, and be {needs}"
+        if len(set(names)) < len(names):
+            yield f"{key}: a value is listed twice"
+    if PAPER in study.sweep.comparisons:
+        yield f"sweep.comparisons.{PAPER}: this name belongs to gbs against lexmap"
     for name in study.sweep.sets or []:
         if name not in study.swept:
             yield f"sweep.sets: {name} has no system to sweep, which takes {needs}"

@@ -7,6 +7,7 @@ from lexmap.errors import LexmapError
 from lexmap.models.family import Family, family_of
 from lexmap.registry import FAMILIES, SEARCHES
 from lexmap.search.base import find_search
+from lexmap.study.config.analysis import PAPER_COMPARISON
 from lexmap.study.config.models import Model
 from lexmap.study.config.sections import Sections
 from lexmap.study.config.systems import (
@@ -28,12 +29,17 @@ class Lineup(Sections):
         return list(dict.fromkeys([*(self.models if data.train else []), *data.pretrained]))
 
     def model_for(self, pair: str, name: str) -> Model:
-        """A model's settings, with the changes that the pair makes to them."""
+        """A model's settings, with the pair's changes, over the architecture of its start."""
         model, changes = self.models[name], self.pairs[pair].models.get(name)
-        if changes is None:
+        if changes is None and not model.start_from:
             return model
         keys = model.model_dump(exclude_unset=True)
-        keys |= {part: keys.get(part, {}) | own for part, own in changes if own}
+        keys |= {part: keys.get(part, {}) | own for part, own in changes or () if own}
+        if model.start_from:
+            start = self.model_for(pair, model.start_from).architecture
+            keys["architecture"] = start.model_dump(exclude_unset=True) | keys.get(
+                "architecture", {}
+            )
         return model.parse(keys, f"pairs.{pair}.models.{name}")
 
     @property
@@ -50,6 +56,10 @@ class Lineup(Sections):
     def trained_and_used(self) -> list[Trained]:
         """What reports show, so that asking for one trains no model that no system needs."""
         used = {model for system in self.own_systems.values() for model in system.models}
+        for _ in self.models:
+            used |= {
+                m.start_from for name, m in self.models.items() if name in used and m.start_from
+            }
         return [each for each in self.trained if each.model in used]
 
     @cached_property
@@ -151,6 +161,21 @@ class Lineup(Sections):
         sets = self.sweep.sets or with_terms or self.test_sets
         found = {name: self._swept_on(name) for name in sets if self.sweep.beams}
         return {name: systems for name, systems in found.items() if systems}
+
+    @property
+    def comparisons(self) -> dict[str, list[str]]:
+        return {
+            name: list(both) for name, both in PAPER_COMPARISON.items()
+        } | self.sweep.comparisons
+
+    @property
+    def compared(self) -> dict[str, list[str]]:
+        """`swept`, and then the controls: systems that are decoded only for a comparison."""
+        named = [system for both in self.sweep.comparisons.values() for system in both]
+        return {
+            name: list(dict.fromkeys([*own, *(s for s in named if s in self.listing_on(name))]))
+            for name, own in self.swept.items()
+        }
 
     def _swept_on(self, set_name: str) -> list[str]:
         wanted = self.sweep.systems or self.first_of_each_model(set_name)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, create_model
 
@@ -17,9 +17,14 @@ USUAL_FAMILIES = {"ar": "ar", "dat": "dat", "distilled": "dat"}
 
 
 class Model(ModelSettings):
-    """Besides `family`, it has that family's keys."""
+    """Besides these keys, it has its family's.
+
+    With `start_from`, it is that model of the same seed, trained further.
+    """
 
     family: str
+    start_from: Name | None = None
+    corpus: Literal["original", "distilled"] = "original"
 
     def recipe(self, exclude_defaults: bool = False) -> dict[str, Any]:
         """All that decides its weights, under its family's name."""
@@ -30,8 +35,9 @@ class Model(ModelSettings):
 
 
 class Distillation(Settings):
-    """The model `distilled` learns from the translations of `ar` (Kim and Rush 2016)."""
+    """How `ar` translates the distilled corpus (Kim and Rush 2016), in the model `distilled`."""
 
+    corpus: Literal["distilled"] = "distilled"
     teacher_beam: Beam = 5
     keep_original: bool = False
     # They are joined with all their files open.
@@ -40,7 +46,7 @@ class Distillation(Settings):
 
 @cache
 def _model_class(family: str, distilled: bool) -> type[Model]:
-    bases: Any = (FAMILIES[family].settings, Model, *([Distillation] if distilled else []))
+    bases: Any = (FAMILIES[family].settings, *([Distillation] if distilled else []), Model)
     return cast(type[Model], create_model("Model", __base__=bases, family=(str, family)))
 
 
@@ -65,7 +71,22 @@ def _named(models: Any) -> Any:
         if keys is None and name not in USUAL_FAMILIES:
             raise ValueError(f"{name}: null has no effect; it leaves out only ar, dat or distilled")
     entries = {"ar": {}, "dat": {}, **models}
-    return {name: (name, keys) for name, keys in entries.items() if keys is not None}
+    entries = {name: keys for name, keys in entries.items() if keys is not None}
+    return {name: (name, _with_family(entries, [name])) for name in entries}
+
+
+def _with_family(entries: Mapping[str, Any], line: list[str]) -> Any:
+    """The keys of the last model of `line`, in which each starts from the next."""
+    keys = entries[line[-1]]
+    if not isinstance(keys, Mapping) or not isinstance(start := keys.get("start_from"), str):
+        return keys
+    if start not in entries:
+        raise ValueError(f"{line[-1]}.start_from: there is no model {start}")
+    if start in line:
+        raise ValueError(f"{line[-1]}.start_from: {start} would start from itself")
+    base = _with_family(entries, [*line, start])
+    family = base.get("family") if isinstance(base, Mapping) else None
+    return {"family": family or USUAL_FAMILIES.get(start), **keys}
 
 
 def _not_like_a_seed(name: str) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from lexmap.data.settings import Corpus, EvaluationSet, Filters, Terms
 from lexmap.models.pretrained import Pretrained
 from lexmap.settings import Name, Settings
+from lexmap.study.config.mirrored import with_files_chosen
 from lexmap.study.config.models import ModelName
 
 
@@ -31,6 +32,11 @@ class Pair(Settings):
     pretrained: dict[ModelName, Pretrained] = {}
     validation_sets: dict[Name, EvaluationSet] = {}
     test_sets: Annotated[dict[Name, EvaluationSet], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_files(cls, keys: Any) -> Any:
+        return with_files_chosen(keys)
 
     @model_validator(mode="after")
     def _has_a_model(self) -> Self:

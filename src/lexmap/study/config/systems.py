@@ -4,9 +4,18 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    model_validator,
+)
 
-from lexmap.constraints.terms import TermFit
+from lexmap.constraints.length import parse_words
+from lexmap.constraints.terms import Constraints, TermFit
 from lexmap.data.settings import PathOrDownload
 from lexmap.errors import LexmapError
 from lexmap.models.family import Family
@@ -88,6 +97,12 @@ class Decoding(Settings):
         return [key for key in super().changed() if key not in same]
 
 
+def _checked_words(words: Any) -> Any:
+    if words is not None:
+        parse_words(words)
+    return words
+
+
 class System(Decoding):
     """One row of a study's tables. Without a `search`, it has the default of its model's family.
 
@@ -98,6 +113,7 @@ class System(Decoding):
     search: str | None = None
     terms: bool = False
     term_fit: TermFit | None = None
+    words: Annotated[Any, AfterValidator(_checked_words)] = None
     decoder: Literal["lexmap", "fairseq"] = "lexmap"
     rescore: Rescorer | None = None
     mbr: Mbr | None = None
@@ -111,6 +127,8 @@ class System(Decoding):
             raise ValueError("fairseq's decoder takes no rescore, mbr or tune")
         if self.decoder == "fairseq" and not self.verbatim:
             raise ValueError("fairseq's decoder takes each line verbatim")
+        if self.decoder == "fairseq" and self.words is not None:
+            raise ValueError("fairseq's decoder cannot control the number of words")
         if self.rescore and self.rescore.model == self.model:
             raise ValueError(f"rescore.model: {self.model} made this list; name another model")
         if not self.ordered and not self.terms:
@@ -126,6 +144,8 @@ class System(Decoding):
         search = find_search(family, self.search)
         if self.terms and not search.enforces_terms:
             raise LexmapError(f"{search.name} cannot enforce terms; use {family.default_search}")
+        if self.words is not None:
+            search.accepted(Constraints(words=1))
         if self.stage and not search.saves_list:
             raise LexmapError(f"{search.name} finds one output, so there is no list to rank again")
         taken = list(search.options.model_fields)

@@ -34,7 +34,7 @@ def decoding_hours(study: Study, seconds: Mapping[str, Mapping[int, float]]) -> 
         size = each.sentences or UNKNOWN_SENTENCES
         for system, settings in study.runnable_on(name).items():
             total += size * of_sentence(system, settings.beam)
-        for system in study.swept.get(name, []):
+        for system in study.compared.get(name, []):
             swept = min(size, sweep.sentences or size)
             total += swept * sum(of_sentence(system, beam) for beam in sweep.beams)
     return total * len(study.seeds) / 3600

@@ -87,6 +87,7 @@ SPEED = Display(
 QUANTITIES = {
     "bleu_change": ("70", "falls", "stable"),
     "position": ("30", "near the end", "throughout"),
+    "first_lateness": ("30", "near the end", "throughout"),
     "unevenness": ("30", "uneven", "more even"),
     "mass": ("all", "lower", "higher"),
     "gain_comet_qe": ("", "+0.4", "+0.8"),

@@ -1,4 +1,4 @@
-"""Figures 2 and 3: where two candidates of a beam first differ."""
+"""Figures 2 and 3: where two candidates of a beam differ."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,23 +29,26 @@ def plan(study: "Study") -> Plan | None:
     if not study.swept:
         return None
     paths, settings = study.paths, study.keys_of(Keys).divergence
-    lists = paths.sweep(beams=[settings.beam_among(study.sweep.beams)])
-    arguments = {"lists": lists, "bins": settings.bins, "bootstrap": study.bootstrap}
+    runs = paths.sweep_runs(beams=[settings.beam_among(study.sweep.beams)], controls=True)
+    arguments = {"lists": [paths.swept(*run) for run in runs], "bins": settings.bins}
+    arguments |= {"bootstrap": study.bootstrap, "comparisons": study.comparisons}
     tables = {"table": paths.table("divergence"), "contrasts": paths.table("divergence_contrasts")}
-    figure = f"{__name__}.figure:divergence_figure"
-    return Plan(
-        steps=[Step("divergence", f"{__name__}.table:divergence_tables", arguments, tables)],
-        figures=[
-            Drawing(
-                f"divergence_{pair}",
-                f"Where candidates first differ, {pair}",
-                figure,
-                [pair],
-                "divergence",
-            )
-            for pair in dict.fromkeys(map(study.pair_of, study.swept))
-        ],
+    figure, systems = f"{__name__}.figure", sorted(set().union(*study.swept.values()))
+    figures = [
+        Drawing(
+            f"divergence_{pair}",
+            f"Where candidates first differ, {pair}",
+            f"{figure}:divergence_figure",
+            [pair, systems],
+            "divergence",
+        )
+        for pair in dict.fromkeys(map(study.pair_of, study.swept))
+    ]
+    figures.append(
+        Drawing("edits", "Edits against chance", f"{figure}:edits_figure", table="divergence")
     )
+    step = Step("divergence", f"{__name__}.table:divergence_tables", arguments, tables)
+    return Plan([step], figures=figures)
 
 
 ANALYSIS = Analysis("Where candidates diverge", plan, needs="a beam sweep", keys=Keys)

@@ -66,5 +66,5 @@ def sentence(contrasts: pd.DataFrame) -> str:
 def section(study: Study, tables: Tables) -> dict[str, Any]:
     note = intervals_note(study.bootstrap.confidence)
     shown = {name: diversity_display(tables[name], note) for name in study.plans["diversity"].shown}
-    contrasts = by(tables["diversity_contrasts"], "test_set")
+    contrasts = by(tables["diversity_contrasts"].query("lexmap_system != ''"), "test_set")
     return shown | {"said": [(name, sentence(rows)) for name, rows in contrasts]}

@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from lexmap.analysis.settings import FEWEST_FOR_A_TEST
 from lexmap.analysis.tables import Tables, by, records
-from lexmap.study.analyses.findings.table import FEWEST_SENTENCES, overall
+from lexmap.study.analyses.findings.table import FEWEST_FOR_A_NO, FINDINGS, overall
+from lexmap.study.config.analysis import PAPER
 from lexmap.study.config.study import Study
 from lexmap.study.report import paper
 from lexmap.study.report.caveats import caveats
@@ -20,6 +22,7 @@ from lexmap.study.report.names import (
     intervals_note,
     number,
     sweep_title,
+    system_name,
 )
 
 _HEADER = ("Beam", "GBS", "LexMAP", "LexMAP − GBS")
@@ -46,8 +49,13 @@ class _Quantity:
 _GAIN = _Quantity("BLEU after reranking, minus top-1 BLEU", signed=True)
 _QUANTITIES = {
     "bleu_change": _Quantity("Top-1 BLEU at the largest beam, minus at the smallest", signed=True),
+    "chrf_change": _Quantity("The same for chrF", signed=True),
+    "length_change": _Quantity("The same for the length, over the references'", 3, True),
     "position": _Quantity("Mean position of the first difference, from 0 (start) to 1 (end)", 3),
-    "unevenness": _Quantity("Distance from an even spread over the three thirds, from 0 to 2/3", 3),
+    "first_lateness": _Quantity("The first difference: how much later than by chance", 3, True),
+    "edit_lateness": _Quantity("All edits: how much later than by chance", 3, True),
+    "unevenness": _Quantity("The share of edits that lie in another third than by chance", 3),
+    "log_mass": _Quantity("Logarithm of the beam's probability, as the mean over sentences"),
     "mass": _Quantity("Summed probability of the beam, as the mean over sentences", digits=3),
     "gain_comet_qe": _GAIN,
     "gain_consensus": _GAIN,
@@ -58,7 +66,7 @@ _QUANTITIES = {
 
 @dataclass(frozen=True)
 class Judged:
-    """A finding's verdict over all sets, each set's verdict and reason, and their numbers."""
+    """A finding's verdict in the paper's comparison, and all verdicts, reasons and numbers."""
 
     claim: str
     verdict: str
@@ -66,11 +74,16 @@ class Judged:
     table: Display
 
 
+def _place(found: Mapping[str, Any]) -> str:
+    name = found["comparison"]
+    return str(found["test_set"] if name == PAPER else f"{found['test_set']}, {name}")
+
+
 def _row(found: Mapping[str, Any], quantity: _Quantity) -> Row:
     digits = quantity.digits
     if found["quantity"] == "mass":
         digits = digits_for([found["gbs"], found["lexmap"]], 2, fewest=digits)
-    row = cells(found["test_set"] or NO_VALUE)
+    row = cells(_place(found) or NO_VALUE)
     row += cells(NO_VALUE if math.isnan(found["beam"]) else int(found["beam"]))
     for column in ("gbs", "lexmap", "difference"):
         signed = quantity.signed or column == "difference"
@@ -94,10 +107,24 @@ def judged(findings: pd.DataFrame) -> dict[str, Judged]:
             if quantity in paper.QUANTITIES:
                 rows.append(cells(paper.ROW, *paper.QUANTITIES[quantity], ""))
             groups.append((_QUANTITIES[quantity].meaning, rows))
-        sets = {row["test_set"]: (row["verdict"], row["reason"]) for row in records(found)}
+        sets = {_place(row): (row["verdict"], row["reason"]) for row in records(found)}
         table = Display("", ["Set", *_HEADER], groups, caveats(found))
-        result[name] = Judged(CLAIMS[name], overall(found["verdict"]), sets, table)
+        verdict = overall(found["verdict"][found["comparison"] == PAPER])
+        result[name] = Judged(CLAIMS[name], verdict, sets, table)
     return result
+
+
+def controls_display(study: Study, findings: pd.DataFrame) -> Display:
+    """Each comparison's verdicts."""
+    names = [name for name, finding in FINDINGS.items() if finding.controlled]
+    rows = []
+    for comparison, found in by(findings, "comparison"):
+        systems = [*map(system_name, study.comparisons[comparison]), NO_VALUE][:2]
+        verdicts = (overall(found["verdict"][found["finding"] == name]) for name in names)
+        rows.append(cells(comparison, *systems, *verdicts))
+    header = ["Comparison", "As GBS", "As LexMAP", *map(str.capitalize, names)]
+    title = "With other systems in the two places"
+    return Display(title, header, [("", rows)], text_columns=len(header))
 
 
 def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
@@ -115,12 +142,15 @@ def findings_display(findings: pd.DataFrame, intervals: str) -> Display:
 
 def section(study: Study, tables: Tables) -> dict[str, Any]:
     note = intervals_note(study.bootstrap.confidence)
-    both = [name for name, systems in study.swept.items() if {"gbs", "lexmap"} <= set(systems)]
-    sets = dict(by(tables["mass"], "test_set")) if both else {}
+    swept = list(dict.fromkeys(filter(None, tables["findings"]["test_set"])))
+    sets = dict(by(tables["mass"], "test_set")) if swept else {}
+    controlled = swept and study.sweep.comparisons
     return {
         "findings": findings_display(tables["findings"], note),
-        "judged": judged(tables["findings"]) if both else {},
-        "swept": [sweep_title(name, sets[name]) for name in both],
+        "judged": judged(tables["findings"]) if swept else {},
+        "swept": [sweep_title(name, sets[name]) for name in swept],
         "intervals": " ".join([note, *caveats(tables["findings"])]),
-        "fewest_sentences": FEWEST_SENTENCES,
+        "controls": controls_display(study, tables["findings"]) if controlled else None,
+        "fewest": FEWEST_FOR_A_TEST,
+        "fewest_for_a_no": FEWEST_FOR_A_NO,
     }

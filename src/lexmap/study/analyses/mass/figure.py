@@ -10,6 +10,7 @@ from lexmap.study.report.panels import (
     beam_axis,
     dashed_band,
     legend,
+    paired_panels,
     panel_grid,
     system_keys,
 )
@@ -36,4 +37,20 @@ def mass_figure(tables: Tables, plots: Plots) -> Figure:
         beam_axis(summed)
         beam_axis(per_token)
     legend(figure, system_keys(looks))
+    return figure
+
+
+def log_mass_figure(tables: Tables, plots: Plots) -> Figure:
+    """The mean of each sentence's logarithm, against the beam and against its length."""
+    mass, lengths = tables["mass"], dict(by(tables["mass_lengths"], "test_set"))
+    figure, panels = paired_panels(mass, plots)
+    for by_beam, by_length, look, rows in panels:
+        band(by_beam, look, rows, "log_mass")
+        by_beam.set_ylabel("Mean logarithm of the mass")
+        if (of_set := lengths.get(rows["test_set"].iloc[0])) is not None:
+            own = of_set[of_set["system"] == rows["system"].iloc[0]]
+            band(by_length, look, own.assign(place=range(len(own))), "log_mass", against="place")
+            by_length.set_xticks(range(len(own)), own["length"].str.removesuffix(" words"))
+            by_length.set(title=f"At K={own['beam'].iloc[0]}", xlabel="Words in the source")
+    legend(figure, system_keys(looks_for(mass["system"])))
     return figure

@@ -43,10 +43,13 @@ def plan(study: "Study") -> Plan | None:
         seed = paths.seed_of([study.own_systems[system].model, judged[name]], name, seed)
         return paths.seeded(f"rescored/{name}/{system}.beam{beam}.jsonl", seed)
 
+    controls = [run for run in paths.sweep_runs(controls=True) if run[1] not in study.swept[run[0]]]
     arguments = {
         "lists": list(zip(paths.sweep(), starmap(rescored, paths.sweep_runs()), strict=True)),
         "quality": paths.scores(rerankers, study.swept),
+        "controls": [paths.swept(*run) for run in controls],
         "bootstrap": study.bootstrap,
+        "comparisons": study.comparisons,
     }
     logprobs = {"logprobs": paths.seeded("rescored/{set}/{system}.beam{beam}.jsonl", EACH_SEED)}
     tables = {"table": paths.table("sweep"), "contrasts": paths.table("sweep_contrasts")}
@@ -60,12 +63,11 @@ def plan(study: "Study") -> Plan | None:
         ],
         shown=["sweep", "sweep_lengths"],
         figures=[
-            Drawing(
-                "reranking",
-                "BLEU against beam size",
-                f"{__name__}.figure:reranking_figure",
-                table="sweep",
-            )
+            Drawing(name, label, f"{__name__}.figure:{name}_figure", given, "sweep")
+            for name, label, given in [
+                ("reranking", "BLEU against beam size", sorted({run[1] for run in controls})),
+                ("degradation", "BLEU, chrF and length against beam size", []),
+            ]
         ],
         curves=[
             Curve("sweep", ["bleu", "chrf", "coverage"], where="selection == 'top1'"),

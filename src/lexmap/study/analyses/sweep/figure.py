@@ -15,14 +15,18 @@ from lexmap.study.report.panels import (
     blank,
     legend,
     line_key,
+    panel_grid,
     system_keys,
 )
 from lexmap.study.report.style import looks_for
 
+_LENGTH = "length_ratio"
+_MEASURES = {"bleu": "BLEU", "chrf": "chrF", _LENGTH: "length ratio"}
 
-def reranking_figure(tables: Tables, plots: Plots) -> Figure:
+
+def reranking_figure(tables: Tables, plots: Plots, *controls: str) -> Figure:
     """Figure 1. All panels of a row share their scale, except the oracle's."""
-    sweep = tables["sweep"]
+    sweep = tables["sweep"][~tables["sweep"]["system"].isin(controls)]
     looks = looks_for(sweep["system"])
     sets = dict(by(sweep.sort_values("beam", kind="stable"), "test_set"))
     selections = list(dict.fromkeys(sweep["selection"]))
@@ -56,4 +60,21 @@ def reranking_figure(tables: Tables, plots: Plots) -> Figure:
         row[0].set_ylim(shared.min() - margin, shared.max() + margin)
         row[0].set_ylabel("BLEU")
     legend(figure, [*system_keys(looks), line_key("Top-1, for comparison", **DASHED)])
+    return figure
+
+
+def degradation_figure(tables: Tables, plots: Plots) -> Figure:
+    """What becomes of the best hypothesis as the beam grows, from its value at the smallest."""
+    sweep, keys = tables["sweep"], ["test_set", "system", "beam"]
+    top = sweep[sweep["selection"] == "top1"].merge(tables["sweep_lengths"][[*keys, _LENGTH]])
+    looks, sets = looks_for(top["system"]), dict(by(top, "test_set"))
+    figure, grid = panel_grid(plots, len(sets), len(_MEASURES))
+    for panels, (name, of_set) in zip(grid, sets.items(), strict=True):
+        panels[1].set_title(sweep_title(name, of_set))
+        for axes, (column, label) in zip(panels, _MEASURES.items(), strict=True):
+            for system, rows in by(of_set.sort_values("beam", kind="stable"), "system"):
+                axes.plot(rows["beam"], rows[column] - rows[column].iloc[0], **looks[system])
+            axes.set_ylabel(f"Change in {label}")
+            beam_axis(axes, 4)
+    legend(figure, system_keys(looks))
     return figure

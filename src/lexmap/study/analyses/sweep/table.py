@@ -20,7 +20,8 @@ from lexmap.rerank.ranking import Evidence, best_rank
 from lexmap.rerank.settings import Mbr, Rescoring
 from lexmap.study.analyses.scores.lengths import length_row, length_table
 from lexmap.study.analyses.sweep.rescored import read_logprobs
-from lexmap.study.contrasts import FAULTS, Quantity, contrast_table
+from lexmap.study.config.analysis import PAPER_COMPARISON
+from lexmap.study.contrasts import FAULTS, Comparisons, Quantity, contrast_table
 from lexmap.study.runs import aligned, failures, segments_of
 
 
@@ -79,11 +80,12 @@ def oracle(counts: Sequence[Array], start: Sequence[int], bleu: Bleu) -> list[in
 def sweep_rows(
     run: Run, chosen: Iterable[tuple[str, list[int]]], settings: Bootstrap
 ) -> Iterator[dict[str, Any]]:
-    """A row for each selection, and one for the oracle."""
+    """A row for each selection, and one for the oracle unless there is only `top1`."""
     segments, ranked = segments_of(run), dict(chosen)
     references = segments.all_references
     bleu, chrf, coverage = Bleu(segments.language), Chrf(), Coverage()
-    beams = [[hypothesis.text for hypothesis in n.hypotheses] or [""] for n in run.lists]
+    most = 1 if list(ranked) == ["top1"] else None
+    beams = [[each.text for each in n.hypotheses[:most]] or [""] for n in run.lists]
     counts = [
         bleu.statistics(texts, [own] * len(texts))
         for texts, own in zip(beams, references, strict=True)
@@ -94,7 +96,7 @@ def sweep_rows(
 
     # Starting from the best of the others, the oracle is below none of them.
     best = max(ranked.values(), key=lambda r: float(bleu.from_statistics(counted(r).sum(0))))
-    ranked["oracle"] = oracle(counts, best, bleu)
+    ranked |= {} if most else {"oracle": oracle(counts, best, bleu)}
     bleus = {
         name: estimate(counted(r), bleu.from_statistics, settings) for name, r in ranked.items()
     }
@@ -107,7 +109,7 @@ def sweep_rows(
             "sentences": len(beams),
             "bleu": bleus[name],
             "gain": bleus[name] - bleus["top1"],
-            "chrf": chrf.corpus_score(outputs, references),
+            "chrf": estimate(chrf.statistics(outputs, references), chrf.from_statistics, settings),
             "coverage": float(coverage.from_statistics(found)),
             "forbidden": float(coverage.from_statistics(banned)),
             "failed": failures(run.lists),
@@ -115,14 +117,15 @@ def sweep_rows(
 
 
 def _contrasts(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Quantity, str, Estimate]]:
-    """Top-1 BLEU's change from the smallest beam to the largest, and the gains there."""
+    """The top hypothesis's change from the smallest beam to the largest, and the gains there."""
     runs: dict[tuple[str, str, int], dict[int, dict[str, Any]]] = defaultdict(dict)
     for row in rows:
         beams = runs[row["test_set"], row["system"], row["seed"]]
         beams.setdefault(row["beam"], {})[row["selection"]] = row
     for (name, system, _), beams in runs.items():
         first, last = beams[min(beams)]["top1"], beams[max(beams)]
-        found = {"bleu_change": last["top1"]["bleu"] - first["bleu"]} if len(beams) > 1 else {}
+        measures = ("bleu", "chrf", "length") if len(beams) > 1 else ()
+        found = {f"{each}_change": last["top1"][each] - first[each] for each in measures}
         found |= {
             f"gain_{s}": row["gain"] for s, row in last.items() if s not in ("top1", "oracle")
         }
@@ -131,28 +134,43 @@ def _contrasts(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Quantity, str, 
 
 
 def sweep_tables(
-    lists: list[tuple[Path, Path | None]], quality: list[Path], bootstrap: Bootstrap
+    lists: list[tuple[Path, Path | None]],
+    quality: list[Path],
+    bootstrap: Bootstrap,
+    controls: Sequence[Path] = (),
+    comparisons: Comparisons = PAPER_COMPARISON,
 ) -> Tables:
-    """Each of `lists` has its file of rescored.py. They are large, so one is read at a time."""
+    """Each of `lists` has its file of rescored.py. They are large, so one is read at a time.
+
+    The lists in `controls` are not reranked.
+    """
     rows: list[dict[str, Any]] = []
     lengths = []
-    scores = list(map(read_scores, quality))
-    runs = aligned(read_run(path) for path, _ in lists)
-    for run, (_, rescored) in zip(runs, lists, strict=True):
-        transformer = read_logprobs(rescored, run) if rescored else None
+    scores, rescored = list(map(read_scores, quality)), dict(lists)
+    paths = [*rescored, *controls]
+    for path, run in zip(paths, aligned(map(read_run, paths)), strict=True):
         lengths.append(length_row(run, bootstrap))
-        cut = {s.metric: _truncated(run, s) for s in scores if s.test_set == run.key.test_set}
-        cut["transformer"] = sum(any(p == -np.inf for p, _ in own) for own in transformer or [])
-        for row in sweep_rows(run, selections(run, scores, transformer), bootstrap):
-            rows.append(row | {"truncated": cut.get(row["selection"], 0)})
+        chosen: Iterable[tuple[str, list[int]]] = [("top1", [0] * len(run.lists))]
+        cut = {}
+        if path in rescored:
+            transformer = read_logprobs(own, run) if (own := rescored[path]) else None
+            chosen = selections(run, scores, transformer)
+            cut = {s.metric: _truncated(run, s) for s in scores if s.test_set == run.key.test_set}
+            cut["transformer"] = sum(any(p == -np.inf for p, _ in e) for e in transformer or [])
+        for row in sweep_rows(run, chosen, bootstrap):
+            more = {
+                "truncated": cut.get(row["selection"], 0),
+                "length": lengths[-1]["length_ratio"],
+            }
+            rows.append(row | more)
     means = over_seeds(rows, "test_set system beam selection", "bleu")
     columns = (
         "test_set system beam selection sentences bleu low high gain gain_low gain_high "
-        "chrf coverage"
+        "chrf chrf_low chrf_high coverage"
     )
     columns += "" if all(np.isnan(row["forbidden"]) for row in rows) else " forbidden"
     return {
         "table": table(means, columns, FAULTS),
         "lengths": length_table(lengths),
-        "contrasts": contrast_table(_contrasts(rows), rows),
+        "contrasts": contrast_table(_contrasts(rows), rows, comparisons),
     }
