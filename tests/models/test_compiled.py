@@ -8,6 +8,7 @@ import torch
 from models.random_networks import DEPTH, SHAPES, SOURCE, TOKENS, random_network
 
 from lexmap.models.compiled import arithmetic, networks
+from lexmap.models.compiled.answers import answer
 from lexmap.models.compiled.networks import compiled_twin
 from lexmap.models.dat.network import DAT
 from lexmap.models.dat.settings import DatArchitecture
@@ -105,3 +106,18 @@ def test_a_wide_network_has_no_compiled_twin_and_freezing_keeps_its_scores():
     assert compiled_twin(network) is None
     network.freeze()
     assert network.logprobs_of(None, SOURCE, [[4, 5], [6]]) == pytest.approx(before, abs=1e-4)
+
+
+@pytest.mark.parametrize("size", [5, 100, 3003])
+@pytest.mark.parametrize("spread", [0, 3, 500])
+def test_the_best_tokens_are_those_of_a_stable_sort(size, spread):
+    random = np.random.default_rng(size)
+    logits = (random.normal(size=(6, size)) * spread).round(1).astype(np.float32)  # With ties.
+    asked, ones = random.integers(size, size=(6, 2)), np.ones((6, 1), np.float32)
+    others = logits.copy()
+    np.put_along_axis(others, asked, -np.inf, 1)
+    for top in (1, 3, min(72, size - 2)):
+        tokens, logprobs = answer(logits.copy(), ones, np.zeros(size, np.float32), asked, top)
+        assert (tokens == np.c_[asked, (-others).argsort(1, kind="stable")[:, :top]]).all()
+        expected = torch.tensor(logits).double().log_softmax(1).gather(1, torch.tensor(tokens))
+        assert logprobs == pytest.approx(expected.numpy(), abs=1e-3)

@@ -27,7 +27,7 @@ def _fill(
     logits: Floats, factors: Floats, bias: Floats, given: int, tokens: Ints, logprobs: np.ndarray
 ) -> None:
     size, last = logits.shape[1], tokens.shape[1] - 1
-    whole = size - size % LANES
+    whole, peaks = size - size % LANES, np.empty(size // LANES, np.float32)
     for row in range(len(logits)):
         for token in range(size):
             logits[row, token] = logits[row, token] * factors[row, 0] + bias[token]
@@ -48,15 +48,34 @@ def _fill(
             logprobs[row, k] = logits[row, tokens[row, k]] if k < given else -np.inf
         for k in range(given):
             logits[row, tokens[row, k]] = -np.inf
+        for block in range(len(peaks)):
+            peaks[block] = lane_max(load(logits, start + block * LANES))
+        floor = _floor(peaks, top, last + 1 - given)
         for first in range(0, size if given <= last else 0, LANES):
-            if first < whole and lane_max(load(logits, start + first)) <= logprobs[row, last]:
+            if first < whole and peaks[first // LANES] < floor:
                 continue
             for token in range(first, first + LANES if first < whole else size):
                 k, logit = last, logits[row, token]
-                if logit > logprobs[row, last]:
+                if logit >= floor and logit > logprobs[row, last]:
                     while k > given and logprobs[row, k - 1] < logit:
                         tokens[row, k], logprobs[row, k] = tokens[row, k - 1], logprobs[row, k - 1]
                         k -= 1
                     tokens[row, k], logprobs[row, k] = token, logit
         for k in range(last + 1):
             logprobs[row, k] -= normalizer
+
+
+@compiled
+def _floor(peaks: Floats, top: float, wanted: int) -> float:
+    """A value that at least `wanted` peaks reach, and few more. It spares most of the sorting."""
+    floor, high, step = np.float32(-np.inf), np.float32(top), np.float32(32)
+    for _ in range(10):
+        trial, count = high - step, 0
+        for i in range(len(peaks)):
+            count += peaks[i] >= trial
+        if count >= wanted:
+            floor = trial
+        else:
+            high = trial
+        step *= np.float32(0.5)
+    return floor
