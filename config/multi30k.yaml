@@ -60,7 +60,7 @@ models:
       schedule: linear
       weight_decay: 0.1
       validate_every: 300
-  dat: &dat
+  dat:
     architecture:
       <<: *size
       dropout: 0
@@ -69,12 +69,32 @@ models:
       extra_vertices: 4
       link_heads: 1
       copy_source: true
-    training:
+    training: &dat
       <<: *recipe
       updates: 4200
       tokens_per_update: 1024
       learning_rate: 0.004
-  distilled: {<<: *dat, teacher_beam: 5, shards: 2}
+  distilled:
+    start_from: dat
+    teacher_beam: 5
+    shards: 2
+    training: {<<: *dat, updates: 3000, learning_rate: 0.003, warmup: 100, glancing: [0.3, 0.1]}
+  fuzzy:
+    start_from: distilled
+    corpus: distilled
+    training:
+      <<: *recipe
+      fuzzy_alignment: 1
+      glancing: [0, 0]
+      updates: 300
+      learning_rate: 0.001
+      warmup: 20
+      validate_every: 100
+  levenshtein:
+    family: levenshtein
+    corpus: distilled
+    architecture: {<<: *size, decoder_layers: 3, dropout: 0.05, source_dropout: 0.1, max_insertion: 64}
+    training: {<<: *dat, updates: 5000, validate_every: 500}
 
 # Beside the paper's transformer, gbs, dat and lexmap:
 systems:
@@ -90,6 +110,7 @@ systems:
     <<: *fluent
     tune: {set: val-terms, length_exponent: [0.6, 0.8, 1, 1.2, 1.4]}
   distilled: {<<: *fluent, model: distilled}
+  fuzzy: {<<: *fluent, model: fuzzy}
   mbr-beam: {<<: *fluent, beam: 20, rough: true, mbr: {}}
   mbr-samples: {model: dat, search: sample, terms: true, beam: 32, mbr: {}}
   rescored-5: &rescored
@@ -103,6 +124,13 @@ systems:
   rescored-50: {<<: *rescored, beam: 50}
   distilled-rescored-20: {<<: *rescored, model: distilled, beam: 20}
 
+  # The paper's related work, and GBS on the DAT.
+  levenshtein: {model: levenshtein, terms: true, gap_penalty: 2}
+  gbs-short: {model: ar, search: gbs, terms: true, words: 80%}
+  lexmap-short: {<<: *fluent, words: 80%}
+  dat-gbs: {model: dat, search: gbs, terms: true}
+
+sweep: {systems: [gbs, lexmap]}
 system_times: {sets: [test2016-terms], sentences: 200}
 
 analysis:

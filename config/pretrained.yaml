@@ -37,4 +37,5 @@ systems:
   dba: {model: ar, search: dba, terms: true}
 
 # A model of this size is slow at wide beams on a CPU, so the sweep is a small one.
+# pretrained-sweep.yaml has the whole of it.
 sweep: {beams: [5, 10, 20], sentences: 50, timed_sentences: 10}
