@@ -79,6 +79,7 @@ models:
 systems:
   dat-gbs: {model: dat, search: gbs, terms: true}
   gbs-raw: {model: ar, search: gbs, terms: true, length_exponent: 0}
+  dat-gbs-raw: {model: dat, search: gbs, terms: true, length_exponent: 0}
   lexmap-raw: {model: dat, search: lexmap, terms: true, length_exponent: 0}
 
 sweep:
@@ -88,3 +89,4 @@ sweep:
   comparisons:
     same-model: [dat-gbs, lexmap]
     unnormalised: [gbs-raw, lexmap-raw]
+    same-model-unnormalised: [dat-gbs-raw, lexmap-raw]

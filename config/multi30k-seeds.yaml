@@ -85,6 +85,7 @@ systems:
 sweep:
   systems: [gbs, lexmap]
   beams: [5, 10, 30, 70]
+  sentences: 400
   timed_sentences: 30
   comparisons:
     same-model: [dat-gbs, lexmap]

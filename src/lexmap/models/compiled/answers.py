@@ -66,7 +66,7 @@ def _fill(
 
 
 @compiled
-def _floor(peaks: Floats, top: float, wanted: int) -> float:
+def _floor(peaks: Floats, top: float, wanted: int) -> np.float32:
     """A value that at least `wanted` peaks reach, and few more. It spares most of the sorting."""
     floor, high, step = np.float32(-np.inf), np.float32(top), np.float32(32)
     for _ in range(10):
