@@ -105,6 +105,7 @@ def test_a_beam_size(project, config):
     assert Counter((job.rule, job.wildcards.get("beam")) for job in work(jobs)) == {
         ("sweep", "3"): 2,
         ("rescore", "3"): 2,
+        ("sum_paths", None): 1,
         ("time_decoding", None): 1,
     }
     assert set(counted(jobs)) >= {"sweep_quality", "mass", "speed"} | REPORT
@@ -116,7 +117,7 @@ def test_a_test_set(project, config):
     jobs = plan(project, config)
     assert {job.wildcards.get("set") for job in work(jobs)} == {"more", None}
     per_set = {"build_set": 1, "hide_references": 1, "check_lengths": 1}
-    per_set |= {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
+    per_set |= {"time_decoding": 1, "example_graph": 1, "exact_answers": 1, "sum_paths": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
     assert set(counted(jobs)) >= TABLES - {"provenance"} | REPORT
 
@@ -133,7 +134,7 @@ def test_search_code(project, config, module):
     with project.own_source() as package:
         change_code(package / module)
         jobs = plan(project, config)
-    per_set = {"time_decoding": 1, "example_graph": 1, "exact_answers": 1}
+    per_set = {"time_decoding": 1, "example_graph": 1, "exact_answers": 1, "sum_paths": 1}
     assert counted(work(jobs)) == per_set | {"decode": 4, "sweep": 4, "rescore": 4}
     assert set(counted(jobs)) >= TABLES - {"overview", "provenance"} | REPORT
 
@@ -153,6 +154,7 @@ def test_the_dats_learning_rate(project, config):
         ("time_decoding", None): 1,
         ("example_graph", None): 1,
         ("exact_answers", None): 1,
+        ("sum_paths", None): 1,
     }
     assert set(counted(jobs)) >= TABLES | REPORT
 

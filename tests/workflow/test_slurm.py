@@ -203,6 +203,7 @@ def test_only_jobs_that_run_a_model_get_a_gpu_and_small_ones_are_grouped(study, 
         "group_sweep": ("gpus", "gres:gpu:1", "2"),
         "rule_time_decoding": ("gpus", "gres:gpu:1", "8"),
         "rule_exact_answers": ("gpus", "gres:gpu:1", "1"),
+        "rule_sum_paths": ("gpus", "gres:gpu:1", "2"),
         "rule_sweep_quality": ("main", "", "1"),
         "group_report": ("main", "", "2"),
     }
