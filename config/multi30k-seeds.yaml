@@ -84,7 +84,7 @@ systems:
 
 sweep:
   systems: [gbs, lexmap]
-  beams: [5, 10, 30, 70]
+  beams: [5, 30, 70]
   sentences: 400
   timed_sentences: 30
   comparisons:

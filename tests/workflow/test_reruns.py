@@ -154,7 +154,7 @@ def test_the_dats_learning_rate(project, config):
         ("time_decoding", None): 1,
         ("example_graph", None): 1,
         ("exact_answers", None): 1,
-        ("sum_paths", None): 1,
+        ("sum_paths", "lexmap"): 1,
     }
     assert set(counted(jobs)) >= TABLES | REPORT
 
