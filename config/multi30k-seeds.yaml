@@ -80,6 +80,7 @@ systems:
   dat-gbs: {model: dat, search: gbs, terms: true}
   gbs-unsmoothed: {model: ar-unsmoothed, search: gbs, terms: true}
   gbs-raw: {model: ar, search: gbs, terms: true, length_exponent: 0}
+  dat-gbs-raw: {model: dat, search: gbs, terms: true, length_exponent: 0}
   lexmap-raw: {model: dat, search: lexmap, terms: true, length_exponent: 0}
 
 sweep:
@@ -91,3 +92,4 @@ sweep:
     same-model: [dat-gbs, lexmap]
     unsmoothed: [gbs-unsmoothed, lexmap]
     unnormalised: [gbs-raw, lexmap-raw]
+    same-model-unnormalised: [dat-gbs-raw, lexmap-raw]
