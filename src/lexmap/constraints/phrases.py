@@ -148,10 +148,11 @@ def usable_terms(constraints: Constraints, speller: Speller) -> list[list[str]]:
         terms.append([phrase for phrase, fault in faults.items() if fault is None])
         if not terms[-1]:
             raise Infeasible("; ".join(map(str, faults.values())))
-    # Two terms may share a word, as in `Hunde-Leine`.
-    least = 1 + sum(min(map(count_words, term)) - 1 for term in terms)
-    if constraints.words and least > constraints.words.most:
-        raise Infeasible(f"the terms do not fit in {constraints.words}")
+    if constraints.words:
+        # Two terms may share a word, as in `Hunde-Leine`.
+        least = 1 + sum(min(map(count_words, term)) - 1 for term in terms)
+        if least > constraints.words.most:
+            raise Infeasible(f"the terms do not fit in {constraints.words}")
     return terms
 
 

@@ -53,16 +53,11 @@ def _models(study: Lineup) -> Iterator[str]:
                 yield f"models.{name}: no pair has training data to translate"
             if any("ar" not in study.models_of(pair) for pair in study.corpus_pairs):
                 yield f"models.{name}: its teacher, the model ar, is missing"
-            if name in _with_starts(study, "ar"):
+            if name in study.with_starts("ar"):
                 yield f"models.{name}.corpus: the teacher, ar, would learn from itself"
     for pair in study.pairs:
         if not study.models_of(pair):
             yield f"pairs.{pair}: it has no model, as every entry of models is null"
-
-
-def _with_starts(study: Lineup, name: str | None) -> list[str]:
-    model = study.models.get(name or "")
-    return [name, *_with_starts(study, model.start_from)] if name and model else []
 
 
 def _start(study: Lineup, pair: str, name: str) -> Iterator[str]:

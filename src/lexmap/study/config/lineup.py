@@ -28,6 +28,11 @@ class Lineup(Sections):
         data = self.pairs[pair]
         return list(dict.fromkeys([*(self.models if data.train else []), *data.pretrained]))
 
+    def with_starts(self, name: str | None) -> list[str]:
+        """A model that the study trains, the one that it starts from, and so on."""
+        model = self.models.get(name or "")
+        return [name, *self.with_starts(model.start_from)] if name and model else []
+
     def model_for(self, pair: str, name: str) -> Model:
         """A model's settings, with the pair's changes, over the architecture of its start."""
         model, changes = self.models[name], self.pairs[pair].models.get(name)
@@ -56,10 +61,7 @@ class Lineup(Sections):
     def trained_and_used(self) -> list[Trained]:
         """What reports show, so that asking for one trains no model that no system needs."""
         used = {model for system in self.own_systems.values() for model in system.models}
-        for _ in self.models:
-            used |= {
-                m.start_from for name, m in self.models.items() if name in used and m.start_from
-            }
+        used = {each for name in used for each in self.with_starts(name)}
         return [each for each in self.trained if each.model in used]
 
     @cached_property
